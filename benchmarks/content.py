@@ -19,6 +19,7 @@ from collections import defaultdict
 from functools import partial
 from pathlib import Path
 
+from hookd.call.written import WrittenFile
 from hookd.host.budget import Budget
 from hookd.source import grammars
 from hookd.source.comments import comments_in
@@ -26,7 +27,6 @@ from hookd.source.languages import Language, language_of
 from hookd.source.markup import MAX_CHARACTERS
 from hookd.source.remarks import remarks_in
 from hookd.source.swallowed import swallowed_errors
-from hookd.written import WrittenFile
 
 FILES = 2000
 LINES = 400

@@ -29,10 +29,10 @@ from unittest import mock
 from benchmarks.corpus import load_commands
 from hookd.engine import judge as engine
 from hookd.engine.verdict import failure
-from hookd.events import Event
-from hookd.findings import Finding
 from hookd.host import Host
 from hookd.host.budget import LOOP_SECONDS, Abandon, Budget
+from hookd.model.events import Event
+from hookd.model.findings import Finding
 from hookd.protocol.decode import BadEvent, decode
 from hookd.protocol.reply import encode_reply
 from hookd.server.books import Books

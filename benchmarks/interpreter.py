@@ -5,7 +5,7 @@ from collections import Counter
 from time import perf_counter
 
 from benchmarks.corpus import fresh_lab, load_commands, percentile
-from hookd.effects import Unknown
+from hookd.model.effects import Unknown
 from hookd.shell.interpreter import interpret
 from tests.support.lab import Lab
 

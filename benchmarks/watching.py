@@ -7,7 +7,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 from benchmarks.corpus import fresh_lab, percentile
-from hookd.observed import Suspect, Watch
+from hookd.model.observed import Suspect, Watch
 from hookd.protocol.decode import decode
 from hookd.watch.watcher import Watcher
 

@@ -1,13 +1,24 @@
 """All that a policy may import."""
 
-from hookd.caching import cached_property
 from hookd.call import Call
+from hookd.call.phrases import Phrases, program_of
+from hookd.call.urls import host_of, plain_host
+from hookd.call.written import Spot, WrittenFile, count_lines, show_lines
+from hookd.common.caching import cached_property
+from hookd.common.paths import is_within, name_of, parent, relative, upwards
+from hookd.common.places import PROFILE_NAME
+from hookd.common.text import counted, printable, shorten, some_of
 from hookd.config.earlier import settings_before, texts_before
 from hookd.config.patterns import literal_pattern
 from hookd.config.revisions import loosened_by, loosened_since, text_in_force
 from hookd.config.rules import Rule
 from hookd.config.schema import Allowance, NamedSettings, PathSettings, Settings
-from hookd.effects import (
+from hookd.host.checkouts import line_counts, merged_into, standing_of
+from hookd.host.losses import default_branches, loss_of
+from hookd.host.results import with_plain_newlines
+from hookd.host.trees import changed_paths
+from hookd.install.own import UNITS, Own, Part, daemon_pid, own
+from hookd.model.effects import (
     HOLE,
     Action,
     Discard,
@@ -20,25 +31,19 @@ from hookd.effects import (
     TreeOperation,
     Unknown,
 )
-from hookd.events import Moment
-from hookd.findings import Audience, Context, Decision, Finding, Hold, Keep
-from hookd.host.checkouts import line_counts, merged_into, standing_of
-from hookd.host.losses import default_branches, loss_of
-from hookd.host.trees import changed_paths
-from hookd.launches import MAX_PROGRAM_SECONDS, Ending, Output, check_arguments
-from hookd.needs import Need, NeedsFiles, NeedsGrep, NeedsProgram, NeedsText
-from hookd.observed import Change
-from hookd.own import UNITS, Own, Part, daemon_pid, own
-from hookd.paths import is_within, name_of, parent, relative, upwards
-from hookd.phrases import Phrases, program_of
-from hookd.places import PROFILE_NAME
-from hookd.policy import policy
+from hookd.model.events import Moment
+from hookd.model.findings import Audience, Context, Decision, Finding, Hold, Keep
+from hookd.model.launches import MAX_PROGRAM_SECONDS, Ending, Output, check_arguments
+from hookd.model.needs import Need, NeedsFiles, NeedsGrep, NeedsProgram, NeedsText
+from hookd.model.observed import Change
+from hookd.model.session import Forget, Remember
+from hookd.model.views import Lines, Matches, Names
+from hookd.policy.registry import policy
 from hookd.protocol.client_options import ways_of_skipping_hooks
 from hookd.protocol.rule_files import rules_covering
 from hookd.protocol.settings_faults import SettingsFault, added_faults, expected_entries, faults_of
 from hookd.protocol.settings_files import is_named_like_settings, settings_files
 from hookd.protocol.toolbox import OPTIONAL_TOOLS, file_tools
-from hookd.results import with_plain_newlines
 from hookd.routing.calls import glob_call, grep_call, grep_files_call, read_call, tool_call
 from hookd.routing.edits import hand_edits
 from hookd.routing.sources import Sources
@@ -50,19 +55,14 @@ from hookd.routing.touches import (
     is_search_tool,
     start_folder,
 )
-from hookd.session import Forget, Remember
 from hookd.shell.options import Options
 from hookd.shell.regexes import compile_posix, compile_regex, matchable
 from hookd.source.outline import largest_sections
 from hookd.source.remarks import remarks_in
 from hookd.source.swallowed import swallowed_errors
 from hookd.state.ledger_folders import ledger_at, ledger_in
-from hookd.text import counted, printable, shorten, some_of
 from hookd.unsaved.stakes import Stake
 from hookd.unsaved.territory import Territory
-from hookd.urls import host_of, plain_host
-from hookd.views import Lines, Matches, Names
-from hookd.written import Spot, WrittenFile, count_lines, show_lines
 
 __all__ = [
     "HOLE",

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from hookd.config.layers import Layers
-from hookd.findings import Audience, strictest
+from hookd.model.findings import Audience, strictest
 
 FROZEN = '[frozen]\npaths = ["protected/"]\n'
 

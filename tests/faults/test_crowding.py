@@ -7,7 +7,7 @@ from contextlib import AsyncExitStack
 
 import pytest
 
-from hookd import redact
+from hookd.common import redact
 from hookd.host.budget import Budget
 from hookd.protocol import transcript
 from hookd.protocol.decode import BadEvent, decode

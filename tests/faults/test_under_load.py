@@ -6,7 +6,7 @@ import time
 from collections import Counter
 from random import Random
 
-from hookd import client
+from hookd.install import calling
 from tests.faults.load import frozen_writes, refusal_id
 from tests.install.test_package import pip, source  # noqa: F401
 from tests.support.installed import installed_home, wait_until
@@ -56,6 +56,6 @@ def test_an_upgrade_lets_nothing_through(source):  # noqa: F811
         project = source / "pyproject.toml"
         project.write_text(re.sub(r'(?m)^version = ".*"', 'version = "99.0"', project.read_text()))
         pip(source, "install", "--reinstall-package", "hookd", str(source))
-        wait_until(lambda: json.loads(client.get(home.places, "/daemon") or "{}").get("version") == "99.0")
+        wait_until(lambda: json.loads(calling.get(home.places, "/daemon") or "{}").get("version") == "99.0")
         wait_for_a_refusal(replies)
     assert {reply.outcome for reply in replies} <= {"deny", "ask"}

@@ -1,9 +1,9 @@
 import pytest
 from msgspec.structs import asdict
 
-from hookd.effects import Discard, GitStep
 from hookd.host.git import Git
 from hookd.host.losses import NEW_COMMIT, default_branches, history_of, loss_of, unsaved_below
+from hookd.model.effects import Discard, GitStep
 from tests.support.lab import UNSAVED_WORK
 
 SETUP = f"""

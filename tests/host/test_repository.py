@@ -5,11 +5,11 @@ import subprocess
 
 import pytest
 
-from hookd.effects import Discard, TreeChange
 from hookd.host import git as host_git
 from hookd.host.git import Git
 from hookd.host.losses import default_branches, history_of, loss_of, unsaved_below
 from hookd.host.trees import changed_paths
+from hookd.model.effects import Discard, TreeChange
 from tests.support.lab import UNSAVED_WORK
 
 # Each trap is a script that leaves a file of its own name in ~/marks.

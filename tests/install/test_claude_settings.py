@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from hookd.errors import HookdError
+from hookd.common.errors import HookdError
 from hookd.install.claude_settings import SettingsFile, groups_for
 from hookd.install.record import is_hookd_entry
 from hookd.protocol.registration import EVENTS, GUARDING_EVENTS

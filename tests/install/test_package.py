@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from hookd import client
+from hookd.install import calling
 from tests.support.installed import installed_home
 from tests.support.programs import require
 
@@ -67,7 +67,7 @@ def test_a_git_url_works_and_its_daemon_gives_way_to_an_upgrade(source):
         return pip(source, "install", "--reinstall-package", "hookd", f"git+file://{source}")
 
     def running_version(home):
-        return json.loads(client.get(home.places, "/daemon"))["version"]
+        return json.loads(calling.get(home.places, "/daemon"))["version"]
 
     with installed_home(release("1.0")) as home:
         assert running_version(home) == "1.0"

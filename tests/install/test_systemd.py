@@ -6,8 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from hookd import client
-from hookd.install import record, systemd
+from hookd.install import calling, record, systemd
 from tests.support.installed import installed_home, scratch_home
 from tests.support.programs import require
 
@@ -102,10 +101,10 @@ def test_socket_activation_and_readiness():
         with subprocess.Popen(command, env=home.env, stderr=subprocess.PIPE) as activator:
             try:
                 assert b"Listening on" in activator.stderr.readline()
-                assert client.get(home.places, "/daemon") is None
+                assert calling.get(home.places, "/daemon") is None
                 assert home.send(home.frozen_write()).outcome == "deny"
                 assert manager.recv(100) == b"READY=1"
-                assert json.loads(client.get(home.places, "/daemon"))["pid"] == activator.pid
+                assert json.loads(calling.get(home.places, "/daemon"))["pid"] == activator.pid
             finally:
                 activator.terminate()
         assert manager.recv(100) == b"STOPPING=1"

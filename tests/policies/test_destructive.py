@@ -2,8 +2,8 @@
 
 import pytest
 
-from hookd.findings import strictest
-from hookd.session import Fact, Remember
+from hookd.model.findings import strictest
+from hookd.model.session import Fact, Remember
 from tests.support.lab import UNSAVED_WORK, load_cases
 
 PUSHED = "git init -q --bare ~/origin.git && git remote add origin ~/origin.git && git push -qu origin main"

@@ -4,7 +4,7 @@ import pytest
 
 from hookd.config.compare import loosenings
 from hookd.config.document import read_document
-from hookd.findings import strictest
+from hookd.model.findings import strictest
 from hookd.testing import Project
 from hookd_policies.rule.arguments import has_arguments
 from tests.support.lab import Lab

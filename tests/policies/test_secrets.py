@@ -1,6 +1,6 @@
 import pytest
 
-from hookd.session import Fact, Remember
+from hookd.model.session import Fact, Remember
 
 KEY = "-----BEGIN " + "PRIVATE KEY-----\nnot a real key\n"
 FILES = {

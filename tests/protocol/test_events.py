@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hookd.events import Event, Moment
-from hookd.findings import Audience, Decision, Finding
+from hookd.model.events import Event, Moment
+from hookd.model.findings import Audience, Decision, Finding
 from hookd.protocol.decode import BadEvent, decode
 from hookd.protocol.reply import encode_reply
 from tests.support.lab import CASES

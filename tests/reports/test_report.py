@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from hookd.errors import HookdError
+from hookd.common.errors import HookdError
 from hookd.state import ledger
 from tests.support.guard import misjudged
 from tests.support.ledgers import answer, clusters, line, output, write_ledger, write_lines

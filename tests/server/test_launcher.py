@@ -5,7 +5,7 @@ import subprocess
 import pytest
 import uvloop
 
-from hookd.launches import Ending, Launch, Output
+from hookd.model.launches import Ending, Launch, Output
 from hookd.server.launcher import KEPT_BYTES, MAX_AT_ONCE, Launcher
 from tests.support.installed import SYSTEM_PATH, wait_until
 

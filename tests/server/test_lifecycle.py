@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from hookd import client
-from hookd.errors import HookdError
+from hookd.common.errors import HookdError
+from hookd.install import calling
 from hookd.server.listener import is_listening
 from tests.support.installed import installed_home, scratch_home, wait_until
 
@@ -24,7 +24,7 @@ def running():
 
 
 def identity(home):
-    return json.loads(client.get(home.places, "/daemon"))
+    return json.loads(calling.get(home.places, "/daemon"))
 
 
 def test_start_stop_and_restart(running):
@@ -34,7 +34,7 @@ def test_start_stop_and_restart(running):
     assert identity(running)["pid"] == running.pid != first
     assert running.run("stop").stdout == "Stopped hookd.\n"
     assert running.run("stop").stdout == "hookd is not running.\n"
-    assert client.get(running.places, "/daemon") is None
+    assert calling.get(running.places, "/daemon") is None
     assert running.pid is None
     assert not os.path.exists(running.record.socket)
 
@@ -48,13 +48,13 @@ def test_several_starts_at_once_agree_on_one_daemon(running):
 
 def test_post_starts_the_daemon_and_reports_a_refusal(running):
     running.stop_daemon()
-    assert b'"deny"' in client.post(running.places, "/event", json.dumps(running.frozen_write()).encode())
+    assert b'"deny"' in calling.post(running.places, "/event", json.dumps(running.frozen_write()).encode())
     with pytest.raises(HookdError, match="Not Found"):
-        client.post(running.places, "/nowhere", b"")
+        calling.post(running.places, "/nowhere", b"")
 
 
 def test_the_client_is_quick_to_import():
-    script = "import sys, hookd.client; print({'aiohttp', 'asyncio', 'structlog'} & set(sys.modules))"
+    script = "import sys, hookd.install.calling; print({'aiohttp', 'asyncio', 'structlog'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
 
 

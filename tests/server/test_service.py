@@ -7,8 +7,8 @@ import threading
 
 import pytest
 
-from hookd.events import Moment
-from hookd.policy import policies
+from hookd.model.events import Moment
+from hookd.policy.registry import policies
 from hookd.server import placement
 from hookd.server.service import Service
 

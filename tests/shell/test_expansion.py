@@ -2,7 +2,7 @@
 
 import pytest
 
-from hookd.effects import HOLE, Run
+from hookd.model.effects import HOLE, Run
 from tests.support.programs import require
 
 SHOW = "printf '<%s>'"

@@ -1,6 +1,6 @@
 import pytest
 
-from hookd.effects import FileEffect, Run
+from hookd.model.effects import FileEffect, Run
 from hookd.shell.syntax import LimitExceeded
 
 

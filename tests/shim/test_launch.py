@@ -106,7 +106,7 @@ def test_after_kill_9_the_next_call_is_guarded_and_reads_are_remembered(stopped)
 
 DYING_DAEMON = """
 import os, socket, sys
-from hookd.places import Places
+from hookd.common.places import Places
 from hookd.install.record import find_daemon
 from hookd.server import listener, tenure
 

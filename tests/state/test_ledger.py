@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from hookd.redact import redact
+from hookd.common.redact import redact
 
 WRITE = {"command": "echo x >> protected/config.txt"}
 SECRET = "hunter2-" + "Zq8"

@@ -3,9 +3,9 @@ import time
 
 import pytest
 
-from hookd.errors import HookdError
-from hookd.events import Event, Moment
-from hookd.session import Fact, Remember
+from hookd.common.errors import HookdError
+from hookd.model.events import Event, Moment
+from hookd.model.session import Fact, Remember
 from hookd.state import sessions
 from hookd.state.database import Database
 

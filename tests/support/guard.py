@@ -2,7 +2,7 @@
 
 import json
 
-from hookd.findings import strictest
+from hookd.model.findings import strictest
 
 
 def findings(lab, tool, tool_input, **fields):

@@ -12,9 +12,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from hookd.common.places import Places
 from hookd.install import record
 from hookd.install.control import terminate
-from hookd.places import Places
 
 HOOKD = Path(sys.executable).with_name("hookd")
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"

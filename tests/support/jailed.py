@@ -1,6 +1,6 @@
 """Holds a table's row against both the model and the real program."""
 
-from hookd.effects import FileEffect, Unknown
+from hookd.model.effects import FileEffect, Unknown
 from tests.support.programs import require
 
 

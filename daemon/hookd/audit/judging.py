@@ -8,16 +8,16 @@ from msgspec.structs import replace
 from hookd.audit.machine import PastHost
 from hookd.audit.settings import PastSettings
 from hookd.call import Call
-from hookd.effects import Effect, FileEffect
 from hookd.engine.judge import judge
 from hookd.engine.lowering import effects_of
 from hookd.engine.reading import files_seen
 from hookd.engine.verdict import Verdict
 from hookd.engine.watching import origins
-from hookd.events import EditFile, Event, Moment, Outcome, RunShell, WriteFile
-from hookd.findings import Audience, Decision
-from hookd.policy import RESERVED_NAMES, policies
-from hookd.session import Fact, Forget, Remember, Session
+from hookd.model.effects import Effect, FileEffect
+from hookd.model.events import EditFile, Event, Moment, Outcome, RunShell, WriteFile
+from hookd.model.findings import Audience, Decision
+from hookd.model.session import Fact, Forget, Remember, Session
+from hookd.policy.registry import RESERVED_NAMES, policies
 from hookd.state.ledger import Line
 
 AFTERWARDS = "afterwards"  # in the place of a decision: the call runs, and the agent is told to mend its result

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from time import monotonic
 
+from hookd.common.paths import parent
+from hookd.common.places import Places
 from hookd.host import Host
 from hookd.host.budget import Budget
 from hookd.host.files import Files, Kind
 from hookd.host.git import Git
-from hookd.paths import parent
-from hookd.places import Places
 from hookd.unsaved.territory import Territory
 
 CALL_SECONDS = 5.0

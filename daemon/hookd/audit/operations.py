@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from hookd.call import Call
-from hookd.effects import Action, FileEffect
 from hookd.host import TOOL_FOLDERS
+from hookd.model.effects import Action, FileEffect
 from hookd.routing.edits import hand_edits
 from hookd.routing.sources import has_source_name
 

@@ -13,14 +13,14 @@ from hookd.audit.settings import PastSettings, in_main_checkout
 from hookd.audit.sources import Transcript, belongs_to
 from hookd.audit.tally import Counts, Example, Tally
 from hookd.call import Call
-from hookd.events import Converse
-from hookd.findings import Decision
+from hookd.common.places import Places
 from hookd.host.budget import OutOfTime
-from hookd.places import Places
+from hookd.model.events import Converse
+from hookd.model.findings import Decision
+from hookd.model.session import LOST_IN_COMPACTION, Fact, Forget, Remember, Session, Summary
 from hookd.protocol.history import Attached, Called, Compacted, History, RuleLoaded, Step
 from hookd.protocol.rule_files import rules_covering
 from hookd.routing.touches import files_touched
-from hookd.session import LOST_IN_COMPACTION, Fact, Forget, Remember, Session, Summary
 
 MAX_PATHS_REMEMBERED = 20_000
 MAX_PROJECTS_REMEMBERED = 16

@@ -8,10 +8,10 @@ from msgspec import Struct
 from hookd.audit.judging import AFTERWARDS
 from hookd.audit.sources import Transcript
 from hookd.audit.tally import Counts, Tally
-from hookd.findings import Decision
+from hookd.common.redact import redact
+from hookd.common.text import printable
 from hookd.host import Host
-from hookd.redact import redact
-from hookd.text import printable
+from hookd.model.findings import Decision
 
 KINDS = ("read", "search", "list", "edit")
 DECISIONS = (Decision.DENY.value, Decision.ASK.value, AFTERWARDS, Decision.WARN.value)

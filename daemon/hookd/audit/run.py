@@ -13,7 +13,7 @@ from multiprocessing.sharedctypes import Synchronized
 from hookd.audit.replay import Auditor, Request
 from hookd.audit.sources import Transcript, calls_among, families, first_call
 from hookd.audit.tally import Counts
-from hookd.errors import HookdError
+from hookd.common.errors import HookdError
 
 BYTES_A_PROCESS = 8 << 20
 MAX_PROCESSES = 8

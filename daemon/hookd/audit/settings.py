@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterable, Mapping
 
+from hookd.common.paths import child, relative, upwards
+from hookd.common.places import PLUGIN_FOLDER, PROFILE_NAME, Places
 from hookd.config.layers import Layer, Layers
 from hookd.config.records import Exceptions, Trust, load_trust
 from hookd.config.rules import exceptions_of, plan_for
-from hookd.events import Moment
 from hookd.host import Host
-from hookd.paths import child, relative, upwards
-from hookd.places import PLUGIN_FOLDER, PROFILE_NAME, Places
+from hookd.model.events import Moment
 
 MAX_REMEMBERED = 4096
 

@@ -6,9 +6,9 @@ from contextlib import suppress
 
 from msgspec import Struct
 
-from hookd.errors import HookdError
+from hookd.common.errors import HookdError
+from hookd.common.paths import is_within
 from hookd.host import Host
-from hookd.paths import is_within
 from hookd.protocol.history import History
 
 

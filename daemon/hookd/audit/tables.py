@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
 from hookd.audit.report import KINDS, Period, Report
-from hookd.text import shorten
+from hookd.common.text import shorten
 
 MAX_PROGRAMS = 15
 MAX_NAME_CHARACTERS = 36

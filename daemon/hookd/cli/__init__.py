@@ -5,7 +5,7 @@ from importlib import import_module
 
 import click
 
-from hookd.errors import HookdError
+from hookd.common.errors import HookdError
 
 COMMANDS = (
     "install",

@@ -10,16 +10,16 @@ from hookd.audit.report import Report, report_of
 from hookd.cli.here import Here
 from hookd.cli.output import json_option, print_json, print_line, print_table
 from hookd.cli.selection import since_option
+from hookd.common.errors import HookdError
+from hookd.common.paths import child
+from hookd.common.places import PROFILE_NAME
+from hookd.common.text import counted, printable, shorten, some_of
 from hookd.config.document import MAX_BYTES, read_document
 from hookd.config.layers import Layer
 from hookd.config.notices import describe_fault
 from hookd.config.plugins import plugins_beside
-from hookd.errors import HookdError
-from hookd.paths import child
-from hookd.places import PROFILE_NAME
 from hookd.protocol.rule_files import scoped_rules_of
 from hookd.reports.rows import parse_moment
-from hookd.text import counted, printable, shorten, some_of
 
 WIDTH = 100
 PROGRESS_BYTES = 20 << 20

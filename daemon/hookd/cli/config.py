@@ -13,7 +13,7 @@ from hookd.config.document import DEFAULT_FLOOR
 from hookd.config.notices import settings_notices
 from hookd.config.rules import Rule
 from hookd.config.schema import Examples, OpaqueSettings
-from hookd.policy import Policy
+from hookd.policy.registry import Policy
 
 
 @click.command()

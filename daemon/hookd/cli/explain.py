@@ -7,20 +7,20 @@ import click
 import msgspec
 
 from hookd.cli.output import json_option, print_json, print_line, print_table
+from hookd.common.errors import HookdError
+from hookd.common.places import Places
+from hookd.common.redact import redact, redact_all
+from hookd.common.text import shorten
 from hookd.config.layers import Layers
-from hookd.effects import Discard, Effect, Fetch, FileEffect, GitStep, Run, TreeChange, Unknown
 from hookd.engine.judge import judge
 from hookd.engine.verdict import DEADLINE_SECONDS, Verdict, overran
-from hookd.errors import HookdError
-from hookd.findings import strictest
 from hookd.host import Host
 from hookd.host.budget import Budget, OutOfTime
-from hookd.places import Places
+from hookd.model.effects import Discard, Effect, Fetch, FileEffect, GitStep, Run, TreeChange, Unknown
+from hookd.model.findings import strictest
 from hookd.protocol.decode import BadEvent, decode, shell_event
 from hookd.protocol.reply import encode_reply
-from hookd.redact import redact, redact_all
 from hookd.state.sessions import peek
-from hookd.text import shorten
 
 MAX_LISTED = 60
 

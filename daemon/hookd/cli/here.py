@@ -3,14 +3,14 @@
 import math
 import os
 
+from hookd.common.errors import HookdError
+from hookd.common.places import Places
 from hookd.config.layers import Layer, Layers
 from hookd.config.notices import describe_fault
 from hookd.config.rules import Plan, plan_for
-from hookd.errors import HookdError
 from hookd.host import Host
 from hookd.host.budget import Budget
-from hookd.places import Places
-from hookd.policy import Policy, policies
+from hookd.policy.registry import Policy, policies
 
 
 class Here:

@@ -5,8 +5,8 @@ import click
 
 from hookd.cli.here import Here
 from hookd.cli.output import print_line
-from hookd.files import write_atomically
-from hookd.places import PROFILE_NAME
+from hookd.common.files import write_atomically
+from hookd.common.places import PROFILE_NAME
 
 PROFILE_MODE = 0o644
 

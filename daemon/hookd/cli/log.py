@@ -6,10 +6,10 @@ import msgspec
 
 from hookd.cli.output import json_option, print_json, print_line, print_table
 from hookd.cli.selection import selecting
+from hookd.common.text import shorten
 from hookd.reports.ledgers import Filter, Ledgers
 from hookd.reports.lines import describe_skipped
 from hookd.reports.rows import NO_TIME, Case, moment_of
-from hookd.text import shorten
 
 COLOURS = {"deny": "red", "ask": "yellow"}
 SUBJECT_CHARACTERS = 37

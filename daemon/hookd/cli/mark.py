@@ -5,8 +5,8 @@ import msgspec
 
 from hookd.cli.output import print_line
 from hookd.cli.selection import all_option, ledger_option
-from hookd.errors import HookdError
-from hookd.paths import parent
+from hookd.common.errors import HookdError
+from hookd.common.paths import parent
 from hookd.reports.ledgers import Ledgers
 from hookd.reports.rows import BY_A_PERSON
 from hookd.state import ledger, sequels

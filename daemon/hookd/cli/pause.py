@@ -4,7 +4,7 @@ import click
 
 from hookd.cli.output import clock, print_line
 from hookd.cli.wishes import wish
-from hookd.errors import HookdError
+from hookd.common.errors import HookdError
 
 UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600}
 

@@ -4,11 +4,11 @@ import click
 
 from hookd.cli.output import json_option, print_json, print_line, print_table
 from hookd.cli.selection import selecting
+from hookd.common.text import counted, shorten
 from hookd.reports.ledgers import Filter, Ledgers
 from hookd.reports.lines import describe_skipped
 from hookd.reports.summary import COARSE, Cluster, Figures, Report, report_of
 from hookd.state.sequels import Result
-from hookd.text import counted, shorten
 
 MAX_LISTED = 10
 WIDTH = 100

@@ -8,10 +8,10 @@ import click
 
 from hookd.cli.here import Here
 from hookd.cli.output import json_option, print_json, print_line, print_table
+from hookd.common.errors import HookdError
+from hookd.common.text import printable
 from hookd.config.rules import Rule
-from hookd.errors import HookdError
-from hookd.policy import Policy, policies
-from hookd.text import printable
+from hookd.policy.registry import Policy, policies
 
 MANUAL_OPENING = """\
 # Policies

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from hookd.paths import child
+from hookd.common.paths import child
 from hookd.reports.ledgers import Filter, Ledgers
 from hookd.reports.rows import BY_A_PERSON, NO_TIME, in_project, parse_moment
 from hookd.reports.tally import DECISIONS

@@ -5,14 +5,13 @@ from typing import Any
 
 import click
 
-from hookd import client
 from hookd.cli.output import clock, duration, json_option, print_json, print_line, print_table
-from hookd.errors import HookdError
-from hookd.install import record
-from hookd.paths import is_within
-from hookd.places import Places
+from hookd.common.errors import HookdError
+from hookd.common.paths import is_within
+from hookd.common.places import Places
+from hookd.common.text import counted
+from hookd.install import calling, record
 from hookd.protocol.registration import EVENTS
-from hookd.text import counted
 
 EXIT_STOPPED = 3
 MAX_LISTED = 20
@@ -33,7 +32,7 @@ def status(session: str | None, as_json: bool) -> None:
       hookd status 5f3a
     """
     places = Places.from_environment()
-    body = client.get(places, f"/status?session={session.encode().hex()}" if session else "/status")
+    body = calling.get(places, f"/status?session={session.encode().hex()}" if session else "/status")
     if body is None:
         if as_json:
             print_json({"daemon": None, "sessions": []})

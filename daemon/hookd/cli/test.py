@@ -4,9 +4,9 @@ import click
 
 from hookd.cli.here import Here
 from hookd.cli.output import json_option, print_json, print_line
+from hookd.common.text import counted, shorten
 from hookd.config.notices import settings_notices
 from hookd.engine.trials import Trial, trials
-from hookd.text import counted, shorten
 
 
 @click.command()

@@ -4,10 +4,10 @@ import json
 import os
 from typing import Any
 
-from hookd import client
-from hookd.places import Places
+from hookd.common.places import Places
+from hookd.install import calling
 
 
 def wish(name: str, **fields: Any) -> Any:
     body = json.dumps({"cwd": os.getcwd(), **fields}).encode()
-    return json.loads(client.post(Places.from_environment(), f"/person/{name}", body))
+    return json.loads(calling.post(Places.from_environment(), f"/person/{name}", body))

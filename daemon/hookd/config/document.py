@@ -13,7 +13,7 @@ from msgspec import Struct
 from hookd.config.patterns import can_compile, fault_in
 from hookd.config.plugins import Plugin
 from hookd.config.schema import Examples, NamedSettings, OpaqueSettings, PathSettings, Settings, relaxable_fields
-from hookd.policy import RESERVED_NAMES, Policy, policies
+from hookd.policy.registry import RESERVED_NAMES, Policy, policies
 
 MAX_BYTES = 256 << 10
 DEFAULT_FLOOR: tuple[str, ...] = (".htaccess",)

@@ -8,19 +8,19 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import takewhile
 
+from hookd.common.paths import child, upwards
+from hookd.common.places import PROFILE_NAME, Places
 from hookd.config import records
 from hookd.config.compare import loosenings
 from hookd.config.document import MAX_BYTES, Document, Fault, read_document, unreadable
 from hookd.config.plugins import Plugin, plugins_beside
 from hookd.config.records import LastGood, Trust
-from hookd.findings import Hold
 from hookd.host import Host
 from hookd.host.budget import Budget
 from hookd.host.files import Files, Kind
 from hookd.host.stamps import Stamp, is_settled, stamp_of
 from hookd.host.writers import is_being_written
-from hookd.paths import child, upwards
-from hookd.places import PROFILE_NAME, Places
+from hookd.model.findings import Hold
 
 MAX_CACHED = 512
 PARSE_SECONDS_PER_BYTE = 1e-6

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from hookd.common.text import some_of
 from hookd.config.document import Fault
 from hookd.config.layers import Layer
 from hookd.config.rules import Plan
-from hookd.findings import Audience, Decision, Finding
 from hookd.host import Host
-from hookd.policy import loading_faults
-from hookd.text import some_of
+from hookd.model.findings import Audience, Decision, Finding
+from hookd.policy.registry import loading_faults
 
 
 def settings_notices(layers: tuple[Layer, ...], plan: Plan, host: Host, *, insist: bool = False) -> Iterator[Finding]:

@@ -15,16 +15,16 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from hookd.common.paths import child, is_within, name_of, parent
+from hookd.common.places import PLUGIN_FOLDER, PROFILE_NAME
 from hookd.config.schema import OpaqueSettings, PathSettings, Settings
 from hookd.config.scope import Area
-from hookd.declarations import declarations
-from hookd.events import Moment
-from hookd.findings import Finding
 from hookd.host.files import Files
-from hookd.isolation import PolicyFailure, importing, isolated
-from hookd.paths import child, is_within, name_of, parent
-from hookd.places import PLUGIN_FOLDER, PROFILE_NAME
-from hookd.policy import RESERVED_NAMES, Policy, policies, registered_by
+from hookd.model.events import Moment
+from hookd.model.findings import Finding
+from hookd.policy.declarations import declarations
+from hookd.policy.isolation import PolicyFailure, importing, isolated
+from hookd.policy.registry import RESERVED_NAMES, Policy, policies, registered_by
 
 MAX_FILES = 50
 MAX_BYTES = 256 << 10

@@ -8,10 +8,10 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from hookd.files import make_private_folder, write_atomically
+from hookd.common.files import make_private_folder, write_atomically
+from hookd.common.paths import child, parent, relative
+from hookd.common.places import Places
 from hookd.host import Host
-from hookd.paths import child, parent, relative
-from hookd.places import Places
 
 FORMAT_VERSION = 1
 

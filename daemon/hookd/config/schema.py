@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal, TypeVar, get_type_hints
 
 from msgspec import Meta, Struct, field
 
-from hookd.events import Moment
-from hookd.needs import Need, NeedsFiles
+from hookd.model.events import Moment
+from hookd.model.needs import Need, NeedsFiles
 
 Value = TypeVar("Value")
 _ALLOWS = Meta(extra={"allows": True})

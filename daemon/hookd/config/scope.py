@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
+from hookd.common.paths import child, is_within, name_of, relative
 from hookd.config.patterns import Patterns
 from hookd.host import TOOL_FOLDERS, Host
 from hookd.host.files import Kind
-from hookd.paths import child, is_within, name_of, relative
 
 
 class Area:

@@ -8,17 +8,17 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from hookd.common.paths import name_of
+from hookd.common.text import some_of
 from hookd.doctor.check import Result, Status, fail, note, ok, warn
 from hookd.doctor.setup import Setup
-from hookd.effects import Run
 from hookd.host import Host
-from hookd.paths import name_of
+from hookd.model.effects import Run
 from hookd.protocol.client_options import ways_of_skipping_hooks
 from hookd.protocol.client_version import ARGS_SINCE, ON_FAILURE_SINCE, client_version, dotted
 from hookd.protocol.settings_faults import HOOKLESS_VARIABLES, is_on
 from hookd.shell.interpreter import interpret
 from hookd.shell.syntax import LimitExceeded
-from hookd.text import some_of
 
 MAX_SCRIPT_BYTES = 1 << 20
 UPDATE = "Run `claude update`."

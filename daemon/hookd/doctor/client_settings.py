@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
+from hookd.common.paths import upwards
+from hookd.common.text import counted, some_of
 from hookd.doctor.check import Result, Status, fail, note, ok, warn
 from hookd.doctor.setup import ClientFile, Hook, Setup
-from hookd.paths import upwards
 from hookd.protocol.settings_faults import HOOKLESS_VARIABLES, SWITCHES, is_on
-from hookd.text import counted, some_of
 
 MAX_CLIENT_STATE_BYTES = 64 << 20
 MAX_SCRIPT_BYTES = 1 << 20

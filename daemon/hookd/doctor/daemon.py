@@ -6,12 +6,11 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from hookd import client
+from hookd.common.errors import HookdError
 from hookd.doctor.check import REINSTALL, Result, fail, note, ok, warn
 from hookd.doctor.setup import Setup
 from hookd.engine import probe
-from hookd.errors import HookdError
-from hookd.install import package, systemd
+from hookd.install import calling, package, systemd
 from hookd.install.record import Record
 from hookd_shim.call import check_private
 
@@ -32,7 +31,7 @@ def check_daemon(setup: Setup) -> Iterator[Result]:
     if not (installed := setup.record):
         return
     yield from _socket_faults(installed)
-    body = client.get(setup.host.places, f"/status?session={probe.SESSION.encode().hex()}")
+    body = calling.get(setup.host.places, f"/status?session={probe.SESSION.encode().hex()}")
     if body is None:
         if pid := installed.daemon.pid():
             yield fail(f"the daemon (pid {pid}) does not answer on {installed.daemon.usable_socket()}", RESTART)

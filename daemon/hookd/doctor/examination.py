@@ -4,6 +4,9 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
+from hookd.common.errors import HookdError
+from hookd.common.redact import redact
+from hookd.common.text import printable
 from hookd.config.layers import Layer
 from hookd.config.rules import Plan
 from hookd.doctor.check import Result, Status, fail
@@ -15,9 +18,6 @@ from hookd.doctor.profiles import check_ledger, check_profiles
 from hookd.doctor.protection import check_protection
 from hookd.doctor.registration import check_hooks, check_install
 from hookd.doctor.setup import Setup
-from hookd.errors import HookdError
-from hookd.redact import redact
-from hookd.text import printable
 
 
 class Row(Struct, frozen=True):

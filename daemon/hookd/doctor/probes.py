@@ -9,15 +9,15 @@ from http.client import HTTPConnection, HTTPException
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+from hookd.common.errors import HookdError
+from hookd.common.text import shorten
 from hookd.doctor.check import REINSTALL, Result, Status, fail, ok
 from hookd.doctor.setup import ClientFile, Hook, Setup
 from hookd.engine import probe
-from hookd.errors import HookdError
 from hookd.host import Host
 from hookd.install.record import LOOPBACK_HOST
 from hookd.protocol.registration import HOOK_TIMEOUT_SECONDS
 from hookd.protocol.settings_schema import Object
-from hookd.text import shorten
 
 EVENT = "PreToolUse"
 MEND = f"{REINSTALL} If that does not help, read the daemon's log in hookd's state folder."

@@ -4,6 +4,8 @@ import os
 import stat
 from collections.abc import Iterator
 
+from hookd.common.paths import child, upwards
+from hookd.common.text import some_of
 from hookd.config.layers import Layer
 from hookd.config.notices import settings_notices
 from hookd.config.rules import Plan
@@ -11,13 +13,11 @@ from hookd.doctor.check import Result, fail, note, ok, warn
 from hookd.doctor.probes import event_for
 from hookd.engine import probe
 from hookd.engine.entries import entry_for
-from hookd.findings import Audience
 from hookd.host import Host
-from hookd.paths import child, upwards
-from hookd.policy import policies
+from hookd.model.findings import Audience
+from hookd.policy.registry import policies
 from hookd.protocol.decode import decode
 from hookd.state.ledger import FILE_NAME, PROJECT_FOLDER
-from hookd.text import some_of
 
 
 def check_profiles(layers: tuple[Layer, ...], plan: Plan, host: Host) -> Iterator[Result]:

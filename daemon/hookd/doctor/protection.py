@@ -11,6 +11,9 @@ from itertools import chain
 
 import re2
 
+from hookd.common.paths import name_of
+from hookd.common.places import PROFILE_NAME
+from hookd.common.text import counted
 from hookd.config.document import Table
 from hookd.config.layers import Layer
 from hookd.config.patterns import Patterns
@@ -19,16 +22,13 @@ from hookd.config.scope import Area, Scope
 from hookd.doctor.check import Result, Status, fail, note, ok
 from hookd.doctor.client_program import starts
 from hookd.doctor.setup import Setup
-from hookd.events import Event, Moment
 from hookd.host.files import Kind
-from hookd.needs import NeedsFiles, NeedsGrep, NeedsProgram, NeedsText
-from hookd.paths import name_of
-from hookd.places import PROFILE_NAME
+from hookd.host.results import with_plain_newlines
+from hookd.model.events import Event, Moment
+from hookd.model.needs import NeedsFiles, NeedsGrep, NeedsProgram, NeedsText
 from hookd.protocol.settings_files import history_folder
 from hookd.protocol.transcript import tools_offered
-from hookd.results import with_plain_newlines
 from hookd.state.ledger import FILE_NAME
-from hookd.text import counted
 
 _ASKS_FOR_GREP = re.compile(r"--(allowedTools|allowed-tools|tools)[ =]((?! -).)*\bGrep\b")
 

@@ -6,14 +6,14 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
+from hookd.common.errors import HookdError
+from hookd.common.text import counted, some_of
 from hookd.doctor.check import REINSTALL, Result, fail, ok, warn
 from hookd.doctor.setup import ClientFile, Setup
-from hookd.errors import HookdError
 from hookd.install import package, record
 from hookd.install.record import Record
 from hookd.protocol.registration import EVENTS
 from hookd.protocol.settings_faults import expected_entries, faults_of
-from hookd.text import counted, some_of
 
 
 def check_hooks(setup: Setup) -> Iterator[Result]:

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from hookd.caching import cached_property
+from hookd.common.caching import cached_property
+from hookd.common.paths import child
+from hookd.common.redact import redact
+from hookd.common.text import shorten
 from hookd.host import Host
 from hookd.install.claude_settings import parse
+from hookd.install.own import own
 from hookd.install.record import Record, is_hookd_entry
-from hookd.own import own
-from hookd.paths import child
 from hookd.protocol.settings_files import MANAGED_FOLDERS, PROJECT_FILES, user_file
 from hookd.protocol.settings_schema import Object, invalid_values
-from hookd.redact import redact
-from hookd.text import shorten
 
 MANAGED_FOLDER_VARIABLE = "HOOKD_MANAGED_SETTINGS"
 SHARED_FILE, LOCAL_FILE = (name[1:] for name in PROJECT_FILES)

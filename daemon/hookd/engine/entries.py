@@ -2,16 +2,16 @@
 
 import re
 
-from hookd.events import Event, RunShell
-from hookd.findings import Finding
+from hookd.common.paths import is_within
+from hookd.common.places import PROFILE_NAME
+from hookd.common.redact import redact, redact_start
+from hookd.common.text import printable, shorten
 from hookd.host import Host
 from hookd.host.stamps import Stamp, stamp_of
-from hookd.paths import is_within
-from hookd.places import PROFILE_NAME
-from hookd.redact import redact, redact_start
+from hookd.model.events import Event, RunShell
+from hookd.model.findings import Finding
 from hookd.shell.syntax import without_heredoc_bodies
 from hookd.state.ledger import FORMAT_VERSION, PROJECT_FOLDER, Entry, Line, new_id, timestamp
-from hookd.text import printable, shorten
 
 MAX_TEXT_CHARACTERS = 4096
 MAX_COMMAND_CHARACTERS = 2000

@@ -7,26 +7,26 @@ from itertools import islice
 from msgspec.structs import replace
 
 from hookd.call import Call
+from hookd.common.paths import name_of, parent
+from hookd.common.places import PROFILE_NAME
 from hookd.config.earlier import settings_before
 from hookd.config.layers import Layer, Layers
 from hookd.config.notices import settings_notices
 from hookd.config.rules import Plan, Rule, plan_for
-from hookd.effects import HOLE, Effect, Unknown
 from hookd.engine.entries import entry_for
 from hookd.engine.lowering import effects_of
 from hookd.engine.probe import probe_findings
 from hookd.engine.reading import files_seen, has_read
 from hookd.engine.verdict import Verdict, failure
 from hookd.engine.watching import completed, origins, watch_for
-from hookd.events import Event, Moment
-from hookd.findings import STRICTNESS, Context, Decision, Finding, Hold, Keep, notice
 from hookd.host import TOOL_FOLDERS, Host
-from hookd.isolation import PolicyFailure
-from hookd.launches import Launch, Output
-from hookd.observed import Observation
-from hookd.paths import name_of, parent
-from hookd.places import PROFILE_NAME
-from hookd.session import Fact, Forget, Remember, Session, Summary
+from hookd.model.effects import HOLE, Effect, Unknown
+from hookd.model.events import Event, Moment
+from hookd.model.findings import STRICTNESS, Context, Decision, Finding, Hold, Keep, notice
+from hookd.model.launches import Launch, Output
+from hookd.model.observed import Observation
+from hookd.model.session import Fact, Forget, Remember, Session, Summary
+from hookd.policy.isolation import PolicyFailure
 from hookd.shell.syntax import LimitExceeded
 
 NOTHING = Observation()

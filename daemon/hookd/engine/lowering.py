@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from hookd.effects import Action, Effect, Fetch, FileEffect, Unknown
-from hookd.events import (
+from hookd.host import Host
+from hookd.model.effects import Action, Effect, Fetch, FileEffect, Unknown
+from hookd.model.events import (
     EditFile,
     Event,
     FetchUrl,
@@ -17,7 +18,6 @@ from hookd.events import (
     UseOtherTool,
     WriteFile,
 )
-from hookd.host import Host
 from hookd.shell.interpreter import interpret
 
 MAX_PATH_CHARACTERS = 1024

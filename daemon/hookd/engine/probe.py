@@ -6,9 +6,9 @@ change a file if it ran, so the reserved session id excuses no other call from a
 
 from collections.abc import Iterable, Iterator
 
-from hookd.effects import Effect, FileEffect
-from hookd.events import Event, Moment, RunShell
-from hookd.findings import Finding
+from hookd.model.effects import Effect, FileEffect
+from hookd.model.events import Event, Moment, RunShell
+from hookd.model.findings import Finding
 
 SESSION = "hookd-doctor"
 IMPOSSIBLE_PATH = "/dev/null/hookd-probe"

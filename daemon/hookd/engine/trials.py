@@ -9,11 +9,11 @@ from hookd.config.layers import Layer, Layers
 from hookd.config.schema import Example, Examples, NamedSettings, ToolCall
 from hookd.engine.judge import judge
 from hookd.engine.verdict import DEADLINE_SECONDS, failure, overran
-from hookd.findings import Decision, Finding
 from hookd.host import Host
 from hookd.host.budget import Budget, OutOfTime
+from hookd.model.findings import Decision, Finding
+from hookd.model.session import Session, Summary
 from hookd.protocol.decode import BadEvent, call_event
-from hookd.session import Session, Summary
 
 # An example comes from no session, so it could never have read a file.
 NEEDS_A_SESSION = "read-before-edit"

@@ -3,13 +3,13 @@
 from msgspec import Struct
 
 from hookd.config.records import LastGood
-from hookd.effects import Effect
 from hookd.engine.entries import entry_for
-from hookd.events import Event, Moment
-from hookd.findings import Audience, Decision, Finding, Hold, Keep
-from hookd.launches import Launch
-from hookd.observed import Watch
-from hookd.session import Forget, Remember
+from hookd.model.effects import Effect
+from hookd.model.events import Event, Moment
+from hookd.model.findings import Audience, Decision, Finding, Hold, Keep
+from hookd.model.launches import Launch
+from hookd.model.observed import Watch
+from hookd.model.session import Forget, Remember
 from hookd.state.ledger import Entry
 
 DEADLINE_SECONDS = 5.0

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from hookd.call import Call
-from hookd.effects import Action, FileEffect, Run, TreeChange
-from hookd.events import Moment, RunShell
-from hookd.findings import Decision, Finding
-from hookd.observed import Change, Observation, Suspect, Watch
-from hookd.paths import name_of, parent
-from hookd.session import Fact, Remember
-from hookd.written import writes_of
+from hookd.call.written import writes_of
+from hookd.common.paths import name_of, parent
+from hookd.model.effects import Action, FileEffect, Run, TreeChange
+from hookd.model.events import Moment, RunShell
+from hookd.model.findings import Decision, Finding
+from hookd.model.observed import Change, Observation, Suspect, Watch
+from hookd.model.session import Fact, Remember
 
 MAX_RUNS = 200
 # These run the repository's hooks, which often format files.

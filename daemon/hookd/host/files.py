@@ -10,8 +10,8 @@ from enum import Enum
 from functools import lru_cache
 from time import monotonic
 
+from hookd.common.paths import child, parent
 from hookd.host.budget import Budget
-from hookd.paths import child, parent
 
 MAX_READ_BYTES = 4 << 20
 MAX_SYMLINK_HOPS = 40

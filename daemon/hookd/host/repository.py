@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-from hookd.effects import HOLE, GitPlace
+from hookd.common.paths import child
 from hookd.host import Host
-from hookd.paths import child
+from hookd.model.effects import HOLE, GitPlace
 
 BRANCHES = "refs/heads/"
 

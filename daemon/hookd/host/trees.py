@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from hookd.effects import HOLE, Action, TreeChange, TreeOperation
 from hookd.host import Host
 from hookd.host.repository import CannotTell, Repository
 from hookd.host.work import Work
+from hookd.model.effects import HOLE, Action, TreeChange, TreeOperation
 
 
 def changed_paths(host: Host, change: TreeChange) -> dict[str, Action] | None:

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Sequence
 from msgspec import Struct
 from pathspec import GitIgnoreSpec
 
-from hookd.caching import cached_property
-from hookd.effects import HOLE, Bookkeeping, GitPlace, Selection, Step
+from hookd.common.caching import cached_property
+from hookd.common.paths import child, relative, upwards
 from hookd.host.repository import CannotTell, Repository
-from hookd.paths import child, relative, upwards
+from hookd.model.effects import HOLE, Bookkeeping, GitPlace, Selection, Step
 
 MAX_STEPS = 100
 

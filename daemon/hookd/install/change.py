@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from hookd.files import write_atomically
-from hookd.redact import redact
+from hookd.common.files import write_atomically
+from hookd.common.redact import redact
 
 
 @dataclass(frozen=True)

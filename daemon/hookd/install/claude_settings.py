@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from hookd.errors import HookdError
+from hookd.common.errors import HookdError
 from hookd.install.record import SECRET_HEADER, Loopback, is_hookd_entry
 from hookd.protocol.registration import AFTER_CALL_EVENTS, EVENTS, GUARDING_EVENTS, timeout_of
 from hookd_shim.cold import HARMLESS_TOOLS

@@ -7,9 +7,9 @@ from contextlib import suppress
 
 import msgspec
 
-from hookd.errors import HookdError
+from hookd.common.errors import HookdError
+from hookd.common.places import Places
 from hookd.install import package, record, systemd
-from hookd.places import Places
 from hookd_shim.call import DEADLINE_SECONDS, now
 from hookd_shim.launch import POLL_SECONDS, Daemon, pause
 

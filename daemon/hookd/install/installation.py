@@ -8,14 +8,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from hookd.errors import HookdError
-from hookd.files import make_private_folder
+from hookd.common.errors import HookdError
+from hookd.common.files import make_private_folder
+from hookd.common.places import Places
 from hookd.install import control, package, record, systemd
 from hookd.install.change import changes_to
 from hookd.install.claude_settings import SettingsFile, groups_for
 from hookd.install.loopback import choose_loopback
 from hookd.install.record import Record
-from hookd.places import Places
 from hookd.protocol.registration import EVENTS
 from hookd.protocol.settings_faults import faults_of
 from hookd.server.listener import is_listening

@@ -6,7 +6,7 @@ import socket
 import subprocess
 from contextlib import suppress
 
-from hookd.errors import HookdError
+from hookd.common.errors import HookdError
 from hookd.install.record import LOOPBACK_HOST, Loopback
 from hookd.protocol.client_version import ON_FAILURE_SINCE, client_version, dotted
 

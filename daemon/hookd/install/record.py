@@ -7,8 +7,8 @@ from pathlib import Path
 
 import msgspec
 
-from hookd.errors import HookdError
-from hookd.places import Places
+from hookd.common.errors import HookdError
+from hookd.common.places import Places
 from hookd_shim.cold import RECORD_NAME
 from hookd_shim.launch import Daemon, can_hold_socket
 

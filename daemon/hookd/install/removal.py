@@ -7,12 +7,12 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from hookd.files import write_atomically
+from hookd.common.files import write_atomically
+from hookd.common.places import Places
 from hookd.install import control, record, systemd
 from hookd.install.change import changes_to
 from hookd.install.claude_settings import SettingsFile
 from hookd.install.installation import previous_record, recorded_files, user_settings
-from hookd.places import Places
 from hookd.state.sessions import has_open_session
 
 # Python exits with 2 for a missing script, which refuses every call of a session that still has hookd's entries.

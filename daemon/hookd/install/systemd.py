@@ -5,9 +5,9 @@ import re
 import subprocess
 from pathlib import Path
 
-from hookd.errors import HookdError
+from hookd.common.errors import HookdError
+from hookd.common.places import Places
 from hookd.install.record import Loopback
-from hookd.places import Places
 from hookd_shim.launch import Daemon
 
 SOCKET = "hookd.socket"

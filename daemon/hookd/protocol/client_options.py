@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from hookd.effects import HOLE, Run
 from hookd.host import Host
+from hookd.model.effects import HOLE, Run
 from hookd.protocol.settings_faults import HOOKLESS_VARIABLES, faults_of, is_on
 from hookd.protocol.settings_files import is_recorded, user_file
 

@@ -7,7 +7,7 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Raw, Struct
 
-from hookd.events import Event, Moment, Outcome, RunShell
+from hookd.model.events import Event, Moment, Outcome, RunShell
 from hookd.protocol.registration import AFTER_CALL_EVENTS, FINISHING_EVENTS, GUARDING_EVENTS
 from hookd.protocol.tools import Path, decode_request, decode_success
 

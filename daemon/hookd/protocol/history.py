@@ -9,7 +9,7 @@ from typing import BinaryIO
 import msgspec
 from msgspec import Raw, Struct
 
-from hookd.events import Event, Moment, Outcome
+from hookd.model.events import Event, Moment, Outcome
 from hookd.protocol.rows import Attachment, Block, Row, decode_row
 from hookd.protocol.tools import decode_request, decode_success
 

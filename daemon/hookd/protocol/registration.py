@@ -1,7 +1,7 @@
 """The hook events that hookd registers for."""
 
-from hookd.events import Moment
-from hookd.launches import MAX_PROGRAM_SECONDS
+from hookd.model.events import Moment
+from hookd.model.launches import MAX_PROGRAM_SECONDS
 
 HOOK_TIMEOUT_SECONDS = 10
 

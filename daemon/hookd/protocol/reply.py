@@ -5,10 +5,10 @@ from typing import Any
 
 import msgspec
 
-from hookd.events import Event, Moment
-from hookd.findings import Audience, Decision, Finding, strictest
-from hookd.redact import redact_start
-from hookd.text import printable, shorten
+from hookd.common.redact import redact_start
+from hookd.common.text import printable, shorten
+from hookd.model.events import Event, Moment
+from hookd.model.findings import Audience, Decision, Finding, strictest
 
 # Past this the client hands the model a file path in place of the text.
 MAX_CONTEXT_CHARACTERS = 10_000

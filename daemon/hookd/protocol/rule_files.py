@@ -6,9 +6,9 @@ from functools import lru_cache
 
 from msgspec import Struct
 
+from hookd.common.paths import child, is_within, parent, relative, upwards
 from hookd.config.patterns import Patterns, can_compile, fault_in
 from hookd.host import Host
-from hookd.paths import child, is_within, parent, relative, upwards
 
 MAX_FRONT_MATTER_CHARACTERS = 20_000
 MAX_PATTERNS = 1000

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from hookd.common.text import shorten
 from hookd.host import Host
 from hookd.install.claude_settings import groups_for, parse
+from hookd.install.own import own
 from hookd.install.record import is_hookd_entry
-from hookd.own import own
 from hookd.protocol.settings_files import is_recorded
 from hookd.protocol.settings_schema import Object, invalid_values
-from hookd.text import shorten
 
 SWITCHES = ("disableAllHooks", "allowManagedHooksOnly")
 HOOKLESS_VARIABLES = ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE")

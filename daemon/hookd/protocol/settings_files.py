@@ -2,10 +2,10 @@
 
 import re
 
+from hookd.common.paths import child, name_of, parent
+from hookd.common.places import Places
 from hookd.host import Host
-from hookd.own import own
-from hookd.paths import child, name_of, parent
-from hookd.places import Places
+from hookd.install.own import own
 
 PROJECT_FILES = ("/.claude/settings.json", "/.claude/settings.local.json")
 MANAGED_FOLDERS = ("/etc/claude-code", "/Library/Application Support/ClaudeCode")

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-from hookd.events import Event
 from hookd.host import Host
+from hookd.model.events import Event
 from hookd.protocol.transcript import tools_offered
 
 USUAL_TOOLS = frozenset({"Read", "Edit", "Write"})

@@ -6,8 +6,9 @@ from typing import Annotated, Any, TypeVar
 import msgspec
 from msgspec import Meta, Raw, Struct
 
-from hookd.effects import Replacement
-from hookd.events import (
+from hookd.common.paths import MAX_PATH_CHARACTERS
+from hookd.model.effects import Replacement
+from hookd.model.events import (
     Converse,
     EditFile,
     FetchUrl,
@@ -20,7 +21,6 @@ from hookd.events import (
     UseOtherTool,
     WriteFile,
 )
-from hookd.paths import MAX_PATH_CHARACTERS
 
 CONVERSING_TOOLS = frozenset(
     {

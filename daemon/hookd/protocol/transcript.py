@@ -11,9 +11,9 @@ from typing import BinaryIO
 import msgspec
 from msgspec.structs import replace
 
-from hookd.events import Event, Moment
 from hookd.host.budget import Budget
 from hookd.host.writers import without_waiting
+from hookd.model.events import Event, Moment
 from hookd.protocol.rows import Block, Row, decode_row
 from hookd.protocol.tools import decode_request, decode_success
 

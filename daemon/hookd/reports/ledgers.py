@@ -11,18 +11,18 @@ from typing import Any, BinaryIO
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from hookd.caching import cached_property
-from hookd.errors import HookdError
+from hookd.common.caching import cached_property
+from hookd.common.errors import HookdError
+from hookd.common.paths import child, is_within, parent
+from hookd.common.places import Places
+from hookd.common.text import printable
 from hookd.host import Host
 from hookd.host.budget import Budget
-from hookd.paths import child, is_within, parent
-from hookd.places import Places
 from hookd.reports.lines import LineReader, Skipped, with_rotated
 from hookd.reports.rows import NO_TIME, Case, Row, clean, in_project, moment_of
 from hookd.state import ledger, sequels
 from hookd.state.sequels import Sequel
 from hookd.state.tool_calls import ByDay, load_calls
-from hookd.text import printable
 
 POLL_SECONDS = 0.2
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from hookd.places import Places
+from hookd.common.places import Places
 from hookd.protocol.settings_files import history_folder
 from hookd.reports.lines import open_plain
 from hookd.reports.rows import clean

@@ -8,10 +8,10 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from hookd.errors import HookdError
-from hookd.paths import is_within, relative
-from hookd.redact import redact
-from hookd.text import printable, shorten
+from hookd.common.errors import HookdError
+from hookd.common.paths import is_within, relative
+from hookd.common.redact import redact
+from hookd.common.text import printable, shorten
 
 BY_A_PERSON = frozenset({"allow", "pause", "resume", "undo"})
 DAY_SECONDS = 86400

@@ -3,9 +3,9 @@
 from importlib.resources import files
 from pathlib import Path
 
-from hookd.errors import HookdError
-from hookd.files import write_atomically
-from hookd.places import Places
+from hookd.common.errors import HookdError
+from hookd.common.files import write_atomically
+from hookd.common.places import Places
 
 _OURS = b"Installed by `hookd reflect --install-skill`"
 

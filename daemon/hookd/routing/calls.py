@@ -4,9 +4,9 @@ import json
 import os
 from collections.abc import Sequence
 
+from hookd.common.paths import name_of
 from hookd.host import Host
-from hookd.paths import name_of
-from hookd.views import NAME_GLOB, Lines, Matches, Names
+from hookd.model.views import NAME_GLOB, Lines, Matches, Names
 
 MAX_NAMES_IN_GLOB = 6
 

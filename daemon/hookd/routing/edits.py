@@ -1,6 +1,6 @@
 """Which changes of a shell command are edits by hand, and not the work of a build, a formatter or git."""
 
-from hookd.effects import Action, FileEffect
+from hookd.model.effects import Action, FileEffect
 
 _WRITES = (Action.CREATE, Action.OVERWRITE, Action.APPEND, Action.EDIT)
 _INTERPRETERS = frozenset({"python", "pypy", "node", "nodejs", "bun", "deno", "tsx", "perl", "ruby", "php"})

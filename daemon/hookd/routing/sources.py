@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from itertools import islice
 
-from hookd.caching import cached_property
 from hookd.call import Call
-from hookd.effects import FileEffect
+from hookd.common.caching import cached_property
+from hookd.common.paths import child, is_within, name_of, parent, relative
 from hookd.host import TOOL_FOLDERS
 from hookd.host.files import Kind
-from hookd.paths import child, is_within, name_of, parent, relative
+from hookd.model.effects import FileEffect
 from hookd.protocol.rule_files import without_braces
 
 MAX_ENTRIES_SEARCHED = 20_000

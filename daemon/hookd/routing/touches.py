@@ -3,11 +3,11 @@
 import re
 
 from hookd.call import Call
-from hookd.effects import HOLE, Action, Effect, FileEffect, Unknown
-from hookd.events import EditFile, ReadFile, RunShell, SearchFiles, WriteFile
-from hookd.paths import is_within
+from hookd.common.paths import is_within
+from hookd.model.effects import HOLE, Action, Effect, FileEffect, Unknown
+from hookd.model.events import EditFile, ReadFile, RunShell, SearchFiles, WriteFile
+from hookd.model.views import Matches
 from hookd.shell.interpreter import interpret_with_lists
-from hookd.views import Matches
 
 MAX_FILES = 500
 MAX_PLAIN_OUTPUT_CHARACTERS = 20_000

@@ -9,14 +9,14 @@ from functools import lru_cache
 import msgspec
 from aiohttp import web
 
-from hookd.errors import HookdError
-from hookd.policy import policies
+from hookd.common.errors import HookdError
+from hookd.common.text import printable
+from hookd.policy.registry import policies
 from hookd.protocol.decode import BadEvent
 from hookd.server.person import WISHES, Wish
 from hookd.server.service import Service
 from hookd.shell.programs import models
 from hookd.state.report import describe_session
-from hookd.text import printable
 from hookd_shim.call import MAX_EVENT_BYTES, STILL_WORKING
 
 TIDY_SECONDS = 2.0

@@ -2,12 +2,12 @@
 
 import structlog
 
+from hookd.common.files import make_private_folder
+from hookd.common.places import Places
 from hookd.config.layers import Layers
 from hookd.engine.verdict import Verdict
-from hookd.events import Event, Moment
-from hookd.files import make_private_folder
-from hookd.findings import Finding, notice
-from hookd.places import Places
+from hookd.model.events import Event, Moment
+from hookd.model.findings import Finding, notice
 from hookd.server.outcomes import Outcomes, Settled
 from hookd.state import ledger, sequels
 from hookd.state.copies import Copies

@@ -1,8 +1,8 @@
 """The effects of the calls that are running, so that the event after a call need not work them out again."""
 
-from hookd.effects import Effect, FileEffect
 from hookd.engine.verdict import Verdict
-from hookd.events import Event, Moment, RunShell
+from hookd.model.effects import Effect, FileEffect
+from hookd.model.events import Event, Moment, RunShell
 
 MAX_CALLS = 256
 MAX_EFFECTS = 200

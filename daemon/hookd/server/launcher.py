@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from time import monotonic
 
-from hookd.launches import Ending, Launch, Output
+from hookd.model.launches import Ending, Launch, Output
 
 MAX_AT_ONCE = 4  # for one event
 KEPT_BYTES = 32 << 10  # from each end of the output

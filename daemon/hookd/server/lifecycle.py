@@ -13,9 +13,9 @@ import uvloop
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
+from hookd.common.places import Places
 from hookd.install import package, record
 from hookd.install.record import Loopback
-from hookd.places import Places
 from hookd.protocol.registration import EVENTS
 from hookd.server import listener, log
 from hookd.server.app import build_app

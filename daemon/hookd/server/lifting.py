@@ -6,9 +6,9 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from hookd.engine.verdict import Verdict
-from hookd.events import Event, Moment
-from hookd.findings import Decision, Finding, notice
-from hookd.session import Fact, Remember, Session
+from hookd.model.events import Event, Moment
+from hookd.model.findings import Decision, Finding, notice
+from hookd.model.session import Fact, Remember, Session
 from hookd.state.exceptions import Exceptions
 
 # Otherwise the agent could make a pause last for ever.

@@ -4,8 +4,8 @@ import os
 import socket
 from contextlib import suppress
 
-from hookd.errors import HookdError
-from hookd.files import make_private_folder
+from hookd.common.errors import HookdError
+from hookd.common.files import make_private_folder
 from hookd.install.record import LOOPBACK_HOST, Loopback
 from hookd_shim.launch import can_hold_socket
 

@@ -6,9 +6,9 @@ from logging.handlers import RotatingFileHandler
 
 import structlog
 
-from hookd.files import make_private_folder
-from hookd.places import Places
-from hookd.redact import redact
+from hookd.common.files import make_private_folder
+from hookd.common.places import Places
+from hookd.common.redact import redact
 
 MAX_BYTES = 2 << 20
 

@@ -9,11 +9,11 @@ from typing import Any
 
 from msgspec import Struct
 
-from hookd.effects import FileEffect
+from hookd.common.paths import is_within
 from hookd.engine.verdict import Verdict
-from hookd.events import Event, Moment, RunShell
-from hookd.findings import Audience, Decision, Finding
-from hookd.paths import is_within
+from hookd.model.effects import FileEffect
+from hookd.model.events import Event, Moment, RunShell
+from hookd.model.findings import Audience, Decision, Finding
 from hookd.state.exceptions import fingerprint
 from hookd.state.ledger import Entry
 from hookd.state.sequels import Result

@@ -9,16 +9,16 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from hookd.errors import HookdError
-from hookd.events import Event, Moment
-from hookd.files import write_atomically
-from hookd.findings import Finding
+from hookd.common.errors import HookdError
+from hookd.common.files import write_atomically
+from hookd.common.paths import parent
+from hookd.common.text import counted, printable
 from hookd.host.copies import copy_path
-from hookd.paths import parent
+from hookd.model.events import Event, Moment
+from hookd.model.findings import Finding
 from hookd.server.service import Service
 from hookd.state.copies import Copy
 from hookd.state.ledger import new_id, timestamp
-from hookd.text import counted, printable
 
 MAX_LISTED_COPIES = 1000
 

@@ -11,13 +11,13 @@ from msgspec.structs import replace
 
 from hookd.config.layers import Layers
 from hookd.engine.verdict import DEADLINE_SECONDS, Verdict, failure, overran
-from hookd.events import Event
 from hookd.host.budget import Budget, OutOfTime, RanLong, WouldWait
+from hookd.model.events import Event
+from hookd.model.session import Session
 from hookd.protocol.decode import BadEvent
 from hookd.server.log import describe
 from hookd.server.worker import Job
 from hookd.server.workers import Workers
-from hookd.session import Session
 
 # A thread that computes holds the interpreter lock, but a worker takes far longer than this to start.
 THREAD_PROCESSOR_SECONDS = 0.02

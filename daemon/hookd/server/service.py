@@ -11,18 +11,19 @@ from itertools import islice
 
 from msgspec.structs import replace
 
+from hookd.common.places import Places
 from hookd.config.layers import Layers
 from hookd.engine.entries import entry_for
 from hookd.engine.probe import is_probe
 from hookd.engine.verdict import Verdict, failure
-from hookd.events import Event, Moment
-from hookd.findings import Audience, Decision, Finding, notice, strictest
 from hookd.host import Host
 from hookd.host.budget import Budget
 from hookd.host.copies import MAX_CALL_BYTES
-from hookd.launches import MAX_PROGRAM_SECONDS
-from hookd.observed import Observation, Suspect, Version, Watch
-from hookd.places import Places
+from hookd.model.events import Event, Moment
+from hookd.model.findings import Audience, Decision, Finding, notice, strictest
+from hookd.model.launches import MAX_PROGRAM_SECONDS
+from hookd.model.observed import Observation, Suspect, Version, Watch
+from hookd.model.session import Summary
 from hookd.protocol.decode import BadEvent, decode
 from hookd.protocol.reply import encode_reply
 from hookd.server.books import Books
@@ -32,7 +33,6 @@ from hookd.server.lifting import lift
 from hookd.server.outline import MAX_LOOP_BYTES
 from hookd.server.placement import Placement
 from hookd.server.worker import Job
-from hookd.session import Summary
 from hookd.state.copies import Copy
 from hookd.state.ledger import Entry
 from hookd.watch.watcher import Watcher

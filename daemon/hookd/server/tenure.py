@@ -4,7 +4,7 @@ import fcntl
 import os
 from contextlib import suppress
 
-from hookd.files import make_private_folder
+from hookd.common.files import make_private_folder
 from hookd.install import package
 from hookd_shim.call import check_private, now
 from hookd_shim.launch import Daemon, pause, try_lock

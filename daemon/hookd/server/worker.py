@@ -8,19 +8,19 @@ import sys
 from msgspec import Struct
 from msgspec.structs import replace
 
+from hookd.common.places import Places
 from hookd.config.layers import Layers
-from hookd.effects import Effect
 from hookd.engine.judge import judge
 from hookd.engine.verdict import Verdict
-from hookd.events import Event
 from hookd.host import Host
 from hookd.host.budget import Budget
-from hookd.launches import Launch, Output
-from hookd.observed import Observation
-from hookd.places import Places
+from hookd.model.effects import Effect
+from hookd.model.events import Event
+from hookd.model.launches import Launch, Output
+from hookd.model.observed import Observation
+from hookd.model.session import Session, Summary
 from hookd.protocol.decode import decode
 from hookd.server.outline import outline
-from hookd.session import Session, Summary
 
 LENGTH = struct.Struct("!Q")
 

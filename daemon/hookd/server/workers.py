@@ -11,7 +11,7 @@ from typing import Any, cast
 from msgspec.structs import replace
 
 from hookd.engine.verdict import Verdict
-from hookd.events import Event
+from hookd.model.events import Event
 from hookd.server.turns import Turns
 from hookd.server.worker import LENGTH, Job, framed
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from hookd.effects import HOLE
+from hookd.model.effects import HOLE
 from hookd.shell.state import State
 
 MAX_CHARACTERS = 200

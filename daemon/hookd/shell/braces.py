@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from hookd.effects import HOLE
 from hookd.host.budget import Budget
+from hookd.model.effects import HOLE
 from hookd.shell.syntax.nodes import Part, Text
 
 MAX_RANGE = 1000

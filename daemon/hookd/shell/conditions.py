@@ -7,8 +7,8 @@ import re
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from hookd.effects import HOLE
 from hookd.host.files import Kind
+from hookd.model.effects import HOLE
 from hookd.shell.expansion import Expander
 from hookd.shell.globs import matcher
 from hookd.shell.recorder import Recorder

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from hookd.effects import HOLE
+from hookd.model.effects import HOLE
 from hookd.shell.expansion import Expander
 from hookd.shell.globs import matcher
 from hookd.shell.state import Jump, State, merged

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from hookd.effects import HOLE
+from hookd.model.effects import HOLE
 from hookd.shell import arithmetic, globs
 from hookd.shell.braces import expand_braces
 from hookd.shell.parameters import MAX_VALUE_CHARACTERS, slice_bounds, transform

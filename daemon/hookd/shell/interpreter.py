@@ -8,9 +8,9 @@ from typing import Any
 
 from msgspec.structs import astuple
 
-from hookd.effects import HOLE, Effect, FileEffect, Step
 from hookd.host import Host
 from hookd.host.files import Kind
+from hookd.model.effects import HOLE, Effect, FileEffect, Step
 from hookd.shell import conditions, control, dispatch
 from hookd.shell.expansion import Expander
 from hookd.shell.overlay import Entry, Overlay

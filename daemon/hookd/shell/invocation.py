@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from hookd.effects import HOLE, Action
+from hookd.model.effects import HOLE, Action
+from hookd.model.views import Lines, Names, View
 from hookd.shell.recorder import Recorder
 from hookd.shell.state import State
 from hookd.shell.values import Lazy, Stream
-from hookd.views import Lines, Names, View
 
 if TYPE_CHECKING:
     from hookd.shell.interpreter import Shell

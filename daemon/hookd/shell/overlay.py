@@ -7,9 +7,9 @@ from itertools import chain
 from msgspec import Struct
 from msgspec.structs import replace
 
-from hookd.effects import HOLE
+from hookd.common.paths import child, name_of, parent, upwards
 from hookd.host.files import MAX_READ_BYTES, Files, Kind
-from hookd.paths import child, name_of, parent, upwards
+from hookd.model.effects import HOLE
 from hookd.shell.values import Stream
 
 

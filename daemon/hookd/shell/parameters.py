@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from hookd.effects import HOLE
+from hookd.model.effects import HOLE
 from hookd.shell.globs import has_wildcard, matcher, unescape
 
 # Matching tries every prefix or slice, so longer values are called unknown.

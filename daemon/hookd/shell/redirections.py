@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from hookd.effects import HOLE, FileEffect
+from hookd.model.effects import HOLE, FileEffect
+from hookd.model.views import Lines
 from hookd.shell.expansion import Expander
 from hookd.shell.recorder import Recorder
 from hookd.shell.state import State
 from hookd.shell.syntax.nodes import Redirect
 from hookd.shell.values import Stream, sweep_of
-from hookd.views import Lines
 
 if TYPE_CHECKING:
     from hookd.shell.interpreter import Shell

@@ -6,7 +6,7 @@ from typing import Any
 
 import re2
 
-from hookd.effects import HOLE
+from hookd.model.effects import HOLE
 
 Regex = Any  # re2 ships no types
 

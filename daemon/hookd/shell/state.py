@@ -5,7 +5,7 @@ from enum import Enum
 
 from msgspec import Struct
 
-from hookd.effects import HOLE
+from hookd.model.effects import HOLE
 from hookd.shell.syntax.nodes import Command
 
 MAX_STATES = 8

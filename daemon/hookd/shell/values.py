@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterable
 
-from hookd.effects import HOLE, FileEffect
-from hookd.views import View
+from hookd.model.effects import HOLE, FileEffect
+from hookd.model.views import View
 
 MAX_STREAM_CHARACTERS = 16 << 20
 

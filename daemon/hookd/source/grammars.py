@@ -8,9 +8,9 @@ from importlib import import_module
 from re import Pattern
 from typing import TYPE_CHECKING
 
+from hookd.common.text import unchanged_ends
 from hookd.host.budget import Abandon, Budget
 from hookd.source.languages import Language
-from hookd.text import unchanged_ends
 
 if TYPE_CHECKING:
     import tree_sitter

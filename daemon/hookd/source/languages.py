@@ -3,7 +3,7 @@
 import re
 from enum import StrEnum
 
-from hookd.paths import name_of
+from hookd.common.paths import name_of
 
 
 class Language(StrEnum):

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
+from hookd.common.text import shorten
 from hookd.host.budget import Budget
 from hookd.source.grammars import GRAMMARS, Tree, code_in, first_line, last_line
 from hookd.source.languages import language_of
 from hookd.source.markup import MAX_CHARACTERS
-from hookd.text import shorten
 
 if TYPE_CHECKING:
     from tree_sitter import Node

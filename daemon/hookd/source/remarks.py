@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from hookd.call.written import Spot
 from hookd.host.budget import Budget
 from hookd.source.comments import Comment, comments_in
-from hookd.written import Spot
 
 # How a directive begins, after the comment's marker. One that is also an English word has to stand alone.
 _DIRECTIVES = (

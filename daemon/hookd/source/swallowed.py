@@ -7,11 +7,11 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
+from hookd.call.written import Spot
 from hookd.host.budget import Budget
 from hookd.source.grammars import Tree, code_in, first_line, last_line
 from hookd.source.languages import Language, language_of
 from hookd.source.markup import pieces_of
-from hookd.written import Spot
 
 if TYPE_CHECKING:
     from tree_sitter import Node

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from hookd.host.copies import MAX_AGE_SECONDS
-from hookd.observed import Version
+from hookd.model.observed import Version
 from hookd.state.database import Database
 from hookd.state.ledger import new_id
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 
 import structlog
 
-from hookd.errors import HookdError
+from hookd.common.errors import HookdError
 
 FORMAT_VERSION = 1
 

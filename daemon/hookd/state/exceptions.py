@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 import msgspec
 
-from hookd.errors import HookdError
-from hookd.events import Event
+from hookd.common.errors import HookdError
+from hookd.model.events import Event
 from hookd.state.database import Database
 from hookd.state.ledger import Entry
 

@@ -1,9 +1,9 @@
 """Which folders hold a project's ledger."""
 
+from hookd.common.paths import child
+from hookd.common.places import PROFILE_NAME
 from hookd.host import Host
-from hookd.own import Part
-from hookd.paths import child
-from hookd.places import PROFILE_NAME
+from hookd.install.own import Part
 from hookd.state.ledger import FILE_NAME, PROJECT_FOLDER
 
 

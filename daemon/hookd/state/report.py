@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from hookd.findings import Decision
-from hookd.session import Fact, Session
-from hookd.text import printable
+from hookd.common.text import printable
+from hookd.model.findings import Decision
+from hookd.model.session import Fact, Session
 
 
 def describe_session(session: Session) -> dict[str, Any]:

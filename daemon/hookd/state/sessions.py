@@ -9,11 +9,11 @@ from pathlib import Path
 
 import msgspec
 
-from hookd.events import Event, Moment
-from hookd.findings import Finding, strictest
-from hookd.session import LOST_IN_COMPACTION, Fact, Forget, Remember, Session, Summary
+from hookd.common.text import printable
+from hookd.model.events import Event, Moment
+from hookd.model.findings import Finding, strictest
+from hookd.model.session import LOST_IN_COMPACTION, Fact, Forget, Remember, Session, Summary
 from hookd.state.database import Database
-from hookd.text import printable
 
 IDLE_SECONDS = 10 * 60
 EXPIRY_SECONDS = 30 * 24 * 3600

@@ -8,11 +8,11 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from hookd.files import write_atomically
+from hookd.common.files import write_atomically
+from hookd.common.places import Places
+from hookd.common.text import printable
 from hookd.host import Host
 from hookd.host.budget import Budget
-from hookd.places import Places
-from hookd.text import printable
 
 FORMAT_VERSION = 1
 FILE_NAME = "tool-calls.json"

@@ -6,11 +6,11 @@ from fnmatch import fnmatchcase
 
 from msgspec import Struct
 
-from hookd.effects import HOLE, Action, Discard, Discarded, Effect, FileEffect, GitStep, Step, Unknown
+from hookd.common.paths import is_within, parent, upwards
 from hookd.host import Host
 from hookd.host.losses import loss_of
-from hookd.paths import is_within, parent, upwards
-from hookd.results import Results
+from hookd.host.results import Results
+from hookd.model.effects import HOLE, Action, Discard, Discarded, Effect, FileEffect, GitStep, Step, Unknown
 from hookd.unsaved.survey import Found, Survey
 from hookd.unsaved.territory import Territory
 

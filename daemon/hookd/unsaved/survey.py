@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
-from hookd.effects import Step
+from hookd.common.paths import child, is_within, relative, upwards
 from hookd.host import Host
 from hookd.host.copies import MAX_CALL_FILES
 from hookd.host.files import Kind
 from hookd.host.losses import Loss, history_of, unsaved_below
-from hookd.paths import child, is_within, relative, upwards
+from hookd.model.effects import Step
 from hookd.unsaved.build_output import is_compiled, looks_built
 from hookd.unsaved.territory import Territory
 

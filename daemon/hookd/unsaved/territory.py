@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from hookd.caching import cached_property
-from hookd.effects import HOLE, Action, FileEffect, Unknown
+from hookd.common.caching import cached_property
+from hookd.common.paths import is_within, name_of, parent
 from hookd.host import Host
-from hookd.paths import is_within, name_of, parent
+from hookd.model.effects import HOLE, Action, FileEffect, Unknown
 
 TEMP_FOLDERS = ("/tmp", "/var/tmp")
 # A user's own temp folder on macOS, where `mktemp` goes even if TMPDIR is not set.

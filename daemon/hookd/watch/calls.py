@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from time import monotonic
 
-from hookd.effects import Action
-from hookd.events import Event, Moment
-from hookd.observed import Change, Observation, Suspect, Version, Watch
+from hookd.model.effects import Action
+from hookd.model.events import Event, Moment
+from hookd.model.observed import Change, Observation, Suspect, Version, Watch
 from hookd.watch.scanner import Guarded, Snapshot
 
 # A call that a person or another hook refuses never ends, and nothing tells of the end of `command &` or of a

@@ -2,14 +2,14 @@
 
 from time import monotonic
 
+from hookd.common.paths import parent
+from hookd.common.places import PROFILE_NAME
 from hookd.config.layers import Layers
 from hookd.config.rules import plan_for
 from hookd.config.scope import Area, Scope
-from hookd.events import Moment
 from hookd.host import Host
-from hookd.observed import Watch
-from hookd.paths import parent
-from hookd.places import PROFILE_NAME
+from hookd.model.events import Moment
+from hookd.model.observed import Watch
 from hookd.protocol.settings_files import settings_files
 from hookd.watch.scanner import Guarded, Scanner
 

@@ -7,11 +7,11 @@ import time
 from collections.abc import Set
 from contextlib import suppress
 
-from hookd.files import make_private_folder, write_atomically
+from hookd.common.files import make_private_folder, write_atomically
+from hookd.common.places import Places
 from hookd.host.copies import MAX_AGE_SECONDS, MAX_FILE_BYTES, MAX_STORE_BYTES, copies_folder, copy_path
 from hookd.host.stamps import is_settled, stamp_of
-from hookd.observed import Version
-from hookd.places import Places
+from hookd.model.observed import Version
 
 
 class Keeper:

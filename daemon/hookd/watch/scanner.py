@@ -7,13 +7,13 @@ from time import monotonic
 
 from msgspec import Struct
 
+from hookd.common.paths import child
 from hookd.config.scope import Scope
 from hookd.host import Host
 from hookd.host.copies import MAX_CALL_BYTES, MAX_CALL_FILES
 from hookd.host.files import Kind
 from hookd.host.stamps import Stamp, is_settled, stamp_of
-from hookd.observed import Version
-from hookd.paths import child
+from hookd.model.observed import Version
 from hookd.watch.keeper import Keeper
 
 MAX_FOLDERS = 20_000

@@ -7,13 +7,13 @@ from concurrent.futures import Executor
 from contextlib import asynccontextmanager, suppress
 from typing import TypeVar
 
+from hookd.common.places import Places
 from hookd.config.layers import Layers
-from hookd.events import Event
 from hookd.host import Host
 from hookd.host.budget import Budget, RanLong, WouldWait
-from hookd.launches import Launch
-from hookd.observed import Observation, Suspect, Watch
-from hookd.places import Places
+from hookd.model.events import Event
+from hookd.model.launches import Launch
+from hookd.model.observed import Observation, Suspect, Watch
 from hookd.watch.calls import OpenCalls
 from hookd.watch.guarded import GuardedFiles
 from hookd.watch.keeper import Keeper

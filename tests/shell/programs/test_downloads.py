@@ -1,6 +1,6 @@
 import pytest
 
-from hookd.effects import Fetch
+from hookd.model.effects import Fetch
 from tests.support.jailed import check_against_bash
 
 CHANGED_FILES = [

@@ -1,6 +1,6 @@
 import pytest
 
-from hookd.effects import FileEffect
+from hookd.model.effects import FileEffect
 from hookd.shell import listing
 from tests.support.outputs import assert_changes_as_real, assert_prints_as_real, printed
 

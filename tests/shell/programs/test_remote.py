@@ -1,6 +1,6 @@
 import pytest
 
-from hookd.effects import HOLE, Run
+from hookd.model.effects import HOLE, Run
 
 PREFIXES = [
     "docker exec -i -u postgres db",

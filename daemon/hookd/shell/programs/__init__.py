@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from functools import cache
 
-from hookd.modules import import_with_submodules
+from hookd.common.modules import import_with_submodules
 from hookd.shell.invocation import Invocation
 
 Model = Callable[[Invocation], None]

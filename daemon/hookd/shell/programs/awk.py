@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from hookd.caching import cached_property
-from hookd.effects import HOLE
+from hookd.common.caching import cached_property
+from hookd.model.effects import HOLE
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Options, Parsed
 from hookd.shell.programs import program

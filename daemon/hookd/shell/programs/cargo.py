@@ -1,7 +1,7 @@
 """Rust's cargo."""
 
-from hookd.effects import HOLE
-from hookd.paths import parent
+from hookd.common.paths import parent
+from hookd.model.effects import HOLE
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Options, Parsed
 from hookd.shell.programs import program

@@ -1,7 +1,7 @@
 """gzip and its kin, which turn each file into one with another ending."""
 
-from hookd.effects import HOLE
 from hookd.host.files import Kind
+from hookd.model.effects import HOLE
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Parsed
 from hookd.shell.programs.packing import archive_at

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from hookd.effects import HOLE
+from hookd.common.paths import name_of
 from hookd.host.files import Kind
-from hookd.paths import name_of
+from hookd.model.effects import HOLE
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Parsed
 from hookd.shell.programs.sed_script import filtered

@@ -3,7 +3,7 @@
 import re
 from itertools import zip_longest
 
-from hookd.effects import HOLE
+from hookd.model.effects import HOLE
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Parsed
 from hookd.shell.programs.writing import exists, joined, listed_in, output_to, writer

@@ -2,7 +2,7 @@
 
 import re
 
-from hookd.effects import HOLE
+from hookd.model.effects import HOLE
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Options, Parsed
 from hookd.shell.programs import program

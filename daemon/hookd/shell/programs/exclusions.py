@@ -6,8 +6,8 @@ from typing import Any
 
 import re2
 
+from hookd.common.paths import is_within, name_of, parent, relative, upwards
 from hookd.host import TOOL_FOLDERS
-from hookd.paths import is_within, name_of, parent, relative, upwards
 from hookd.shell.invocation import Invocation
 from hookd.shell.listing import Rule, last_match
 from hookd.shell.options import Parsed

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from hookd.effects import HOLE
+from hookd.model.effects import HOLE
 from hookd.shell.programs.streams import number
 from hookd.shell.syntax import MAX_NESTING
 

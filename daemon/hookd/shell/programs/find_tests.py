@@ -9,8 +9,8 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
-from hookd.effects import HOLE
 from hookd.host.files import Kind
+from hookd.model.effects import HOLE
 from hookd.shell.globs import matcher
 from hookd.shell.invocation import Invocation
 from hookd.shell.programs.pathnames import name_part

@@ -1,7 +1,7 @@
 """Formatters and fixers: the files that one of `FORMATTERS` would rewrite."""
 
-from hookd.effects import HOLE, Action
 from hookd.host.files import Kind
+from hookd.model.effects import HOLE, Action
 from hookd.shell.invocation import Invocation
 from hookd.shell.listing import project_entries
 from hookd.shell.options import Parsed

@@ -1,6 +1,6 @@
 """GitHub's command line. It works on the server, apart from checkouts, clones and downloads."""
 
-from hookd.effects import HOLE, Action, Bookkeeping, Discarded, TreeOperation
+from hookd.model.effects import HOLE, Action, Bookkeeping, Discarded, TreeOperation
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Options, Parsed
 from hookd.shell.programs import program

@@ -1,6 +1,6 @@
 """hookd's own command, and Claude Code's."""
 
-from hookd.effects import Run
+from hookd.model.effects import Run
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Options
 from hookd.shell.programs import program

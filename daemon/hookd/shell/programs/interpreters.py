@@ -4,12 +4,12 @@ import re
 import sys
 from collections.abc import Callable, Sequence
 
-from hookd.effects import HOLE, Action, FileEffect
+from hookd.model.effects import HOLE, Action, FileEffect
+from hookd.model.views import Lines
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Options
 from hookd.shell.programs import models, program
 from hookd.shell.programs.narrowing import of_lines
-from hookd.views import Lines
 
 SCRIPTS = "hookd.shell.scripts"
 

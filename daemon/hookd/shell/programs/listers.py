@@ -1,8 +1,9 @@
 """ls, du and tree."""
 
-from hookd.effects import HOLE, Action
+from hookd.common.paths import child, name_of, parent
 from hookd.host.files import Kind
-from hookd.paths import child, name_of, parent
+from hookd.model.effects import HOLE, Action
+from hookd.model.views import NAME_GLOB, Names
 from hookd.shell.invocation import Invocation
 from hookd.shell.listing import Timer, joined, terminated
 from hookd.shell.options import Options, Parsed
@@ -10,7 +11,6 @@ from hookd.shell.programs import program
 from hookd.shell.programs.find_tests import status_on_disk
 from hookd.shell.programs.streams import any_of, printing_to
 from hookd.shell.values import sweep_of
-from hookd.views import NAME_GLOB, Names
 
 LS = Options(
     "I,ignore= hide= w,width= T,tabsize= a,all A,almost-all d,directory r,reverse R,recursive sort= time= format= "

@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterable, Sequence
 
 from msgspec.structs import replace
 
-from hookd.caching import cached_property
-from hookd.effects import HOLE, Action
+from hookd.common.caching import cached_property
+from hookd.model.effects import HOLE, Action
+from hookd.model.views import Lines, Matches, View
 from hookd.shell.invocation import Invocation
 from hookd.shell.listing import Timer, something_below, terminated
 from hookd.shell.options import Parsed
 from hookd.shell.programs.streams import any_of, number, records
 from hookd.shell.regexes import Regex, compile_regex, has_capitals, literal, matchable
 from hookd.shell.values import Stream
-from hookd.views import Lines, Matches, View
 
 MAX_TESTED_CHARACTERS = 1 << 18
 BINARY_PROBE_CHARACTERS = 512

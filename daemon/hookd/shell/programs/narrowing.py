@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from hookd.views import Lines, Matches, View
+from hookd.model.views import Lines, Matches, View
 
 Narrow = Callable[[View], View | None]
 

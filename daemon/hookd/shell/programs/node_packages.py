@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from hookd.effects import HOLE
+from hookd.model.effects import HOLE
 from hookd.shell import globs
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Options, Parsed

@@ -3,9 +3,9 @@
 import os
 from collections.abc import Callable, Iterable
 
-from hookd.effects import HOLE
 from hookd.host.archives import Member, list_members
 from hookd.host.files import Kind
+from hookd.model.effects import HOLE
 from hookd.shell.invocation import Invocation
 from hookd.shell.overlay import Entry
 from hookd.shell.programs.writing import exists, joined, members

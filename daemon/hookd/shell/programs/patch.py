@@ -1,7 +1,7 @@
 """patch, as GNU's behaves."""
 
-from hookd.effects import HOLE
-from hookd.paths import name_of
+from hookd.common.paths import name_of
+from hookd.model.effects import HOLE
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Options, Parsed
 from hookd.shell.programs import program

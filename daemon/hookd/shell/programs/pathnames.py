@@ -3,9 +3,9 @@
 import os
 import re
 
-from hookd.effects import HOLE
+from hookd.common.paths import child, name_of
 from hookd.host.files import Kind
-from hookd.paths import child, name_of
+from hookd.model.effects import HOLE
 from hookd.shell.invocation import Invocation
 from hookd.shell.listing import joined, terminated
 from hookd.shell.options import Options, Parsed

@@ -2,7 +2,7 @@
 
 import re
 
-from hookd.effects import HOLE
+from hookd.model.effects import HOLE
 from hookd.shell import globs
 from hookd.shell.invocation import Invocation
 from hookd.shell.values import swept

@@ -1,6 +1,6 @@
 """Programs that read the files that they are given, and whose output is left unknown. `cat` is the exception."""
 
-from hookd.effects import Action
+from hookd.model.effects import Action
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Options
 from hookd.shell.programs import program

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from hookd.effects import HOLE, Run
+from hookd.common.paths import name_of
 from hookd.host.files import Kind
-from hookd.paths import name_of
+from hookd.model.effects import HOLE, Run
 from hookd.shell.interpreter import Shell
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Options, Parsed

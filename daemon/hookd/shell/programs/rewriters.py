@@ -3,7 +3,7 @@
 import re
 import string
 
-from hookd.effects import HOLE
+from hookd.model.effects import HOLE
 from hookd.shell.invocation import Invocation
 from hookd.shell.listing import terminated
 from hookd.shell.options import Options, Parsed

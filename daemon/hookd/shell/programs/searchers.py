@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from hookd.effects import HOLE, Action
+from hookd.common.paths import name_of, relative
 from hookd.host.files import Kind
-from hookd.paths import name_of, relative
+from hookd.model.effects import HOLE, Action
 from hookd.shell.globs import matcher
 from hookd.shell.invocation import Invocation
 from hookd.shell.listing import Rule, joined, last_match, outside_git, project_entries, something_below, terminated

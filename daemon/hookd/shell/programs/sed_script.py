@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from hookd.effects import HOLE
 from hookd.host.budget import Budget
+from hookd.model.effects import HOLE
 from hookd.shell.regexes import compile_posix
 
 MAX_LINE_CHARACTERS = 4096

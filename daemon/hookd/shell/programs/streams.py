@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import takewhile
 
-from hookd.effects import HOLE
+from hookd.model.effects import HOLE
 from hookd.shell.invocation import Invocation
 from hookd.shell.listing import terminated
 from hookd.shell.values import Stream

@@ -4,8 +4,8 @@ import os
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 
-from hookd.effects import HOLE
 from hookd.host.archives import Member
+from hookd.model.effects import HOLE
 from hookd.shell.globs import matcher
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Options, Parsed

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import groupby
 
-from hookd.effects import HOLE
-from hookd.paths import child, parent
+from hookd.common.paths import child, parent
+from hookd.model.effects import HOLE
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Options
 from hookd.shell.programs import program

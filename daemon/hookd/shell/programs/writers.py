@@ -1,7 +1,7 @@
 """The core utilities that create, fill, cut and delete files."""
 
-from hookd.effects import HOLE, Action
 from hookd.host.files import Kind
+from hookd.model.effects import HOLE, Action
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Parsed
 from hookd.shell.programs import program

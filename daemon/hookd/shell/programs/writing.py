@@ -4,9 +4,9 @@ import os
 from collections.abc import Callable
 from itertools import islice
 
-from hookd.effects import HOLE
+from hookd.common.paths import relative
 from hookd.host.files import Kind
-from hookd.paths import relative
+from hookd.model.effects import HOLE
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Options, Parsed
 from hookd.shell.programs import program

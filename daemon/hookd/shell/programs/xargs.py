@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 
-from hookd.effects import HOLE
+from hookd.model.effects import HOLE
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Options, Parsed
 from hookd.shell.parameters import MAX_VALUE_CHARACTERS

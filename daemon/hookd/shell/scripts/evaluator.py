@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING, Any
 
-from hookd.effects import HOLE
+from hookd.model.effects import HOLE
 from hookd.shell.scripts import library, tree
 from hookd.shell.scripts.library import members
 from hookd.shell.scripts.library.files import lines_of

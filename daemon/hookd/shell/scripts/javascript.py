@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from tree_sitter import Node as Syntax
 from tree_sitter import Parser
 
-from hookd.effects import HOLE
 from hookd.host.budget import Budget
+from hookd.model.effects import HOLE
 from hookd.shell.scripts import tree
 from hookd.shell.scripts.tree import NOTHING, UNKNOWN, Assign, Block, Constant, Name, Node, Slot, member, operation
 from hookd.shell.scripts.values import Regex

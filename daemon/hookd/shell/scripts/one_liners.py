@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import islice, product
 
-from hookd.effects import HOLE
+from hookd.model.effects import HOLE
 from hookd.shell import globs
 from hookd.shell.invocation import Invocation
 from hookd.shell.values import sweep_of, swept

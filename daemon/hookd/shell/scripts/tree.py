@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from hookd.effects import HOLE
+from hookd.model.effects import HOLE
 from hookd.shell.scripts.values import Symbol, Value
 
 MAX_NESTING = 200

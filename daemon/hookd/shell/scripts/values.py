@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
-from hookd.effects import HOLE
+from hookd.model.effects import HOLE
 from hookd.shell.values import sweep_of, swept
 
 MAX_CHOICES = 64

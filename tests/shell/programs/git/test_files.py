@@ -5,9 +5,9 @@ import pickle
 import pytest
 from msgspec.structs import astuple
 
-from hookd.effects import Discard, GitStep, TreeChange
 from hookd.host.git import Git
 from hookd.host.trees import changed_paths
+from hookd.model.effects import Discard, GitStep, TreeChange
 from tests.support.lab import UNSAVED_WORK
 from tests.support.programs import require
 

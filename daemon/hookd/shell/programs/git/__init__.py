@@ -2,9 +2,9 @@
 
 import shlex
 
-from hookd.effects import HOLE, GitPlace
+from hookd.common.modules import import_with_submodules
 from hookd.host.repository import CannotTell, Repository
-from hookd.modules import import_with_submodules
+from hookd.model.effects import HOLE, GitPlace
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Options
 from hookd.shell.programs import program

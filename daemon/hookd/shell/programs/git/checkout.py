@@ -1,7 +1,7 @@
 """Switching branches, and taking files from the index or a revision."""
 
-from hookd.effects import HOLE, Action, Bookkeeping, Discarded, TreeOperation
 from hookd.host.repository import BRANCHES, CannotTell
+from hookd.model.effects import HOLE, Action, Bookkeeping, Discarded, TreeOperation
 from hookd.shell.options import Options, Parsed
 from hookd.shell.programs.git.command import (
     PATHSPEC_FILE,

@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from hookd.caching import cached_property
-from hookd.effects import HOLE, Bookkeeping, Discard, Discarded, GitPlace, GitStep, Run, Selection, Step
+from hookd.common.caching import cached_property
+from hookd.common.paths import child, is_within, upwards
 from hookd.host.repository import BRANCHES, Repository
 from hookd.host.work import MAX_STEPS
-from hookd.paths import child, is_within, upwards
+from hookd.model.effects import HOLE, Bookkeeping, Discard, Discarded, GitPlace, GitStep, Run, Selection, Step
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Parsed
 from hookd.shell.values import sweep_of, swept

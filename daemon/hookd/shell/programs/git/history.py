@@ -1,7 +1,7 @@
 """Merging and replaying commits, and changing branches here or on a remote."""
 
-from hookd.effects import HOLE, Bookkeeping, Discarded, TreeOperation
 from hookd.host.repository import BRANCHES
+from hookd.model.effects import HOLE, Bookkeeping, Discarded, TreeOperation
 from hookd.shell.options import Options
 from hookd.shell.programs.git.command import GitCommand, subcommand
 from hookd.shell.programs.git.rewriting import change_tree

@@ -3,9 +3,9 @@
 import os
 from collections.abc import Callable
 
-from hookd.effects import HOLE, Action, Bookkeeping
+from hookd.common.paths import child, relative
 from hookd.host.repository import CannotTell
-from hookd.paths import child, relative
+from hookd.model.effects import HOLE, Action, Bookkeeping
 from hookd.shell.options import Options, Parsed
 from hookd.shell.programs.git.command import GitCommand, is_pattern, split_at_dashes, subcommand
 

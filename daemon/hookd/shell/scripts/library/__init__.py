@@ -9,8 +9,8 @@ from itertools import product
 from math import prod
 from typing import TYPE_CHECKING
 
-from hookd.effects import HOLE
-from hookd.modules import import_with_submodules
+from hookd.common.modules import import_with_submodules
+from hookd.model.effects import HOLE
 from hookd.shell.scripts.library import harmless
 from hookd.shell.scripts.scopes import Closure
 from hookd.shell.scripts.values import MAX_CHOICES, Value, bounded, choices, one_of, summary, text, truth, words

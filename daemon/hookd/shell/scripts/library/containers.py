@@ -2,7 +2,7 @@
 
 from contextlib import nullcontext
 
-from hookd.effects import HOLE
+from hookd.model.effects import HOLE
 from hookd.shell.scripts import tree
 from hookd.shell.scripts.library import Call, function, members, unknown
 from hookd.shell.scripts.library.files import lines_of

@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterator
 from itertools import islice
 
-from hookd.effects import HOLE, Action
+from hookd.common.paths import relative
 from hookd.host.files import Kind
-from hookd.paths import relative
+from hookd.model.effects import HOLE, Action
 from hookd.shell import globs
 from hookd.shell.scripts.library import Call, function
 from hookd.shell.scripts.values import MAX_ITEMS, Some, Value, text, words

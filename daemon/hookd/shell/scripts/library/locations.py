@@ -3,8 +3,8 @@
 import os
 from urllib.parse import unquote
 
-from hookd.effects import HOLE
 from hookd.host.files import Kind
+from hookd.model.effects import HOLE
 from hookd.shell.scripts.library import Call, function
 from hookd.shell.scripts.library.members import base_of, folder_of, split_ending
 from hookd.shell.scripts.values import Value, is_known, text

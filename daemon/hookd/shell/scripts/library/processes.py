@@ -1,6 +1,6 @@
 """Starting other programs."""
 
-from hookd.effects import HOLE
+from hookd.model.effects import HOLE
 from hookd.shell.scripts.library import Call, function
 from hookd.shell.scripts.values import Value, choices, items, text
 from hookd.shell.values import Stream

@@ -10,7 +10,7 @@ from typing import Any
 
 import re2
 
-from hookd.effects import HOLE
+from hookd.model.effects import HOLE
 from hookd.shell import globs
 from hookd.shell.scripts.library import Call, function, unknown
 from hookd.shell.scripts.values import (

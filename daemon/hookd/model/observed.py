@@ -2,9 +2,9 @@
 
 from msgspec import Struct
 
-from hookd.effects import Action, FileEffect, Run, TreeOperation
-from hookd.redact import redact
-from hookd.text import shorten
+from hookd.common.redact import redact
+from hookd.common.text import shorten
+from hookd.model.effects import Action, FileEffect, Run, TreeOperation
 
 
 class Version(Struct, frozen=True, gc=False):

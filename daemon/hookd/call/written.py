@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from hookd.effects import Action, FileEffect
-from hookd.observed import Change
-from hookd.results import with_plain_newlines
-from hookd.text import counted, some_of, unchanged_ends
+from hookd.common.text import counted, some_of, unchanged_ends
+from hookd.host.results import with_plain_newlines
+from hookd.model.effects import Action, FileEffect
+from hookd.model.observed import Change
 
 if TYPE_CHECKING:
     from hookd.call import Call

@@ -3,7 +3,7 @@
 import re
 from urllib.parse import unquote
 
-from hookd.effects import HOLE
+from hookd.model.effects import HOLE
 
 MAX_HOST_CHARACTERS = 1024
 

@@ -10,13 +10,13 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, TypeVar, get_type_hints
 
+from hookd.common.modules import import_with_submodules
 from hookd.config.schema import NamedSettings, OpaqueSettings, Settings
-from hookd.declarations import declarations
-from hookd.events import Moment
-from hookd.findings import Context, Finding, Hold, Keep
-from hookd.isolation import PolicyFailure, importing, isolated
-from hookd.modules import import_with_submodules
-from hookd.session import Forget, Remember
+from hookd.model.events import Moment
+from hookd.model.findings import Context, Finding, Hold, Keep
+from hookd.model.session import Forget, Remember
+from hookd.policy.declarations import declarations
+from hookd.policy.isolation import PolicyFailure, importing, isolated
 
 Check = Callable[[Any, Any], Iterable[Finding | Context | Remember | Forget | Keep | Hold]]
 SomeCheck = TypeVar("SomeCheck", bound=Check)

@@ -7,7 +7,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from hookd.views import View
+from hookd.model.views import View
 
 # Stands for text that cannot be known before the call runs. U+FFFF is reserved for a program's own use.
 HOLE = "\uffff"

@@ -7,15 +7,15 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from hookd.caching import cached_property
-from hookd.errors import HookdError
+from hookd.common.caching import cached_property
+from hookd.common.errors import HookdError
+from hookd.common.paths import child, name_of, parent
+from hookd.common.places import Places
 from hookd.host import Host
 from hookd.host.stamps import Stamp, stamp_of
 from hookd.install import package, record
 from hookd.install.record import Record
 from hookd.install.systemd import SERVICE, SOCKET, unit_folder
-from hookd.paths import child, name_of, parent
-from hookd.places import Places
 from hookd_shim.cold import RECORD_NAME
 from hookd_shim.launch import Daemon
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from hookd.effects import HOLE
+from hookd.model.effects import HOLE
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping, Set
 from fnmatch import fnmatchcase
 
-from hookd.effects import Run
-from hookd.paths import name_of
+from hookd.common.paths import name_of
+from hookd.model.effects import Run
 
 # With one of these, a command only says what it would do.
 _REHEARSALS = frozenset(

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from hookd.effects import Replacement
+from hookd.model.effects import Replacement
 
 
 class Moment(StrEnum):

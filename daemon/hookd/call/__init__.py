@@ -8,23 +8,23 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from hookd.caching import cached_property
+from hookd.call.written import WrittenFile, files_to_be_written, files_written
+from hookd.common.caching import cached_property
+from hookd.common.paths import is_within, parent, relative, upwards
+from hookd.common.text import shorten, some_of
 from hookd.config.layers import Layer
 from hookd.config.rules import Plan, Rule
 from hookd.config.scope import Area
-from hookd.effects import HOLE, Action, Effect, FileEffect, Run, Unknown
-from hookd.events import Event, Moment, RunShell
-from hookd.findings import Finding
 from hookd.host import Host
-from hookd.launches import MAX_PROGRAM_SECONDS, Launch, Output
-from hookd.observed import Change, Observation
-from hookd.paths import is_within, parent, relative, upwards
-from hookd.results import REMOVALS, Results
-from hookd.session import Fact, Remember, Session, Summary
-from hookd.text import shorten, some_of
+from hookd.host.results import REMOVALS, Results
+from hookd.model.effects import HOLE, Action, Effect, FileEffect, Run, Unknown
+from hookd.model.events import Event, Moment, RunShell
+from hookd.model.findings import Finding
+from hookd.model.launches import MAX_PROGRAM_SECONDS, Launch, Output
+from hookd.model.observed import Change, Observation
+from hookd.model.session import Fact, Remember, Session, Summary
 from hookd.unsaved.stakes import Appraisal, Stake, may_endanger
 from hookd.unsaved.territory import Territory, Wipes
-from hookd.written import WrittenFile, files_to_be_written, files_written
 
 Touch = TypeVar("Touch", bound=FileEffect | Unknown)
 

@@ -1,8 +1,8 @@
 """Calling the daemon from the command line. Quick to import: nothing here loads aiohttp."""
 
-from hookd.errors import HookdError
+from hookd.common.errors import HookdError
+from hookd.common.places import Places
 from hookd.install.record import find_daemon
-from hookd.places import Places
 from hookd_shim.call import DEADLINE_SECONDS, now
 
 

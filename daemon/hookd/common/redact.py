@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from hookd.text import shorten
+from hookd.common.text import shorten
 
 MASK = "[redacted]"
 LOOKAHEAD = 1000

@@ -4,7 +4,7 @@ import ast
 
 from msgspec import Struct
 
-from hookd.events import Moment
+from hookd.model.events import Moment
 
 _SWITCHES = ("default", "guards_files", "runs_programs")
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from hookd.effects import Action, FileEffect, Replacement
+from hookd.common.paths import upwards
 from hookd.host.files import Files
-from hookd.paths import upwards
+from hookd.model.effects import Action, FileEffect, Replacement
 
 REMOVALS = (Action.DELETE, Action.MOVE)
 

@@ -8,8 +8,8 @@ from contextlib import contextmanager, redirect_stdout
 from itertools import islice
 from typing import Any
 
+from hookd.common.text import shorten
 from hookd.host.budget import Abandon
-from hookd.text import shorten
 
 MAX_SECONDS = 2.5
 MAX_RESULTS = 1000
