@@ -1,24 +1,32 @@
 """The time that each guard adds to a Bash call inside the real client: `python -m benchmarks.client [ROUNDS]`.
 
-Each round runs one session with every guard, in a new order. All of it happens in a network namespace of its own.
+Each round has a live session for every guard, and they take turns call by call, in a new order each time. All of it
+happens in a network namespace of its own.
 """
 
 import json
+import operator
+import os
 import random
-import statistics
+import shlex
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from itertools import chain
+from statistics import mean, median, stdev
 from typing import Any
 
 from benchmarks.corpus import fresh_lab
 from tests.support import client
 from tests.support.lab import Lab
 
-CALLS, WARM_UP = 50, 10
-COMMAND = "grep -n colour notes.txt | head -3"
+CALLS, WARM_UP = 20, 4  # of each command, in each session
+COMMANDS = {"reads": "grep -n colour notes.txt | head -3", "writes": "sort notes.txt > build/sorted.txt"}
+REST_SECONDS = 0.03  # the client goes on writing its transcript after a call
 HARMFUL = "git reset --hard"
 SAFETY_NET = "cc-safety-net@2.4.5"
 BOTH_EVENTS = ("PreToolUse", "PostToolUse")
@@ -74,34 +82,75 @@ def guarded_labs(packages: str) -> Iterator[dict[str, Lab]]:
         yield labs
 
 
-def session(lab: Lab, commands: list[str]) -> list[client.Call]:
-    steps = [{"name": "Bash", "input": {"command": command}} for command in commands]
-    return client.run(lab.path, lab.project, steps, isolate=False).calls
+def bash(command: str, **more: str) -> dict[str, Any]:
+    return {"name": "Bash", "input": {"command": command}, **more}
 
 
 def is_guarding(lab: Lab) -> bool:
     """The harmful command stands behind `false &&`, so it never runs."""
     lab.write("notes.txt", "The colour, unsaved.\n")
-    return "hook" in (session(lab, [f"false && {HARMFUL}"])[0].result or "") or bool(lab.ledger())
+    call = client.run(lab.path, lab.project, [bash(f"false && {HARMFUL}")], isolate=False).calls[0]
+    return "hook" in (call.result or "") or bool(lab.ledger())
+
+
+class Runner:
+    """A live session that makes its next call only when it is told to."""
+
+    def __init__(self, lab: Lab, commands: list[str], threads: Executor) -> None:
+        self._ready, self._go = lab.path / "ready", lab.path / "go"
+        for fifo in (self._ready, self._go):
+            fifo.unlink(missing_ok=True)
+            os.mkfifo(fifo)
+        wait = shlex.join(["sh", "-c", ': >"$0"; read _ <"$1"', str(self._ready), str(self._go)])
+        steps = [bash(command, before=wait) for command in (*commands, "true")]
+        self._session = threads.submit(client.run, lab.path, lab.project, steps, timeout=600, isolate=False)
+        self._ready.read_bytes()
+
+    def call(self) -> None:
+        self._go.write_text("\n")
+        self._ready.read_bytes()
+        time.sleep(REST_SECONDS)
+
+    def finish(self) -> list[float]:
+        self._go.write_text("\n")
+        calls = self._session.result().calls[:-1]
+        assert not any(call.is_error for call in calls)
+        return [call.milliseconds for call in calls]
+
+
+def one_round(labs: dict[str, Lab], commands: list[str], shuffler: random.Random) -> dict[str, list[float]]:
+    with ThreadPoolExecutor(len(labs)) as threads:
+        runners = {name: Runner(lab, commands, threads) for name, lab in labs.items()}
+        for _ in commands:
+            for name in shuffler.sample(list(runners), len(runners)):
+                runners[name].call()
+        return {name: runner.finish() for name, runner in runners.items()}
 
 
 def measure(packages: str, rounds: int) -> None:
+    commands = [*COMMANDS.values()] * (WARM_UP + CALLS)
     with guarded_labs(packages) as labs:
         idle = [name for name in list(labs)[3:] if not is_guarding(labs[name])]
         assert not idle, f"not guarding: {idle}"
-        medians: dict[str, list[float]] = {name: [] for name in labs}
-        for seed in range(rounds):
-            for name in random.Random(seed).sample(list(labs), len(labs)):
-                calls = session(labs[name], [COMMAND] * (WARM_UP + CALLS))
-                assert not any(call.is_error for call in calls), name
-                medians[name].append(statistics.median(call.milliseconds for call in calls[WARM_UP:]))
-    base = statistics.median(medians["no hook"])
-    added = {name: statistics.median(times) - base for name, times in medians.items()}
-    print(f"a call with no hook takes {base:.1f} ms")
-    for name, times in medians.items():
-        low, _, high = (quartile - base for quartile in statistics.quantiles(times))
-        print(f"{name:<20} adds {added[name]:5.1f} ms (quartiles {low:.1f} to {high:.1f}),", end=" ")
-        print(", ".join(f"{added[name] / added[other]:.2f} of {other}" for other in ("/bin/true", "cc-safety-net")))
+        played = [one_round(labs, commands, random.Random(seed)) for seed in range(rounds)]
+    for number, kind in enumerate(COMMANDS):
+        counted = slice(WARM_UP * len(COMMANDS) + number, None, len(COMMANDS))
+        report(kind, {name: [times[name][counted] for times in played] for name in labs})
+
+
+def report(kind: str, times: dict[str, list[list[float]]]) -> None:
+    """Each call is set against the unguarded one of the same turn, which cancels the machine's drift."""
+    base = times.pop("no hook")
+    by_round = {
+        name: [median(map(operator.sub, own, bare)) for own, bare in zip(rounds, base, strict=True)]
+        for name, rounds in times.items()
+    }
+    added = {name: mean(medians) for name, medians in by_round.items()}
+    print(f"a call that {kind} takes {median(chain(*base)):.1f} ms with no hook")
+    for name, medians in by_round.items():
+        error = stdev(medians) / len(medians) ** 0.5
+        ratios = ", ".join(f"{added[name] / added[other]:.2f} of {other}" for other in ("/bin/true", "cc-safety-net"))
+        print(f"  {name:<20} adds {added[name]:5.2f} ± {error:.2f} ms, {ratios}")
 
 
 def main(rounds: str = "12", packages: str | None = None) -> None:
