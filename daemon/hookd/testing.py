@@ -138,7 +138,7 @@ class Project:
         event = decode(json.dumps(payload).encode())
         observation = asyncio.run(self._watcher.after(event))
         verdict = judge_and_keep(event, self._session, self._host(event.cwd), self._settings, observation)
-        if event.moment is Moment.BEFORE_CALL and verdict.watch and strictest(verdict.findings) is not Decision.DENY:
+        if event.moment is Moment.BEFORE_CALL and verdict.watch and not verdict.is_denied:
             asyncio.run(self._watcher.before(event, verdict.watch))
         return verdict
 

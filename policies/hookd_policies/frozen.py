@@ -25,7 +25,6 @@ from hookd.api import (
     Moment,
     PathSettings,
     Run,
-    TreeChange,
     changed_paths,
     literal_pattern,
     name_of,
@@ -57,6 +56,15 @@ class Settings(PathSettings, frozen=True):
 
 @policy("frozen", guards_files=True)
 def frozen(call: Call, settings: Settings) -> Iterator[Finding]:
+    if call.changes or call.unknowns:
+        yield from _writes(call, settings)
+    for change in call.tree_changes:
+        if paths := sorted(filter(call.covers, changed_paths(call.host, change) or ())):
+            problem = f"`{change.program}` will change {call.show_some(paths)}"
+            yield Finding(paths[0], problem, "That is frozen; go on only if you mean to.", Decision.WARN)
+
+
+def _writes(call: Call, settings: Settings) -> Iterator[Finding]:
     scripts = set(map(call.resolve, settings.scripts))
     writing = {run.source for run in call.runs if _is_writer(run, call, settings)} if settings.writers else set()
 
@@ -69,12 +77,6 @@ def frozen(call: Call, settings: Settings) -> Iterator[Finding]:
     for unknown, paths in call.reached(unknown for unknown in call.unknowns if not is_allowed(unknown)):
         remedy = "Spell out a path that is not frozen." if unknown.target else "To read it, use Read or cat."
         yield Finding(paths[0], call.describe(unknown, paths), remedy, certain=False, also=tuple(paths[1:]))
-    for effect in call.effects:
-        if type(effect) is TreeChange and (
-            paths := sorted(filter(call.covers, changed_paths(call.host, effect) or ()))
-        ):
-            problem = f"`{effect.program}` will change {call.show_some(paths)}"
-            yield Finding(paths[0], problem, "That is frozen; go on only if you mean to.", Decision.WARN)
 
 
 @policy("frozen", at=Moment.CHANGE_SEEN)

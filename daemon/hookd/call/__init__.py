@@ -17,7 +17,7 @@ from hookd.config.rules import Plan, Rule
 from hookd.config.scope import Area
 from hookd.host import Host
 from hookd.host.results import REMOVALS, Results
-from hookd.model.effects import HOLE, Action, Effect, FileEffect, Run, Unknown
+from hookd.model.effects import HOLE, Action, Discard, Effect, FileEffect, Run, TreeChange, Unknown
 from hookd.model.events import Event, Moment, RunShell
 from hookd.model.findings import Finding
 from hookd.model.launches import MAX_PROGRAM_SECONDS, Launch, Output
@@ -47,7 +47,8 @@ class Call:
     """The lists of effects hold everything. `covers`, `reach` and `observed` say what the policy's table governs."""
 
     rule: Rule  # the engine sets this for each table in turn
-    layers: tuple[Layer, ...] = ()  # the settings files that have a say in this call
+    folders: frozenset[str] = frozenset()  # those that the call touches
+    layers: tuple[Layer, ...] = ()  # the settings files above them
     plan: Plan  # the rules that they add up to
     others: Sequence[Summary] = ()  # the other live sessions, at a session's start and at a finish
 
@@ -59,10 +60,24 @@ class Call:
         self.session = session
         self.host = host
         self.has_read = has_read
-        self.changes = [effect for effect in effects if type(effect) is FileEffect and effect.changes]
-        self.looks = [effect for effect in effects if type(effect) is FileEffect and not effect.changes]
-        self.unknowns = [effect for effect in effects if type(effect) is Unknown]
-        self.runs = [effect for effect in effects if type(effect) is Run]
+        self.is_shell = type(event.request) is RunShell
+        self.runs: list[Run] = []
+        self.changes: list[FileEffect] = []
+        self.looks: list[FileEffect] = []
+        self.unknowns: list[Unknown] = []
+        self.tree_changes: list[TreeChange] = []
+        self.discards: list[Discard] = []
+        for effect in effects:
+            if type(effect) is Run:
+                self.runs.append(effect)
+            elif type(effect) is FileEffect:
+                (self.changes if effect.changes else self.looks).append(effect)
+            elif type(effect) is Unknown:
+                self.unknowns.append(effect)
+            elif type(effect) is TreeChange:
+                self.tree_changes.append(effect)
+            elif type(effect) is Discard:
+                self.discards.append(effect)
         self.observation = Observation()
         self.foreseen: set[str] = set()  # fingerprints of the new texts that policies were shown before the call
         self.outputs: Mapping[Launch, Output] = {}
@@ -84,7 +99,7 @@ class Call:
     @cached_property
     def stakes(self) -> list[Stake]:
         """The unsaved work that a shell command would delete, overwrite or edit."""
-        if not (self.is_shell and any(map(may_endanger, self.effects))):
+        if not (self.is_shell and self.may_destroy and any(map(may_endanger, self.effects))):
             return []
         appraisal = Appraisal(self.host, self.territory, self.results, self.was_created)
         return list(appraisal.stakes(effect for effect in self.effects if effect.source not in self.wipes))
@@ -95,8 +110,9 @@ class Call:
         return self.covers(self.host.cwd, is_folder=True)
 
     @property
-    def is_shell(self) -> bool:
-        return isinstance(self.event.request, RunShell)
+    def may_destroy(self) -> bool:
+        """False for most commands, which then need no closer look."""
+        return bool(self.changes or self.discards or (self.unknowns and any(each.target for each in self.unknowns)))
 
     def covers(self, path: str, *, is_folder: bool = False) -> bool:
         return self.rule.scope.covers(path, is_folder or self.host.files.is_folder(path), self.host)

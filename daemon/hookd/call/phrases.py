@@ -1,6 +1,6 @@
 """Recognise a program's subcommands from a table."""
 
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 
 from hookd.common.paths import name_of
@@ -32,10 +32,7 @@ class Phrases:
             programs, *words = phrase.split()
             for program in programs.split("|"):
                 self._by_program.setdefault(program, []).append((words, meaning))
-
-    @property
-    def programs(self) -> Set[str]:
-        return self._by_program.keys()
+        self.programs = frozenset(self._by_program)
 
     def meaning(self, run: Run) -> str | None:
         phrases = self._by_program.get(program_of(run))

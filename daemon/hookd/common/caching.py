@@ -15,5 +15,6 @@ class cached_property(Generic[Value]):
         self.__doc__ = work_out.__doc__
 
     def __get__(self, instance: Any, owner: type | None = None) -> Value:
-        value = vars(instance)[self._work_out.__name__] = self._work_out(instance)
+        value = self._work_out(instance)
+        object.__setattr__(instance, self._work_out.__name__, value)  # `vars` would slow down its other attributes
         return value

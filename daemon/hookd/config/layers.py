@@ -43,12 +43,12 @@ class Layer:
 
 
 @lru_cache(maxsize=32)
-def _profiles_above(paths: frozenset[str]) -> tuple[tuple[str, str], ...]:
-    """Where each could be, with its folder, outermost first."""
+def _possible_files(user_settings: str, paths: frozenset[str]) -> tuple[tuple[str, str | None], ...]:
+    """Each with the folder that it governs, outermost first."""
     folders: set[str] = set()
     for path in paths:
         folders.update(takewhile(lambda folder: folder not in folders, upwards(path)))
-    return tuple((child(folder, PROFILE_NAME), folder) for folder in sorted(folders))
+    return (user_settings, None), *((child(folder, PROFILE_NAME), folder) for folder in sorted(folders))
 
 
 class Layers:
@@ -56,6 +56,8 @@ class Layers:
 
     def __init__(self, places: Places) -> None:
         self._places = places
+        self._user_settings = places.user_settings
+        self._trust_file = records.trust_file(places)
         self._layers: dict[str, tuple[Stamp | None, Layer]] = {}
         self._trust: tuple[Stamp, Trust] = ((), Trust())
         self._held: dict[tuple[str, str], Layer] = {}
@@ -66,22 +68,21 @@ class Layers:
 
         `as_before` holds more files in their earlier versions, for judging the call that changed them.
         """
-        files = ((self._places.user_settings, None), *_profiles_above(frozenset(paths)))
-        held = {**as_before, **self.trust(host).held}
+        held, exists = {**as_before, **self.trust(host).held}, host.files.probe
         layers: list[Layer] = []
-        for path, root in files:
-            if not (host.files.probe(path) or path in held):
-                continue
+        for path, root in _possible_files(self._user_settings, frozenset(paths)):
             earlier = self._held_layer(path, root, held[path], host) if path in held else None
-            current = self._layer(path, root, host) if host.files.probe(path) else None
-            # What a profile adds still counts beside a held version. Looser user settings would need no approval.
-            if earlier and current and not root and loosenings(earlier.document, current.document):
-                current = None
-            layers += filter(None, (earlier, current))
+            if earlier:
+                layers.append(earlier)
+            if exists(path):
+                current = self._layer(path, root, host)
+                # What a profile adds still counts beside a held version. Looser user settings would need no approval.
+                if root or not (earlier and loosenings(earlier.document, current.document)):
+                    layers.append(current)
         return tuple(layers)
 
     def trust(self, host: Host) -> Trust:
-        stamp = stamp_of(host.files.probe(records.trust_file(self._places)))
+        stamp = stamp_of(host.files.probe(self._trust_file))
         if stamp != self._trust[0]:
             self._trust = (stamp, records.load_trust(self._places))
         return self._trust[1]
@@ -111,7 +112,7 @@ class Layers:
     def _release_if_restored(self, version: LastGood) -> None:
         trust = records.load_trust(self._places)
         if version.path in trust.held:
-            is_user, texts = version.path == self._places.user_settings, (trust.held[version.path], version.text)
+            is_user, texts = version.path == self._user_settings, (trust.held[version.path], version.text)
             plugins = plugins_beside(version.path, Files(Budget(math.inf)))
             if not loosenings(*(read_document(text.encode(), is_user=is_user, plugins=plugins) for text in texts)):
                 del trust.held[version.path]

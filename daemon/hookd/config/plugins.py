@@ -52,8 +52,9 @@ _known: dict[str, tuple[dict[str, bytes | None], tuple[Plugin, ...]]] = {}
 
 def plugins_beside(profile: str, files: Files) -> tuple[Plugin, ...]:
     """The same objects, for as long as the files stay the same."""
-    folder = child(parent(profile), PLUGIN_FOLDER)
-    if name_of(profile) != PROFILE_NAME or not files.probe(folder):
+    above, _, name = profile.rpartition("/")
+    folder = f"{above}/{PLUGIN_FOLDER}"
+    if name != PROFILE_NAME or not files.probe(folder):
         return ()
     names = sorted(name for name in files.entries(folder) if name.endswith(".py") and name[0] not in "._")
     paths = [child(folder, name) for name in names if not name.startswith(("test_", "conftest."))]

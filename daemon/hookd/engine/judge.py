@@ -1,6 +1,6 @@
 """Judge one event. This changes nothing, so it can be abandoned and run again anywhere."""
 
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import islice
 
@@ -10,17 +10,17 @@ from hookd.call import Call
 from hookd.common.paths import name_of, parent
 from hookd.common.places import PROFILE_NAME
 from hookd.config.earlier import settings_before
-from hookd.config.layers import Layer, Layers
+from hookd.config.layers import Layers
 from hookd.config.notices import settings_notices
-from hookd.config.rules import Plan, Rule, plan_for
+from hookd.config.rules import Rule, plan_for
 from hookd.engine.entries import entry_for
 from hookd.engine.lowering import effects_of
-from hookd.engine.probe import probe_findings
+from hookd.engine.probe import REFUSAL, is_probe
 from hookd.engine.reading import files_seen, has_read
-from hookd.engine.verdict import Verdict, failure
+from hookd.engine.verdict import Forecast, Verdict, failure
 from hookd.engine.watching import completed, origins, watch_for
 from hookd.host import TOOL_FOLDERS, Host
-from hookd.model.effects import HOLE, Effect, Unknown
+from hookd.model.effects import HOLE, Unknown
 from hookd.model.events import Event, Moment
 from hookd.model.findings import STRICTNESS, Context, Decision, Finding, Hold, Keep, notice
 from hookd.model.launches import Launch, Output
@@ -32,6 +32,9 @@ from hookd.shell.syntax import LimitExceeded
 NOTHING = Observation()
 MAX_FINDINGS = 20
 MAX_ENTRIES_SEARCHED_FOR_PROFILES = 20_000
+TOO_MANY_FILES = replace(notice("hookd", "there are too many guarded files to check them all after a call"), once=True)
+
+_TAKE_NOTICES = frozenset({Moment.BEFORE_CALL, Moment.AFTER_CALL, Moment.PROMPT, Moment.SESSION_START})
 
 
 def judge(
@@ -41,43 +44,56 @@ def judge(
     settings: Layers,
     observation: Observation = NOTHING,
     *,
-    effects: list[Effect] | None = None,
-    outputs: Mapping[Launch, Output] | None = None,
+    forecast: Forecast | None = None,
+    outputs: Mapping[Launch, Output] = {},
     others: Sequence[Summary] = (),
 ) -> Verdict:
     verdict = Verdict(project=session.summary.project or host.project_of(host.cwd))
     try:
-        verdict.effects = effects or effects_of(event, host)
+        verdict.effects = forecast.effects if forecast else effects_of(event, host)
     except LimitExceeded as error:
         verdict.findings.append(failure(event, "limits", str(error)))
         verdict.effects = [Unknown(event.tool, "", True, (), str(error))]
 
-    call = Call(event, verdict.effects, session, host, partial(has_read, event=event, session=session, host=host))
-    call.outputs, call.others = outputs or {}, others
+    call = Call(event, verdict.effects, session, host, partial(has_read, event, session, host))
+    call.outputs, call.others = outputs, others
     call.observation = completed(observation, call)
-    folders = set(_governed_folders(call))
-    as_before = settings_before(call.observation.changes, host)  # a call is judged by the settings that it started with
-    call.layers = layers = settings.above(folders, host, as_before)
-    call.plan = plan = plan_for(layers, settings.trust(host).profiles)
-    for rule in plan.active[event.moment]:
-        _apply(rule, event.moment, call, verdict)
-    for rule in plan.active[Moment.CHANGE_SEEN] if call.observation.changes else ():
-        _apply(rule, Moment.CHANGE_SEEN, call, verdict)
-    verdict.findings += probe_findings(event, verdict.effects)
-    verdict.findings += _notices(layers, plan, call, as_before)
-
+    if not forecast or forecast.has_rules_after or call.observation.changes:
+        _apply_rules(call, settings, verdict)
+    if is_probe(event) and call.changes:
+        verdict.findings.append(REFUSAL)
+    if call.observation.is_truncated:
+        verdict.findings.append(TOO_MANY_FILES)
     if verdict.findings:
         _settle_findings(verdict, call)
-    verdict.launches = list(call.launches)
-    verdict.good_settings = settings.unremembered(layers)
+
     if event.moment is Moment.BEFORE_CALL:
-        verdict.watch = watch_for(call, folders, verdict.findings)
-        if call.stakes:
+        verdict.watch = watch_for(call, verdict.findings)
+        if call.may_destroy:
             verdict.keeps += map(Keep, dict.fromkeys(path for stake in call.stakes for path in stake.files))
     else:
         verdict.facts += [Remember(Fact.READ, path, event.agent) for path in files_seen(event, call.effects, host)]
         verdict.facts += origins(call)
     return verdict
+
+
+def _apply_rules(call: Call, settings: Layers, verdict: Verdict) -> None:
+    host, moment, changes = call.host, call.event.moment, call.observation.changes
+    as_before = settings_before(changes, host)  # a call is judged by the settings that it started with
+    call.folders = frozenset(_governed_folders(call))
+    call.layers = settings.above(call.folders, host, as_before)
+    call.plan = plan = plan_for(call.layers, settings.trust(host).profiles)
+    for rule in plan.active[moment]:
+        _apply(rule, moment, call, verdict)
+    for rule in plan.active[Moment.CHANGE_SEEN] if changes else ():
+        _apply(rule, Moment.CHANGE_SEEN, call, verdict)
+    if plan.needs_attention and moment in _TAKE_NOTICES:
+        settled = tuple(layer for layer in call.layers if not (layer.is_held and layer.path in as_before))
+        insist = bool(call.changes) and moment is Moment.BEFORE_CALL
+        verdict.findings += settings_notices(settled, plan, host, insist=insist)
+    verdict.has_rules_after = bool(plan.active[Moment.AFTER_CALL])
+    verdict.launches += call.launches
+    verdict.good_settings = settings.unremembered(call.layers)
 
 
 def _settle_findings(verdict: Verdict, call: Call) -> None:
@@ -87,19 +103,11 @@ def _settle_findings(verdict: Verdict, call: Call) -> None:
     verdict.facts += [Remember(Fact.TOLD, finding.message) for finding in findings if finding.once]
 
 
-def _notices(layers: tuple[Layer, ...], plan: Plan, call: Call, is_changing: Container[str]) -> Iterator[Finding]:
-    if call.event.moment in (Moment.BEFORE_CALL, Moment.AFTER_CALL, Moment.PROMPT, Moment.SESSION_START):
-        insist = bool(call.changes) and call.event.moment is Moment.BEFORE_CALL
-        settled = tuple(layer for layer in layers if not (layer.is_held and layer.path in is_changing))
-        yield from settings_notices(settled, plan, call.host, insist=insist)
-    if call.observation.is_truncated:
-        yield replace(notice("hookd", "there are too many guarded files to check them all after a call"), once=True)
-
-
 def _governed_folders(call: Call) -> Iterator[str]:
     """Every folder whose profiles have a say in this call."""
     yield call.host.cwd
-    yield from (effect.path if effect.subtree else parent(effect.path) for effect in call.looks)
+    for look in call.looks:
+        yield look.path if look.subtree else parent(look.path)
     for change in call.changes:
         yield parent(change.path)
         if change.alias:
@@ -109,7 +117,8 @@ def _governed_folders(call: Call) -> Iterator[str]:
             for path, _ in islice(below, MAX_ENTRIES_SEARCHED_FOR_PROFILES):
                 if path.endswith(PROFILE_NAME):
                     yield parent(path)
-    yield from (parent(change.path) for change in call.observation.changes)
+    for seen in call.observation.changes:
+        yield parent(seen.path)
     for unknown in call.unknowns:
         yield from unknown.paths
         if unknown.target:
@@ -118,8 +127,6 @@ def _governed_folders(call: Call) -> Iterator[str]:
 
 def _apply(rule: Rule, moment: Moment, call: Call, verdict: Verdict) -> None:
     call.rule = rule
-    # What a background call may have done is no ground for refusing the event at hand.
-    is_gentle = moment is Moment.CHANGE_SEEN and call.observation.own is None
     try:
         for result in rule.policy.checks[moment](call, rule.settings):
             if isinstance(result, Hold):
@@ -133,6 +140,8 @@ def _apply(rule: Rule, moment: Moment, call: Call, verdict: Verdict) -> None:
                 verdict.keeps.append(Keep(result.path, result.otherwise and _configured(result.otherwise, rule)))
             else:
                 finding = _configured(result, rule)
+                # What a background call may have done is no ground for refusing the event at hand.
+                is_gentle = moment is Moment.CHANGE_SEEN and call.observation.own is None
                 verdict.findings.append(replace(finding, decision=Decision.WARN) if is_gentle else finding)
     except PolicyFailure as error:
         verdict.findings.append(replace(failure(call.event, rule.name, str(error)), remedy="Tell the user."))

@@ -20,7 +20,7 @@ from hookd.model.events import (
 )
 from hookd.shell.interpreter import interpret
 
-MAX_PATH_CHARACTERS = 1024
+MAX_NAMED_PATH_CHARACTERS = 1024
 MAX_TOOL_STRINGS = 1000
 
 _LOOKING_VERBS = frozenset(
@@ -33,25 +33,19 @@ _PATH_KEY = re.compile("path|file|dir|folder|source|dest|target|uri|^to$|^from$|
 
 
 def effects_of(event: Event, host: Host) -> list[Effect]:
-    def on_file(action: Action, spelled: str, **details: Any) -> FileEffect:
-        path, alias = host.files.locate(host.expand_home(spelled), host.cwd)
-        if action in (Action.OVERWRITE, Action.EDIT) and not host.files.exists(path):
-            action = Action.CREATE
-        return FileEffect(event.tool, spelled, True, (), action, path, host.files.is_folder(path), alias, **details)
-
     match event.request:
         case RunShell(command):
             return interpret(command, host, succeeded=bool(event.outcome and event.outcome.succeeded))
         case ReadFile(path):
-            return [on_file(Action.READ, path, shown=True)]
+            return [_on_file(event, host, Action.READ, path, shown=True)]
         case WriteFile(path, content):
-            return [on_file(Action.OVERWRITE, path, content=content)]
+            return [_on_file(event, host, Action.OVERWRITE, path, content=content)]
         case EditFile(path, replacements):
-            return [on_file(Action.EDIT, path, replacements=replacements)]
+            return [_on_file(event, host, Action.EDIT, path, replacements=replacements)]
         case SearchFiles(path, shows_lines):
-            return [on_file(Action.SEARCH, path, shown=shows_lines)]
+            return [_on_file(event, host, Action.SEARCH, path, shown=shows_lines)]
         case ListFiles(path):
-            return [on_file(Action.LIST, path)]
+            return [_on_file(event, host, Action.LIST, path)]
         case FetchUrl(url):
             return [Fetch(event.tool, url, True, (), url)]
         case UseOtherTool(tool_input):
@@ -59,6 +53,13 @@ def effects_of(event: Event, host: Host) -> list[Effect]:
             paths = tuple(host.resolve(path, host.cwd) for path in named)
             return [Unknown(event.tool, event.tool, True, (), "hookd has no model of this tool", paths)]
     return []
+
+
+def _on_file(event: Event, host: Host, action: Action, spelled: str, **details: Any) -> FileEffect:
+    path, alias = host.files.locate(host.expand_home(spelled), host.cwd)
+    if action in (Action.OVERWRITE, Action.EDIT) and not host.files.exists(path):
+        action = Action.CREATE
+    return FileEffect(event.tool, spelled, True, (), action, path, host.files.is_folder(path), alias, **details)
 
 
 def _only_looks(tool: str) -> bool:
@@ -73,5 +74,5 @@ def _named_paths(key: str, value: Any) -> Iterator[str]:
     elif isinstance(value, list):
         for inner in value:
             yield from _named_paths(key, inner)
-    elif isinstance(value, str) and 0 < len(value) <= MAX_PATH_CHARACTERS and _PATH_KEY.search(key):
+    elif isinstance(value, str) and 0 < len(value) <= MAX_NAMED_PATH_CHARACTERS and _PATH_KEY.search(key):
         yield value.removeprefix("file://")

@@ -4,9 +4,7 @@ The daemon judges them like any other, and records nothing. Only these exact com
 change a file if it ran, so the reserved session id excuses no other call from a rule or from the record.
 """
 
-from collections.abc import Iterable, Iterator
 
-from hookd.model.effects import Effect, FileEffect
 from hookd.model.events import Event, Moment, RunShell
 from hookd.model.findings import Finding
 
@@ -14,6 +12,7 @@ SESSION = "hookd-doctor"
 IMPOSSIBLE_PATH = "/dev/null/hookd-probe"
 REFUSED_COMMAND = f"rm {IMPOSSIBLE_PATH}"
 PASSING_COMMAND = "true"
+# No setting lifts it. It rests on the effects, so it also shows that the command was understood.
 REFUSAL = Finding(None, "this is the probe that `hookd doctor` expects to be refused", rule="hookd")
 
 
@@ -21,9 +20,3 @@ def is_probe(event: Event) -> bool:
     if event.session != SESSION or event.moment is not Moment.BEFORE_CALL:
         return False
     return isinstance(event.request, RunShell) and event.request.command in (REFUSED_COMMAND, PASSING_COMMAND)
-
-
-def probe_findings(event: Event, effects: Iterable[Effect]) -> Iterator[Finding]:
-    """No setting lifts this refusal. It rests on the effects, so it also shows that the command was understood."""
-    if is_probe(event) and any(type(effect) is FileEffect and effect.changes for effect in effects):
-        yield REFUSAL

@@ -53,7 +53,7 @@ def _files_matched(searches: list[FileEffect], output: str, host: Host) -> Itera
                     break
 
 
-def has_read(path: str, event: Event, session: Session, host: Host) -> bool:
+def has_read(event: Event, session: Session, host: Host, path: str) -> bool:
     """The transcript tells of reads from before hookd joined, and of files that compaction kept."""
     if session.knows(Fact.READ, path, event.agent):
         return True

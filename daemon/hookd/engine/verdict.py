@@ -6,13 +6,20 @@ from hookd.config.records import LastGood
 from hookd.engine.entries import entry_for
 from hookd.model.effects import Effect
 from hookd.model.events import Event, Moment
-from hookd.model.findings import Audience, Decision, Finding, Hold, Keep
+from hookd.model.findings import Audience, Decision, Finding, Hold, Keep, strictest
 from hookd.model.launches import Launch
 from hookd.model.observed import Watch
 from hookd.model.session import Forget, Remember
 from hookd.state.ledger import Entry
 
 DEADLINE_SECONDS = 5.0
+
+
+class Forecast(Struct, frozen=True):
+    """What was worked out before a call, and still holds after it."""
+
+    effects: list[Effect]
+    has_rules_after: bool
 
 
 class Verdict(Struct):
@@ -28,12 +35,17 @@ class Verdict(Struct):
     launches: list[Launch] = []  # run these, and judge again with their output
     watch: Watch | None = None
     is_lifted: bool = False  # by a person's exception
+    has_rules_after: bool = True  # a policy will look at the call's end
     project: str = ""
     effects: list[Effect] = []
 
     @classmethod
     def of(cls, finding: Finding, event: Event) -> "Verdict":
         return cls([finding], {finding: entry_for(finding, event)})
+
+    @property
+    def is_denied(self) -> bool:
+        return bool(self.findings) and strictest(self.findings) is Decision.DENY
 
     def entry_ids(self) -> dict[str, str]:
         """For each path, the ledger entry that tells of it."""

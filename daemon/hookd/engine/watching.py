@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from hookd.call import Call
 from hookd.call.written import writes_of
 from hookd.common.paths import name_of, parent
-from hookd.model.effects import Action, FileEffect, Run, TreeChange
+from hookd.model.effects import Action, FileEffect, Run
 from hookd.model.events import Moment, RunShell
 from hookd.model.findings import Decision, Finding
 from hookd.model.observed import Change, Observation, Suspect, Watch
@@ -18,10 +18,9 @@ MAX_RUNS = 200
 _HOOKED_GIT_COMMANDS = frozenset({"commit", "push", "am"})
 
 
-def watch_for(call: Call, folders: Iterable[str], findings: Iterable[Finding]) -> Watch | None:
+def watch_for(call: Call, findings: Iterable[Finding]) -> Watch | None:
     """None for a call that is known to be read-only."""
-    operations = frozenset(effect.operation for effect in call.effects if type(effect) is TreeChange)
-    if not (call.changes or call.unknowns or operations or any(map(_runs_hooks, call.runs))):
+    if not (call.changes or call.unknowns or call.tree_changes or any(map(_runs_hooks, call.runs))):
         return None
     writes = writes_of(call.changes)
     moves = {change.source for change in call.changes if change.action is Action.MOVE}
@@ -29,7 +28,7 @@ def watch_for(call: Call, folders: Iterable[str], findings: Iterable[Finding]) -
         _label(call),
         tuple(replace(run, input=None) for run in call.runs[:MAX_RUNS]),
         frozenset(script for effect in call.effects for script in effect.scripts),
-        operations,
+        frozenset(change.operation for change in call.tree_changes),
         frozenset(change.path for change in call.changes),
         tuple(replace(write, content=None, replacements=()) for write in writes.values()),
         frozenset(call.foreseen),
@@ -42,7 +41,7 @@ def watch_for(call: Call, folders: Iterable[str], findings: Iterable[Finding]) -
         ),
     )
     is_exact = not call.is_shell and not call.unknowns
-    return Watch(suspect, tuple(set(folders)), is_exact, any(run.in_background for run in call.runs))
+    return Watch(suspect, tuple(call.folders), is_exact, any(run.in_background for run in call.runs))
 
 
 def completed(observation: Observation, call: Call) -> Observation:
@@ -54,7 +53,7 @@ def completed(observation: Observation, call: Call) -> Observation:
     surprises = {c.path: Change(c.path, c.action) for c in call.changes if c.certain and c.path not in known}
     if not surprises:
         return observation
-    watch = watch_for(call, (), ())
+    watch = watch_for(call, ())
     suspect = replace(watch.suspect, foreseen=frozenset()) if watch else own
     return replace(observation, changes=(*observation.changes, *surprises.values()), own=suspect)
 
@@ -62,7 +61,7 @@ def completed(observation: Observation, call: Call) -> Observation:
 def origins(call: Call) -> Iterator[Remember]:
     """What the session has made. Work that it moves into a folder of its own does not become its own."""
     outcome, own = call.event.outcome, call.observation.own
-    if call.event.moment is not Moment.AFTER_CALL or outcome is None:
+    if call.event.moment is not Moment.AFTER_CALL or outcome is None or not (own or call.changes):
         return
     made = set(own.creates if own else ()) | {change.path for change in call.changes if outcome.created}
     yield from (
@@ -80,7 +79,7 @@ def _makes_new(change: FileEffect, call: Call) -> bool:
 
 
 def _runs_hooks(run: Run) -> bool:
-    return name_of(run.arguments[0]) == "git" and not _HOOKED_GIT_COMMANDS.isdisjoint(run.arguments)
+    return not _HOOKED_GIT_COMMANDS.isdisjoint(run.arguments) and name_of(run.arguments[0]) == "git"
 
 
 def _label(call: Call) -> str:

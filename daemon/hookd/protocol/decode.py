@@ -26,6 +26,7 @@ _MOMENTS = {
     "InstructionsLoaded": Moment.INSTRUCTIONS_LOADED,
     "ConfigChange": Moment.SETTINGS_CHANGE,
 }
+_CALL_MOMENTS = (Moment.BEFORE_CALL, Moment.AFTER_CALL)
 _MENTION = re.compile(r'(?<!\S)@(?:"([^"\n]{1,999})"|(\S{0,999}\w))')
 _FINISHED_TASK = re.compile(r"<task-notification>.{0,999}?<tool-use-id>([\w-]+)<.{0,9999}?<status>", re.DOTALL)
 _ESCAPE = re.compile(rb"(?i)(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w")
@@ -104,7 +105,7 @@ def _bare_event(body: bytes) -> Event | None:
 def _event(payload: _Payload) -> Event:
     name = payload.hook_event_name
     moment = _MOMENTS.get(name, Moment.OTHER)
-    is_call = moment in (Moment.BEFORE_CALL, Moment.AFTER_CALL)
+    is_call = moment in _CALL_MOMENTS
     if is_call and not payload.tool_name:
         raise msgspec.ValidationError("Object missing required field `tool_name`")
     if not payload.cwd.startswith("/"):

@@ -23,7 +23,7 @@ def lift(event: Event, verdict: Verdict, exceptions: Exceptions, session: Sessio
             verdict.facts.append(Remember(Fact.TOLD, subject))
             clock = time.strftime("%H:%M", time.localtime(until))
             verdict.notices.append(notice("pause", f"the rules are paused until {clock}. `hookd resume` ends that"))
-    if event.moment is not Moment.BEFORE_CALL:
+    if not verdict.findings or event.moment is not Moment.BEFORE_CALL:
         return
     refusing = [verdict.entry_of[finding] for finding in verdict.findings if finding.decision is not Decision.WARN]
     if not refusing:

@@ -20,7 +20,7 @@ from hookd.host import Host
 from hookd.host.budget import Budget
 from hookd.host.copies import MAX_CALL_BYTES
 from hookd.model.events import Event, Moment
-from hookd.model.findings import Audience, Decision, Finding, notice, strictest
+from hookd.model.findings import Audience, Finding, notice
 from hookd.model.launches import MAX_PROGRAM_SECONDS
 from hookd.model.observed import Observation, Suspect, Version, Watch
 from hookd.model.session import Summary
@@ -114,16 +114,17 @@ class Service:
         if environment is not None:
             session.summary.environment = environment
         environment = session.summary.environment or {"PATH": os.environ.get("PATH", "")}
-        effects = self._foresight.take(event)
-        job = Job(event, session, environment, self.places, observation, self._others(event), effects, body=body)
+        forecast = self._foresight.take(event)
+        job = Job(event, session, environment, self.places, observation, self._others(event), forecast, body=body)
         verdict = await self._placement.judge(job)
         if verdict.launches and not self.books.exceptions.paused_until:
             verdict = await self._judge_with_outputs(job, verdict, pulse)
-        verdict.notices += filter(None, [unchecked])
+        if unchecked:
+            verdict.notices.append(unchecked)
         lift(event, verdict, self.books.exceptions, session)
         if observation.changes:
             await self._list_changed(observation, verdict)
-        if event.moment is Moment.BEFORE_CALL and strictest(verdict.findings) is not Decision.DENY:
+        if event.moment is Moment.BEFORE_CALL and not verdict.is_denied:
             self._foresight.keep(event, verdict)
             await self._safeguard(event, verdict)
         elif event.moment is Moment.SESSION_START:

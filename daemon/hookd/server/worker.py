@@ -11,10 +11,9 @@ from msgspec.structs import replace
 from hookd.common.places import Places
 from hookd.config.layers import Layers
 from hookd.engine.judge import judge
-from hookd.engine.verdict import Verdict
+from hookd.engine.verdict import Forecast, Verdict
 from hookd.host import Host
 from hookd.host.budget import Budget
-from hookd.model.effects import Effect
 from hookd.model.events import Event
 from hookd.model.launches import Launch, Output
 from hookd.model.observed import Observation
@@ -32,8 +31,8 @@ class Job(Struct, frozen=True):
     places: Places
     observation: Observation
     others: tuple[Summary, ...] = ()
-    effects: list[Effect] | None = None  # when they are known already
-    outputs: dict[Launch, Output] | None = None
+    forecast: Forecast | None = None
+    outputs: dict[Launch, Output] = {}
     body: bytes = b""  # the event as it came, when `event` is only its outline
 
     def run(self, settings: Layers, budget: Budget) -> Verdict:
@@ -44,7 +43,7 @@ class Job(Struct, frozen=True):
             host,
             settings,
             self.observation,
-            effects=self.effects,
+            forecast=self.forecast,
             outputs=self.outputs,
             others=self.others,
         )

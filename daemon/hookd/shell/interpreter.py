@@ -65,6 +65,7 @@ class Shell:
         self.effects: list[Effect] = []
         self.terminal = self.stdout = Stream()
         self.stdin = Stream()
+        self.printed_to: list[Stream] = []
 
         self.resolves_lists = resolves_lists
         self.unset_is_empty = unset_is_empty
@@ -101,6 +102,8 @@ class Shell:
             read.shown = True
         for look, view in self.terminal.views:
             look.view = view
+        for stream in self.printed_to:
+            stream.chunks.clear()  # A lazy chunk leads back here, and collecting such cycles would stall later events.
         return self
 
     def run(self, node: Command, state: State) -> list[State]:
@@ -180,10 +183,12 @@ class Shell:
 
     @contextmanager
     def setting(self, **attributes: Any) -> Iterator[None]:
-        before = {name: vars(self)[name] for name in attributes}
-        vars(self).update(attributes)
+        before = [(name, getattr(self, name)) for name in attributes]
+        for name, value in attributes.items():
+            setattr(self, name, value)
         yield
-        vars(self).update(before)
+        for name, value in before:
+            setattr(self, name, value)
 
     def _descend(self, steps: int) -> None:
         self.budget.check()

@@ -38,6 +38,7 @@ class Invocation(Recorder):
     def print(self, text: Lazy, *, sweep: str | None = None) -> None:
         """`sweep` marks the text as a generated list of files."""
         self.has_printed = True
+        self.shell.printed_to.append(self.stdout)
         self.stdout.chunks.append(text)
         self.stdout.sweep = self.stdout.sweep or sweep
 

@@ -38,6 +38,8 @@ class Sessions:
         session = self.get(event.session)
         _update(session.summary, event, project, findings)
         self._unsaved.add(event.session)
+        if not (facts or findings or event.compacted):
+            return
         new = {fact for fact in facts if isinstance(fact, Remember)}
         gone = {fact.note for fact in facts if isinstance(fact, Forget)}
         if event.compacted:

@@ -101,16 +101,12 @@ class OpenCalls:
 
     def close_finished(self, event: Event) -> None:
         if event.moment is Moment.SESSION_END:
-            finished = [call for call in self if call.session == event.session]
-        else:
+            for call in [call for call in self if call.session == event.session]:
+                self._drop(call)
+        for call in self._background.get(event.session, ()):
             moves_on = event.moment in (Moment.AFTER_CALL, Moment.PROMPT)
-            finished = [
-                call
-                for call in self._background.get(event.session, ())
-                if (call.call_id == event.finished_call if call.has_ending else moves_on)
-            ]
-        for call in finished:
-            self._drop(call)
+            if call.call_id == event.finished_call if call.has_ending else moves_on:
+                self._drop(call)
 
     def expire(self) -> None:
         for call in [call for call in self if call.expires < monotonic()]:

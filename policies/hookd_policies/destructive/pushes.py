@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from hookd.api import Call, Decision, Discard, Discarded, Finding, default_branches, loss_of, shorten
+from hookd.api import Call, Decision, Discarded, Finding, default_branches, loss_of, shorten
 
 
 def forced_pushes(call: Call) -> Iterator[Finding]:
-    for push in call.effects:
-        if type(push) is not Discard or push.what is not Discarded.REMOTE_BRANCHES:
+    for push in call.discards:
+        if push.what is not Discarded.REMOTE_BRANCHES:
             continue
         loss, verb = loss_of(call.host, push), "delete" if push.revision is None else "overwrite"
         if loss is None:

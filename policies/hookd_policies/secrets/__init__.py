@@ -27,14 +27,14 @@ class SecretSettings(Settings, frozen=True):
 
 @policy("secrets", default=True)
 def secrets(call: Call, settings: SecretSettings) -> Iterator[Finding]:
-    for program, action, path, alias in _harms(call):
+    for program, action, path, alias in _harms(call) if call.may_destroy else ():
         secret = secret_in(path, alias, call)
         if secret and _has_content(path, call) and _is_guarded(path, call):
             problem = f"`{program}` would {VERBS.get(action, 'delete')} {call.show(path)}, which holds {secret}"
             remedy = ADD_INSTEAD if secret is Secret.SETTINGS else "Leave it to the user, or move it aside instead."
             yield Finding(path, problem, remedy, Decision.ASK, unless="destructive")
-    for read in call.effects:
-        if type(read) is FileEffect and read.shown and read.action is not Action.LIST:
+    for read in call.looks:
+        if read.shown and read.action is not Action.LIST:
             secret = secret_in(read.path, read.alias, call)
             if secret and not (secret is Secret.SETTINGS and settings.read_env) and _is_guarded(read.path, call):
                 problem = f"`{read.program}` would print {secret} from {call.show(read.path)} into the conversation"

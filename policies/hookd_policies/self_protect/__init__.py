@@ -13,7 +13,7 @@ checked it out. A change to Claude Code's settings that would stop hookd is veto
 
 from collections.abc import Iterator
 
-from hookd.api import Call, Finding, Hold, Moment, Settings, TreeChange, policy
+from hookd.api import Call, Finding, Hold, Moment, Settings, policy
 
 from . import client_settings, commands, own_files, plugins, profiles
 
@@ -28,10 +28,9 @@ def self_protect(call: Call, settings: Settings) -> Iterator[Finding]:
         yield from profiles.before(call)
         yield from plugins.before(call)
         yield from client_settings.before(call)
-    for effect in call.effects:
-        if type(effect) is TreeChange:
-            yield from own_files.cleaned(effect, call)
-            yield from profiles.cleaned(effect, call)
+    for change in call.tree_changes:
+        yield from own_files.cleaned(change, call)
+        yield from profiles.cleaned(change, call)
 
 
 @policy(NAME, at=Moment.CHANGE_SEEN)
