@@ -40,7 +40,7 @@ class ScopeSettings(Settings, frozen=True):
 
 @policy("delete-scope", default=True)
 def delete_scope(call: Call, settings: ScopeSettings) -> Iterator[Finding]:
-    if not call.may_destroy and CLEARERS.programs.isdisjoint(map(program_of, call.runs)):
+    if not call.may_write and CLEARERS.programs.isdisjoint(map(program_of, call.runs)):
         return
     steps: dict[str, tuple[FileEffect | Unknown, dict[str, None]]] = {}
     for effect, path in _deletions(call):

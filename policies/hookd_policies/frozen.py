@@ -56,7 +56,7 @@ class Settings(PathSettings, frozen=True):
 
 @policy("frozen", guards_files=True)
 def frozen(call: Call, settings: Settings) -> Iterator[Finding]:
-    if call.changes or call.unknowns:
+    if call.may_write:
         yield from _writes(call, settings)
     for change in call.tree_changes:
         if paths := sorted(filter(call.covers, changed_paths(call.host, change) or ())):

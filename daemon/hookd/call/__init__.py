@@ -78,6 +78,8 @@ class Call:
                 self.tree_changes.append(effect)
             elif type(effect) is Discard:
                 self.discards.append(effect)
+        # False for most commands, which then need no closer look.
+        self.may_write = bool(self.changes or self.discards or [u for u in self.unknowns if u.target or u.paths])
         self.observation = Observation()
         self.foreseen: set[str] = set()  # fingerprints of the new texts that policies were shown before the call
         self.outputs: Mapping[Launch, Output] = {}
@@ -99,7 +101,7 @@ class Call:
     @cached_property
     def stakes(self) -> list[Stake]:
         """The unsaved work that a shell command would delete, overwrite or edit."""
-        if not (self.is_shell and self.may_destroy and any(map(may_endanger, self.effects))):
+        if not (self.is_shell and self.may_write and any(map(may_endanger, self.effects))):
             return []
         appraisal = Appraisal(self.host, self.territory, self.results, self.was_created)
         return list(appraisal.stakes(effect for effect in self.effects if effect.source not in self.wipes))
@@ -108,11 +110,6 @@ class Call:
     def applies_here(self) -> bool:
         """Whether the table governs the session's folder. Rules about commands and URLs go by this."""
         return self.covers(self.host.cwd, is_folder=True)
-
-    @property
-    def may_destroy(self) -> bool:
-        """False for most commands, which then need no closer look."""
-        return bool(self.changes or self.discards or (self.unknowns and any(each.target for each in self.unknowns)))
 
     def covers(self, path: str, *, is_folder: bool = False) -> bool:
         return self.rule.scope.covers(path, is_folder or self.host.files.is_folder(path), self.host)

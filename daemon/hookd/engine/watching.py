@@ -1,6 +1,6 @@
 """What to watch around a call, and what its end adds to the session."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -18,30 +18,33 @@ MAX_RUNS = 200
 _HOOKED_GIT_COMMANDS = frozenset({"commit", "push", "am"})
 
 
-def watch_for(call: Call, findings: Iterable[Finding]) -> Watch | None:
+def watch_for(call: Call, findings: Sequence[Finding]) -> Watch | None:
     """None for a call that is known to be read-only."""
     if not (call.changes or call.unknowns or call.tree_changes or any(map(_runs_hooks, call.runs))):
         return None
-    writes = writes_of(call.changes)
-    moves = {change.source for change in call.changes if change.action is Action.MOVE}
     suspect = Suspect(
         _label(call),
-        tuple(replace(run, input=None) for run in call.runs[:MAX_RUNS]),
-        frozenset(script for effect in call.effects for script in effect.scripts),
-        frozenset(change.operation for change in call.tree_changes),
-        frozenset(change.path for change in call.changes),
-        tuple(replace(write, content=None, replacements=()) for write in writes.values()),
-        frozenset(call.foreseen),
-        frozenset(c.path for c in call.changes if _makes_new(c, call) and c.source not in moves),
-        frozenset(
-            (finding.rule, path)
-            for finding in findings
-            if finding.certain and finding.decision is not Decision.WARN
-            for path in finding.paths
-        ),
+        tuple([replace(run, input=None) for run in call.runs[:MAX_RUNS]]),
+        frozenset([script for effect in call.effects for script in effect.scripts]),
     )
+    if call.changes or call.tree_changes or findings:
+        suspect = _with_predictions(suspect, call, findings)
     is_exact = not call.is_shell and not call.unknowns
     return Watch(suspect, tuple(call.folders), is_exact, any(run.in_background for run in call.runs))
+
+
+def _with_predictions(suspect: Suspect, call: Call, findings: Sequence[Finding]) -> Suspect:
+    moves = {change.source for change in call.changes if change.action is Action.MOVE}
+    refusals = (finding for finding in findings if finding.certain and finding.decision is not Decision.WARN)
+    return replace(
+        suspect,
+        tree_operations=frozenset(change.operation for change in call.tree_changes),
+        predicted=frozenset(change.path for change in call.changes),
+        writes=tuple(replace(write, content=None, replacements=()) for write in writes_of(call.changes).values()),
+        foreseen=frozenset(call.foreseen),
+        creates=frozenset(new.path for new in call.changes if _makes_new(new, call) and new.source not in moves),
+        excused=frozenset((finding.rule, path) for finding in refusals for path in finding.paths),
+    )
 
 
 def completed(observation: Observation, call: Call) -> Observation:

@@ -10,7 +10,7 @@ from enum import Enum
 from functools import lru_cache
 from time import monotonic
 
-from hookd.common.paths import child, parent
+from hookd.common.paths import child, name_of, parent
 from hookd.host.budget import Budget
 
 MAX_READ_BYTES = 4 << 20
@@ -37,15 +37,16 @@ def fold(name: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _stored_name(folder: str, name: str, inode: int, changed: int) -> str:
-    """How `folder` itself spells an entry. A rename changes `changed`, and so leaves the cache."""
+def _stored_path(path: str, inode: int, changed: int) -> str:
+    """With its name as its folder spells it. A rename changes `changed`, and so leaves the cache."""
+    folder, name = parent(path), name_of(path)
     if name.isascii() and not os.path.lexists(child(folder, name.swapcase())):
-        return name
+        return path
     try:
         names = os.listdir(folder)
     except OSError:
-        return name
-    return name if name in names else next((other for other in names if fold(other) == fold(name)), name)
+        return path
+    return path if name in names else child(folder, next((other for other in names if fold(other) == fold(name)), name))
 
 
 class Files:
@@ -171,13 +172,16 @@ class Files:
             return parent(folder)
         path = child(folder, name)
         if status := self.status(path):
-            path = child(folder, _stored_name(folder, name, status.st_ino, status.st_ctime_ns))
+            path = _stored_path(path, status.st_ino, status.st_ctime_ns)
         # /dev/stdout and /proc/self would lead to the daemon's own descriptors.
-        if follow and self.kind(path) is Kind.LINK and hops < MAX_SYMLINK_HOPS and folder not in ("/dev", "/proc"):
+        if follow and self._is_link(path, status) and hops < MAX_SYMLINK_HOPS and folder not in ("/dev", "/proc"):
             self.budget.check()
             target = self.link_target(path)
             return self._resolve(target if target.startswith("/") else child(folder, target), True, hops + 1)
         return path
+
+    def _is_link(self, path: str, on_disk: os.stat_result | None) -> bool:
+        return on_disk is not None and stat.S_ISLNK(on_disk.st_mode)
 
     def exists(self, path: str) -> bool:
         return self.kind(path) is not None

@@ -33,18 +33,26 @@ def interpret(command: str, host: Host, *, succeeded: bool = False) -> list[Effe
 
     The first pass leaves file lists and unset variables unknown. Only if a change depends on one is there another.
     """
-    shell = Shell(host).interpret(command, succeeded)
+    shell = _one_pass(Shell(host), command, succeeded)
     if shell.met_hole and shell.skipped_list:
-        shell = Shell(host, resolves_lists=True).interpret(command, succeeded)
+        shell = _one_pass(Shell(host, resolves_lists=True, trees=shell.trees), command, succeeded)
     effects = shell.effects
     if shell.met_unset and (shell.met_hole or any(type(e) is FileEffect and e.changes for e in effects)):
-        effects += Shell(host, shell.resolves_lists, unset_is_empty=True).interpret(command, False).effects
+        emptied = Shell(host, shell.resolves_lists, unset_is_empty=True, trees=shell.trees)
+        effects += _one_pass(emptied, command, False).effects
     return _without_repeats(effects) if shell.has_doubted or shell.met_unset else effects
 
 
 def interpret_with_lists(command: str, host: Host) -> list[Effect]:
     """Also works out the lists that only feed reads, such as that of `find | xargs cat`. That takes a walk."""
-    return Shell(host, resolves_lists=True).interpret(command, False).effects
+    return _one_pass(Shell(host, resolves_lists=True), command, False).effects
+
+
+def _one_pass(shell: "Shell", command: str, succeeded: bool) -> "Shell":
+    shell.interpret(command, succeeded)
+    for stream in shell.printed_to:
+        stream.chunks.clear()  # A lazy chunk leads back to the shell, and collecting such cycles stalls later events.
+    return shell
 
 
 def _without_repeats(effects: list[Effect]) -> list[Effect]:
@@ -58,8 +66,15 @@ def _without_repeats(effects: list[Effect]) -> list[Effect]:
 class Shell:
     """One pass over a command: what is the same for all of its states."""
 
-    def __init__(self, host: Host, resolves_lists: bool = False, unset_is_empty: bool = False) -> None:
+    def __init__(
+        self,
+        host: Host,
+        resolves_lists: bool = False,
+        unset_is_empty: bool = False,
+        trees: dict[str, Command] | None = None,
+    ) -> None:
         self.host = host
+        self.trees = trees or {}  # by their code, since loops and later passes meet it again
         self.budget = host.budget
         self.files = Overlay(host.files)
         self.effects: list[Effect] = []
@@ -97,13 +112,11 @@ class Shell:
         tree = self._parse(command, Recorder(self, host.cwd, "bash", command[:100]))
         if succeeded:
             self.succeeded = tree.commands[-1] if type(tree) is nodes.Sequence and tree.commands else tree
-        self.run_isolated(partial(self.run, tree, state))
+        self.run_isolated(tree, state)
         for read in self.terminal.reads:
             read.shown = True
         for look, view in self.terminal.views:
             look.view = view
-        for stream in self.printed_to:
-            stream.chunks.clear()  # A lazy chunk leads back here, and collecting such cycles would stall later events.
         return self
 
     def run(self, node: Command, state: State) -> list[State]:
@@ -116,10 +129,13 @@ class Shell:
         return partial(self.run, node)
 
     def run_code(self, code: str, state: State, caller: Recorder) -> list[State]:
+        return self.run(self.read_code(code, caller), state)
+
+    def read_code(self, code: str, caller: Recorder) -> Command:
         if HOLE in code:
             self.met_hole = True
             caller.unknown("part of the code that it runs is not known")
-        return self.run(self._parse(code, caller), state)
+        return self._parse(code, caller)
 
     def run_program(self, arguments: list[str], state: State, source: str) -> list[State]:
         """One program runs another."""
@@ -128,23 +144,23 @@ class Shell:
         self.depth -= DEPTH_PER_LEVEL
         return states
 
-    def run_isolated(self, body: Callable[[], list[State]]) -> bool | None:
+    def run_isolated(self, node: Command, state: State) -> bool | None:
         """Run a shell to its end, traps included, and return its status."""
         streams = self.stdin, self.stdout
-        states = body()
+        states = self.run(node, state)
         status = states[0].status if len(states) == 1 else None
-        for state in states:
-            traps, state.traps, state.jump = state.traps, (), None
+        for last in states:
+            traps, last.traps, last.jump = last.traps, (), None
             for trap in traps:
                 with self.doubting():
-                    self.run_code(trap, state, Recorder(self, state.cwd, "trap", trap))
+                    self.run_code(trap, last, Recorder(self, last.cwd, "trap", trap))
         self.stdin, self.stdout = streams
         return status
 
     def run_subshell(self, node: Command, state: State) -> bool | None:
         inner = state.child()
         inner.traps = ()
-        status = self.run_isolated(partial(self.run, node, inner))
+        status = self.run_isolated(node, inner)
         state.by_data = inner.by_data
         return status
 
@@ -197,9 +213,11 @@ class Shell:
             raise LimitExceeded(f"commands and scripts are nested more than {MAX_NESTING} deep")
 
     def _parse(self, code: str, caller: Recorder) -> Command:
+        if code in self.trees:
+            return self.trees[code]
         self.budget.reserve(len(code) * PARSE_SECONDS_PER_CHARACTER)
         try:
-            return parse(code)
+            return self.trees.setdefault(code, parse(code))
         except LimitExceeded:
             raise
         except ParseError as error:

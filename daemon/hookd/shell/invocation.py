@@ -120,7 +120,7 @@ class Invocation(Recorder):
         state.assign("BASH_SOURCE", arguments[0])
         state.options = frozenset({"posix"} if self.name in ("sh", "dash", "ash") else ())
         self.has_printed = True
-        self.status = self.shell.run_isolated(lambda: self.shell.run_code(code, state, self))
+        self.status = self.shell.run_isolated(self.shell.read_code(code, self), state)
 
     @contextmanager
     def script(self, spelled: str, arguments: Sequence[str] = ()) -> Iterator[str | None]:

@@ -1,5 +1,6 @@
 """The file system as the earlier parts of a command leave it."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain
@@ -46,6 +47,9 @@ class Overlay(Files):
 
     def kind(self, path: str) -> Kind | None:
         return self.entry(path).kind if self._changes else self.disk.kind(path)
+
+    def _is_link(self, path: str, on_disk: os.stat_result | None) -> bool:
+        return self.entry(path).kind is Kind.LINK if self._changes else super()._is_link(path, on_disk)
 
     def link_target(self, path: str) -> str:
         entry = self.entry(path)

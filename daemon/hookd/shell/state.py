@@ -1,9 +1,9 @@
 """One way that the shell may be at some point of a command."""
 
-from copy import copy
 from enum import Enum
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from hookd.model.effects import HOLE
 from hookd.shell.syntax.nodes import Command
@@ -42,15 +42,11 @@ class State(Struct, gc=False):
 
     def child(self) -> "State":
         """A copy that is finished with before this state goes on."""
-        twin = copy(self)
-        twin.shares_variables = True
-        return twin
+        return replace(self, shares_variables=True)
 
     def fork(self, status: bool | None) -> "State":
         self.shares_variables = True
-        twin = copy(self)
-        twin.status = status
-        return twin
+        return replace(self, status=status)
 
     def assign(self, name: str, value: Value) -> None:
         if self.shares_variables:

@@ -27,7 +27,7 @@ WATCHED_PROGRAMS = frozenset({*CLIENTS, *DOWNLOADERS, *DISK_WIPES.programs, *RES
 
 @policy("destructive", default=True)
 def destructive(call: Call, settings: Settings) -> Iterator[Finding | Keep]:
-    if not call.is_shell or (not call.may_destroy and WATCHED_PROGRAMS.isdisjoint(map(program_of, call.runs))):
+    if not call.is_shell or (not call.may_write and WATCHED_PROGRAMS.isdisjoint(map(program_of, call.runs))):
         return
     yield from lost_work(call)
     for check in (machine_wipes, forced_pushes, downloaded_code, destructive_queries, resets):

@@ -27,7 +27,7 @@ class SecretSettings(Settings, frozen=True):
 
 @policy("secrets", default=True)
 def secrets(call: Call, settings: SecretSettings) -> Iterator[Finding]:
-    for program, action, path, alias in _harms(call) if call.may_destroy else ():
+    for program, action, path, alias in _harms(call) if call.may_write else ():
         secret = secret_in(path, alias, call)
         if secret and _has_content(path, call) and _is_guarded(path, call):
             problem = f"`{program}` would {VERBS.get(action, 'delete')} {call.show(path)}, which holds {secret}"

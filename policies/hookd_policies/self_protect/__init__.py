@@ -23,7 +23,7 @@ NAME = "self-protect"
 @policy(NAME, default=True)
 def self_protect(call: Call, settings: Settings) -> Iterator[Finding]:
     yield from commands.before(call)
-    if call.changes or any(unknown.paths or unknown.target for unknown in call.unknowns):
+    if call.may_write:
         yield from own_files.before(call)
         yield from profiles.before(call)
         yield from plugins.before(call)
