@@ -4,7 +4,6 @@ The daemon judges them like any other, and records nothing. Only these exact com
 change a file if it ran, so the reserved session id excuses no other call from a rule or from the record.
 """
 
-
 from hookd.model.events import Event, Moment, RunShell
 from hookd.model.findings import Finding
 

@@ -6,7 +6,7 @@ from time import monotonic
 
 from aiohttp import web
 
-from hookd_shim.call import DEADLINE_SECONDS
+from hookd_shim.call import DEADLINE_SECONDS, MAX_EVENT_BYTES
 
 LOOK_SECONDS = 0.5
 MAX_STALLED = 256
@@ -19,6 +19,16 @@ class Callers:
         self.patience: float = DEADLINE_SECONDS  # by then a shim has given up
         self.heard: set[Connection] = set()  # their last request came whole
         self._stalled_since: dict[Connection, float] = {}
+
+    async def hear(self, request: web.BaseRequest) -> bytes:
+        """The whole body, for which the caller gets only so long."""
+        if (request.content_length or 0) > MAX_EVENT_BYTES or "Transfer-Encoding" in request.headers:
+            cause = f"a request needs a length of at most {MAX_EVENT_BYTES >> 20} MB"
+            raise web.HTTPRequestEntityTooLarge(MAX_EVENT_BYTES, request.content_length or 0, text=cause)
+        self.heard.discard(request.protocol)
+        body = await request.content.read()
+        self.heard.add(request.protocol)
+        return body
 
     async def watch(self, servers: Sequence[web.Server]) -> None:
         while True:

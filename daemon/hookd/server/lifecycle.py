@@ -5,30 +5,33 @@ import gc
 import os
 import signal
 import socket
+import sys
 import time
 from contextlib import suppress
 
 import structlog
 import uvloop
 from aiohttp import web
-from aiohttp.typedefs import Handler
 
 from hookd.common.places import Places
 from hookd.install import package, record
 from hookd.install.record import Loopback
+from hookd.policy.registry import policies
 from hookd.protocol.registration import EVENTS
 from hookd.server import listener, log
-from hookd.server.app import build_app
 from hookd.server.callers import Callers
 from hookd.server.port import port_server
+from hookd.server.routes import Routes
 from hookd.server.service import Service
 from hookd.server.tenure import Tenure, claim
+from hookd.shell.programs import models
 from hookd_shim.call import DEADLINE_SECONDS
 from hookd_shim.launch import GIVING_WAY, POLL_SECONDS
 
 WATCH_SECONDS = 1
 PARTING_PATIENCE_SECONDS = 1  # The successor cannot start until this daemon has left.
 MAX_HEADER_BYTES = 1 << 20  # Four variables of Linux's greatest length, in hex.
+SWITCH_SECONDS = 0.0005  # How long the loop waits for a judging thread to hand over the interpreter lock.
 
 logger = structlog.get_logger()
 
@@ -63,6 +66,8 @@ def run() -> None:
 
 
 class Server:
+    _routes: Routes
+
     def __init__(self, bound: socket.socket, tenure: Tenure, manager: str | None) -> None:
         self._socket = bound
         self._tenure = tenure
@@ -82,45 +87,41 @@ class Server:
             "socket": self._socket.getsockname(),
             "started": time.time(),
         }
+        policies()
+        models()  # loaded now, since the first event's budget has no room for imports
         service = Service(places)
-        app = build_app(service, identity)
-        app.middlewares.insert(0, self._give_way)
-        runner = web.AppRunner(app, access_log=None, max_field_size=MAX_HEADER_BYTES, shutdown_timeout=0.1)
-        await runner.setup()
-        assert runner.server is not None
+        self._routes = Routes(service, identity)
+        on_socket = web.Server(self._handle, access_log=None, tcp_keepalive=False, max_field_size=MAX_HEADER_BYTES)
+        servers = {self._socket: on_socket}
+        if port:
+            servers[port[1]] = port_server(service, port[0], self._callers)
+        sys.setswitchinterval(SWITCH_SECONDS)
+        gc.freeze()
+        gc.enable()
+        chores = [loop.create_task(service.keep_tidy()), loop.create_task(self._callers.watch([*servers.values()]))]
         try:
-            gc.freeze()
-            gc.enable()
-            sites, servers = [web.SockSite(runner, self._socket, backlog=listener.BACKLOG)], [runner.server]
-            if port:
-                servers.append(port_server(service, port[0], self._callers))
-                port_runner = web.ServerRunner(servers[-1])
-                await port_runner.setup()
-                sites.append(web.SockSite(port_runner, port[1], backlog=listener.BACKLOG))
-            for site in sites:
-                await site.start()
+            listeners = [await _listen(server, bound) for bound, server in servers.items()]
             listener.notify(self._manager, b"READY=1")
             logger.info("started", **identity)
-            watching_callers = asyncio.create_task(self._callers.watch(servers))
             await self._watch()
             self._callers.patience = PARTING_PATIENCE_SECONDS
-            for site in sites:
-                await site.stop()
-            await app.shutdown()
-            await finish_calls(*servers)
-            watching_callers.cancel()
+            for each in listeners:
+                each.close()
+            service.launcher.stop()
+            await finish_calls(*servers.values())
         finally:
-            await runner.cleanup()
+            await on_socket.shutdown(POLL_SECONDS)
+            for chore in chores:
+                chore.cancel()
+            await service.close()
 
-    @web.middleware
-    async def _give_way(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+    async def _handle(self, request: web.BaseRequest) -> web.Response:
         if reason := self._tenure.reason_not_to_answer():
             self._leave(reason)
             return web.Response(status=GIVING_WAY, text=reason)
-        await request.read()
-        self._callers.heard.add(request.protocol)
+        body = await self._callers.hear(request)
         try:
-            return await handler(request)
+            return await self._routes.respond(request, body)
         finally:
             self._callers.heard.discard(request.protocol)
 
@@ -141,6 +142,10 @@ class Server:
             self._leaving.set()
             listener.notify(self._manager, b"STOPPING=1")
             logger.info("stopping", reason=reason)
+
+
+async def _listen(server: web.Server, bound: socket.socket) -> asyncio.Server:
+    return await asyncio.get_running_loop().create_server(server, sock=bound, backlog=listener.BACKLOG)
 
 
 async def finish_calls(server: web.Server, port: web.Server | None = None) -> None:

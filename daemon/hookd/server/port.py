@@ -8,11 +8,9 @@ from hookd.install.record import LOOPBACK_PATH, SECRET_HEADER, Loopback
 from hookd.protocol.decode import BadEvent
 from hookd.server.callers import Callers
 from hookd.server.service import Service
-from hookd_shim.call import MAX_EVENT_BYTES
 
 
 def port_server(service: Service, loopback: Loopback, callers: Callers) -> web.Server:
-    """A bare server, since routing would cost a tenth of a decision."""
     secret = loopback.secret.encode()
 
     async def handle(request: web.BaseRequest) -> web.Response:
@@ -23,11 +21,7 @@ def port_server(service: Service, loopback: Loopback, callers: Callers) -> web.S
             return _refusal(403, "forbidden")
         if request.method != "POST" or request.raw_path != LOOPBACK_PATH:
             return _refusal(404, "only events are served here")
-        if request.content_length is None or request.content_length > MAX_EVENT_BYTES:
-            return _refusal(413, f"an event needs a length of at most {MAX_EVENT_BYTES >> 20} MB")
-        callers.heard.discard(request.protocol)
-        body = await request.content.read()
-        callers.heard.add(request.protocol)  # the client keeps the connection for its next event
+        body = await callers.hear(request)  # It stays heard: the client keeps the connection for its next event.
         try:
             reply = await service.answer(body, None)
         except BadEvent as error:

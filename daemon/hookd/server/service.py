@@ -39,6 +39,7 @@ from hookd.watch.watcher import Watcher
 
 MAX_THREADS = 32
 COPIES_AT_ONCE = 100
+TIDY_SECONDS = 2
 SWEEP_SECONDS = 3600
 PULSE_SECONDS = 2
 TOO_SLOW = "the guarded files could not be scanned in time"
@@ -82,6 +83,11 @@ class Service:
         """For a finding that comes from no judgement. Choosing its ledger may take git."""
         host = Host(self.places, {}, event.cwd, Budget(math.inf))
         return await asyncio.get_running_loop().run_in_executor(self._threads, entry_for, finding, event, host)
+
+    async def keep_tidy(self) -> None:
+        while True:
+            await self.tidy()
+            await asyncio.sleep(TIDY_SECONDS)
 
     async def tidy(self) -> None:
         self.books.tidy()
