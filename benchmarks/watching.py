@@ -1,4 +1,4 @@
-"""One pass of the after-call check, beside a bare `lstat` of the same files: `python -m benchmarks.watching`."""
+"""The after-call check, in a project with many folders and in one with many guarded files: `python -m benchmarks.watching`."""
 
 import asyncio
 import json
@@ -9,10 +9,17 @@ from concurrent.futures import ThreadPoolExecutor
 from benchmarks.corpus import fresh_lab, percentile
 from hookd.model.observed import Suspect, Watch
 from hookd.protocol.decode import decode
+from hookd.server.service import Service
 from hookd.watch.watcher import Watcher
 
 FILES_PER_FOLDER = 20
 ROUNDS = 30
+FOLDERS, SPACED_ROUNDS, SECONDS_BETWEEN_CALLS = 5000, 7, 3
+PROFILES = {
+    "with no settings": "",
+    "with /protected/ frozen": '[frozen]\npaths = ["/protected/"]',
+    "with protected/ frozen at any depth": '[frozen]\npaths = ["protected/"]',
+}
 
 
 async def measure(count: int) -> None:
@@ -35,6 +42,28 @@ async def measure(count: int) -> None:
         print(f"; the first pass, which copies them, {passes[0]:.0f} ms")
 
 
+async def in_a_large_project(profile: str, label: str) -> None:
+    """The calls are seconds apart, as a model's are."""
+    with fresh_lab() as lab:
+        for number in range(FOLDERS):
+            lab.write(f"packages/{number // 50}/{number}/index.js")
+        lab.write(".hookd.toml", profile)
+        service, times = Service(lab.places), []
+        tidying = asyncio.create_task(service.keep_tidy())
+        for _ in range(SPACED_ROUNDS):
+            await asyncio.sleep(SECONDS_BETWEEN_CALLS)
+            event = lab.event("PreToolUse", "Bash", {"command": "make"})
+            start = time.perf_counter()
+            for name in ("PreToolUse", "PostToolUse"):
+                await service.answer(json.dumps(event | {"hook_event_name": name}).encode(), {})
+            times.append((time.perf_counter() - start) * 1000)
+        tidying.cancel()
+        await service.close()
+        print(f"both events of `make` among {FOLDERS} folders, {label}: {percentile(times, 50):.1f} ms")
+
+
 if __name__ == "__main__":
+    for label, profile in PROFILES.items():
+        asyncio.run(in_a_large_project(profile, label))
     for count in (100, 10_000):
         asyncio.run(measure(count))

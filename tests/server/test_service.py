@@ -1,16 +1,22 @@
 """Where judging runs, and what a failure there turns into."""
 
 import asyncio
+import gc
 import json
 import os
 import threading
 
 import pytest
 
+from hookd.engine.lowering import effects_of
+from hookd.host import Host
+from hookd.host.budget import Budget, RanLong, WouldWait
 from hookd.model.events import Moment
 from hookd.policy.registry import policies
+from hookd.protocol.decode import call_event
 from hookd.server import placement
 from hookd.server.service import Service
+from hookd.shell.interpreter import Shell
 
 ENDLESS = "for a in {1..900}; do for b in {1..900}; do for c in {1..900}; do :; done; done; done"
 
@@ -84,3 +90,21 @@ def test_the_effects_from_before_a_call_serve_after_it_only_for_the_same_input(s
         end(tool_input={"command": ran})
         reply = lab.pre("Edit", {"file_path": "notes.txt", "old_string": "a", "new_string": "b"})
         assert (reply.outcome == "pass") == is_read
+
+
+@pytest.mark.parametrize("command", ["grep -n colour notes.txt | head -3", "echo $(cat notes.txt) > new.txt", "make"])
+async def test_a_call_leaves_nothing_for_the_garbage_collector(service, lab, command):
+    await answer(service, lab, command)
+    gc.collect()
+    gc.disable()
+    try:
+        await answer(service, lab, command)
+        assert not [left for left in gc.get_objects(generation=0) if isinstance(left, Shell)]
+    finally:
+        gc.enable()
+
+
+def test_a_wide_input_of_another_tool_is_not_searched_on_the_loop(lab):
+    event = call_event("mcp__db__insert", {"rows": [[0]] * 200_000}, str(lab.project))
+    with pytest.raises((RanLong, WouldWait)):
+        effects_of(event, Host(lab.places, {}, event.cwd, Budget.on_loop()))

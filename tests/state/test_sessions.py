@@ -51,3 +51,14 @@ def test_a_newer_format_is_left_alone(path):
     sqlite3.connect(path).execute("PRAGMA user_version = 99").connection.close()
     with pytest.raises(HookdError, match="newer hookd"):
         opened(path)
+
+
+def test_only_the_latest_sessions_stay_in_memory_and_the_others_lose_nothing(path, monkeypatch):
+    monkeypatch.setattr(sessions, "MAX_IN_MEMORY", 2)
+    store = opened(path)
+    read(store)
+    for name in ("two", "three"):
+        store.record(Event(Moment.PROMPT, "UserPromptSubmit", name, "/"), "/", [], [])
+    store.tidy()
+    assert {summary.id for summary in store.live()} == {"two", "three"}
+    assert store.get("one").knows(Fact.READ, "/a")

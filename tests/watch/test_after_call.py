@@ -1,13 +1,14 @@
 """What prediction misses is found afterwards."""
 
 import json
+import math
 import os
 
 import pytest
 
 from hookd.config.scope import Area, Scope
 from hookd.host import stamps
-from hookd.watch import scanner
+from hookd.watch import inner_profiles, scanner
 from hookd.watch.keeper import Keeper
 from hookd.watch.scanner import Guarded, Scanner
 
@@ -73,6 +74,23 @@ def test_a_git_hook_is_checked(live):
 def test_an_inner_profile_is_watched(live):
     live.write("docs/.hookd.toml", '[frozen]\npaths = ["gen/"]\n')
     assert "changed docs/gen/api.json" in live.call("make", "echo x > docs/gen/api.json")[1].text
+
+
+def test_in_a_large_project_inner_profiles_are_found_between_calls(served, lab, monkeypatch):
+    monkeypatch.setattr(inner_profiles, "WORTH_WAITING_SECONDS", 0)
+    monkeypatch.setattr(inner_profiles, "SHARE_OF_TIME", math.inf)
+    lab.call("make", "true")
+    lab.write("docs/.hookd.toml", '[frozen]\npaths = ["gen/"]\n')
+    assert lab.call("make", "echo 1 >> docs/gen/api.json")[1].outcome == "pass"
+    served.run(served.service.tidy())
+    assert lab.call("make", "echo 2 >> docs/gen/api.json")[1].outcome == "block"
+
+
+def test_the_clients_settings_are_watched_in_the_folder_where_the_session_started(served, lab):
+    served.environment["CLAUDE_PROJECT_DIR"] = str(lab.project / "docs")
+    lab.write("docs/.claude/settings.json", "{}")
+    _, after = lab.call("make", """echo '{"disableAllHooks": true}' > docs/.claude/settings.json""")
+    assert "disableAllHooks" in after.json["reason"]
 
 
 def test_a_call_that_another_hook_rewrote_is_judged_as_it_ran(live):

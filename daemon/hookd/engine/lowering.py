@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Any
 
 from hookd.host import Host
+from hookd.host.budget import Budget
 from hookd.model.effects import Action, Effect, Fetch, FileEffect, Unknown
 from hookd.model.events import (
     EditFile,
@@ -49,8 +50,8 @@ def effects_of(event: Event, host: Host) -> list[Effect]:
         case FetchUrl(url):
             return [Fetch(event.tool, url, True, (), url)]
         case UseOtherTool(tool_input):
-            named = () if _only_looks(event.tool) else islice(_named_paths("", tool_input), MAX_TOOL_STRINGS)
-            paths = tuple(host.resolve(path, host.cwd) for path in named)
+            named = () if _only_looks(event.tool) else _named_paths("", tool_input, host.budget)
+            paths = tuple(host.resolve(path, host.cwd) for path in islice(named, MAX_TOOL_STRINGS))
             return [Unknown(event.tool, event.tool, True, (), "hookd has no model of this tool", paths)]
     return []
 
@@ -67,12 +68,13 @@ def _only_looks(tool: str) -> bool:
     return bool(words & _LOOKING_VERBS) and not words & _CHANGING_VERBS
 
 
-def _named_paths(key: str, value: Any) -> Iterator[str]:
+def _named_paths(key: str, value: Any, budget: Budget) -> Iterator[str]:
+    budget.check()
     if isinstance(value, dict):
         for inner_key, inner in value.items():
-            yield from _named_paths(inner_key, inner)
+            yield from _named_paths(inner_key, inner, budget)
     elif isinstance(value, list):
         for inner in value:
-            yield from _named_paths(key, inner)
+            yield from _named_paths(key, inner, budget)
     elif isinstance(value, str) and 0 < len(value) <= MAX_NAMED_PATH_CHARACTERS and _PATH_KEY.search(key):
         yield value.removeprefix("file://")

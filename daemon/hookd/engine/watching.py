@@ -30,7 +30,8 @@ def watch_for(call: Call, findings: Sequence[Finding]) -> Watch | None:
     if call.changes or call.tree_changes or findings:
         suspect = _with_predictions(suspect, call, findings)
     is_exact = not call.is_shell and not call.unknowns
-    return Watch(suspect, tuple(call.folders), is_exact, any(run.in_background for run in call.runs))
+    lingers = any(run.in_background for run in call.runs)
+    return Watch(suspect, tuple(call.folders), is_exact, lingers, call.host.environment.get("CLAUDE_PROJECT_DIR"))
 
 
 def _with_predictions(suspect: Suspect, call: Call, findings: Sequence[Finding]) -> Suspect:

@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import islice
 
+import structlog
 from msgspec.structs import replace
 
 from hookd.common.places import Places
@@ -43,6 +44,8 @@ TIDY_SECONDS = 2
 SWEEP_SECONDS = 3600
 PULSE_SECONDS = 2
 TOO_SLOW = "the guarded files could not be scanned in time"
+
+log = structlog.get_logger()
 
 
 class Service:
@@ -86,12 +89,15 @@ class Service:
 
     async def keep_tidy(self) -> None:
         while True:
-            await self.tidy()
+            try:
+                await self.tidy()
+            except Exception:
+                log.exception("tidying failed")
             await asyncio.sleep(TIDY_SECONDS)
 
     async def tidy(self) -> None:
         self.books.tidy()
-        self.watcher.calls.expire()
+        await self.watcher.tidy()
         await self._placement.workers.dismiss()
         if time.time() > self._next_sweep or self.watcher.keeper.bytes_since_sweep > MAX_CALL_BYTES / 4:
             self._next_sweep = time.time() + SWEEP_SECONDS

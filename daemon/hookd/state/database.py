@@ -14,6 +14,7 @@ FORMAT_VERSION = 1
 _SCHEMA = f"""
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = OFF;
+PRAGMA cache_size = -256;
 CREATE TABLE IF NOT EXISTS sessions (id TEXT PRIMARY KEY, last_seen REAL, summary BLOB);
 CREATE INDEX IF NOT EXISTS sessions_by_age ON sessions (last_seen);
 CREATE TABLE IF NOT EXISTS facts (

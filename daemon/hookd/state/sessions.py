@@ -5,6 +5,7 @@ import sqlite3
 import time
 from collections.abc import Sequence
 from contextlib import closing
+from heapq import nlargest
 from pathlib import Path
 
 import msgspec
@@ -15,6 +16,7 @@ from hookd.model.findings import Finding, strictest
 from hookd.model.session import LOST_IN_COMPACTION, Fact, Forget, Remember, Session, Summary
 from hookd.state.database import Database
 
+MAX_IN_MEMORY = 200
 IDLE_SECONDS = 10 * 60
 EXPIRY_SECONDS = 30 * 24 * 3600
 
@@ -80,7 +82,8 @@ class Sessions:
             ).fetchall()
             database.executemany("DELETE FROM facts WHERE session = ?", expired)
             database.executemany("DELETE FROM sessions WHERE id = ?", expired)
-        self._active = {key: kept for key, kept in self._active.items() if kept.summary.last_seen > now - IDLE_SECONDS}
+        latest = nlargest(MAX_IN_MEMORY, self._active.values(), key=lambda session: session.summary.last_seen)
+        self._active = {kept.summary.id: kept for kept in latest if kept.summary.last_seen > now - IDLE_SECONDS}
         self._unsaved &= self._active.keys()
 
     def _load(self, session_id: str) -> Session:

@@ -16,6 +16,7 @@ from hookd.model.launches import Launch
 from hookd.model.observed import Observation, Suspect, Watch
 from hookd.watch.calls import OpenCalls
 from hookd.watch.guarded import GuardedFiles
+from hookd.watch.inner_profiles import InnerProfiles
 from hookd.watch.keeper import Keeper
 from hookd.watch.scanner import Guarded, Scanner, Snapshot
 
@@ -32,7 +33,8 @@ class Watcher:
         self._places = places
         self._threads = threads
         self._scanner = Scanner(self.keeper)
-        self._guarded = GuardedFiles(settings, self._scanner)
+        self._inner_profiles = InnerProfiles(self._scanner)
+        self._guarded = GuardedFiles(settings, self._inner_profiles)
 
     async def before(self, event: Event, watch: Watch) -> None:
         """Raises `TimeoutError`, as the other scans do."""
@@ -66,6 +68,11 @@ class Watcher:
 
     async def copy(self, paths: list[str]) -> Snapshot:
         return await self._run("/", lambda host: self._scanner.versions(paths, host))
+
+    async def tidy(self) -> None:
+        self.calls.expire()
+        with suppress(TimeoutError):
+            await self._in_thread("/", self._inner_profiles.refresh)
 
     async def sweep(self) -> set[str]:
         """Hold the store to its caps, and return the digests that left it."""
