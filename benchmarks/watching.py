@@ -1,4 +1,4 @@
-"""The after-call check, in a project with many folders and in one with many guarded files: `python -m benchmarks.watching`."""
+"""The after-call check, among many folders and among many guarded files: `python -m benchmarks.watching`."""
 
 import asyncio
 import json

@@ -6,6 +6,7 @@ import stat
 import unicodedata
 from collections import deque
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from enum import Enum
 from functools import lru_cache
 from time import monotonic
@@ -86,17 +87,8 @@ class Files:
             return ""
 
     def entries(self, folder: str) -> dict[str, Kind]:
-        """The names in a folder; none if it cannot be listed."""
         if folder not in self._entries:
-            found = {}
-            try:
-                with os.scandir(folder) as listing:
-                    for entry in listing:
-                        self.budget.check()
-                        found[entry.name] = _entry_kind(entry)
-            except (OSError, ValueError):
-                pass
-            self._entries[folder] = found
+            self._entries[folder] = list_folder(folder, self.budget)
         return self._entries[folder]
 
     def read_bytes(self, path: str, limit: int = MAX_READ_BYTES) -> bytes | None:
@@ -208,6 +200,16 @@ class Files:
                 yield path, kind
                 if kind is Kind.FOLDER and enter(path):
                     pending.append(path)
+
+
+def list_folder(folder: str, budget: Budget) -> dict[str, Kind]:
+    """The names in a folder; none if it cannot be listed."""
+    found = {}
+    with suppress(OSError, ValueError), os.scandir(folder) as listing:
+        for entry in listing:
+            budget.check()
+            found[entry.name] = _entry_kind(entry)
+    return found
 
 
 def _entry_kind(entry: os.DirEntry[str]) -> Kind:

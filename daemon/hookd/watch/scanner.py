@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections import deque
+from itertools import islice
 from time import monotonic
 
 from msgspec import Struct
@@ -11,7 +11,7 @@ from hookd.common.paths import child
 from hookd.config.scope import Scope
 from hookd.host import Host
 from hookd.host.copies import MAX_CALL_BYTES, MAX_CALL_FILES
-from hookd.host.files import Kind
+from hookd.host.files import Kind, list_folder
 from hookd.host.stamps import Stamp, is_settled, stamp_of
 from hookd.model.observed import Version
 from hookd.watch.keeper import Keeper
@@ -30,16 +30,17 @@ class Guarded(Struct, frozen=True):
     files: tuple[str, ...] = ()
 
 
-class _Listing(Struct, frozen=True):
-    stamp: Stamp
-    files: list[str]
-    folders: list[str]
+class _Listing(Struct, frozen=True, gc=False):
+    stamp: Stamp | None  # None while the folder could still change without changing it
+    files: tuple[str, ...]
+    folders: tuple[str, ...]
 
 
 class Scanner:
     def __init__(self, keeper: Keeper) -> None:
         self._keeper = keeper
-        self._listings: dict[tuple[int, str], tuple[Scope, _Listing]] = {}
+        self._listings: dict[Scope, dict[str, _Listing]] = {}
+        self._listed = 0
         self._versions: Snapshot = {}
 
     def scan(self, guarded: Guarded, host: Host) -> tuple[Snapshot, bool]:
@@ -79,34 +80,40 @@ class Scanner:
     def find(self, scope: Scope, start: str, host: Host) -> tuple[list[str], bool]:
         if not host.files.is_folder(start):
             return [start] if scope.covers(start, False, host) else [], False
-        files, pending = list[str](), deque([start])
-        for _ in range(MAX_FOLDERS):
-            if not pending or len(files) > MAX_FILES:
-                break
-            listing = self._listing(scope, pending.popleft(), host)
+        files, folders, listings, check = list[str](), [start], self._listings_of(scope), host.budget.check
+        for folder in islice(folders, MAX_FOLDERS):
+            check()
+            try:
+                status = os.lstat(folder)
+            except OSError:
+                continue
+            listing = listings.get(folder)
+            if listing is None or listing.stamp != stamp_of(status):
+                listing = listings[folder] = _list(folder, status, scope, host)
+                self._listed += 1
             files += listing.files
-            pending += listing.folders
-        return files[:MAX_FILES], bool(pending) or len(files) > MAX_FILES
+            folders += listing.folders
+            if len(files) > MAX_FILES:
+                break
+        return files[:MAX_FILES], len(folders) > MAX_FOLDERS or len(files) > MAX_FILES
 
     def forget(self, digests: set[str]) -> None:
         self._versions = {path: kept for path, kept in list(self._versions.items()) if kept.digest not in digests}
 
-    def _listing(self, scope: Scope, folder: str, host: Host) -> _Listing:
-        status = host.files.status(folder)
-        cached = self._listings.get((id(scope), folder))
-        if cached and cached[1].stamp == stamp_of(status):
-            return cached[1]
-        settled, listing = is_settled(status), _Listing(stamp_of(status), [], [])
-        for name, kind in host.files.entries(folder).items():
-            host.budget.check()
-            path = child(folder, name)
-            if kind is Kind.FOLDER:
-                if scope.may_cover_below(path, host):
-                    listing.folders.append(path)
-            elif scope.covers(path, False, host):
-                listing.files.append(path)
-        if len(self._listings) > MAX_CACHED:
-            self._listings = {}
-        if settled:
-            self._listings[id(scope), folder] = (scope, listing)  # holding the scope keeps its id from being reused
-        return listing
+    def _listings_of(self, scope: Scope) -> dict[str, _Listing]:
+        if self._listed > MAX_CACHED:
+            self._listings, self._listed = {}, 0
+        return self._listings.setdefault(scope, {})
+
+
+def _list(folder: str, status: os.stat_result, scope: Scope, host: Host) -> _Listing:
+    stamp, files, folders = stamp_of(status) if is_settled(status) else None, [], []
+    for name, kind in list_folder(folder, host.budget).items():
+        host.budget.check()
+        path = child(folder, name)
+        if kind is Kind.FOLDER:
+            if scope.may_cover_below(path, host):
+                folders.append(path)
+        elif scope.covers(path, False, host):
+            files.append(path)
+    return _Listing(stamp, tuple(files), tuple(folders))
