@@ -62,3 +62,14 @@ def test_a_pause_ends_by_itself(live):
 def test_a_bad_duration_pauses_nothing(live, duration, cause):
     assert cause in live.run("pause", duration, check=False).stderr
     assert outcome(live) == "deny"
+
+
+def test_after_uninstall_no_daemon_comes_back_and_undo_still_works(live):
+    frozen = live.project / "protected/config.txt"
+    before = frozen.read_text()
+    live.call("make", WRITE)
+    live.run("uninstall")
+    for command in (["pause", "5m"], ["resume"], ["allow", "3fa85f6457"]):
+        assert "not installed" in live.run(*command, check=False).stderr
+    live.run("undo", live.ledger()[0]["id"])
+    assert (frozen.read_text(), live.pid) == (before, None)

@@ -164,3 +164,30 @@ def test_an_open_session_keeps_an_inert_shim(fresh, has_ended):
 def test_install_warns_of_a_value_that_drops_the_hooks(fresh):
     fresh.settings.write_text('{"model": 5}')
     assert "`model` is invalid" in fresh.run("install").stdout
+
+
+@pytest.mark.parametrize("hooks", [{}, {"Stop": [], "Setup": []}])
+def test_uninstall_keeps_what_the_user_had_left_empty(fresh, hooks):
+    text = json.dumps({"hooks": hooks}, indent=2)
+    fresh.settings.write_text(text)
+    fresh.run("install")
+    assert "Nothing to change" in fresh.run("install", "--dry-run").stdout
+    fresh.run("install", "--settings", "other.json")
+    fresh.run("uninstall")
+    assert fresh.settings.read_text() == text
+
+
+@pytest.mark.parametrize("is_taken_over", [False, True])
+def test_uninstall_removes_the_skill_unless_the_user_has_taken_it_over(fresh, is_taken_over):
+    fresh.run("reflect", "--install-skill")
+    skill = fresh.settings.with_name("skills") / "reflect/SKILL.md"
+    if is_taken_over:
+        skill.write_text("mine")
+    assert (str(skill) in fresh.run("uninstall", "--dry-run").stdout) != is_taken_over
+    fresh.run("uninstall")
+    assert skill.parent.exists() == is_taken_over
+
+
+def test_the_daemon_starts_without_an_install(fresh):
+    assert "is running" in fresh.run("start").stdout
+    assert json.loads(fresh.run("status", "--json").stdout)["daemon"]["socket"] == f"{fresh.path}/run/hookd/hookd.sock"

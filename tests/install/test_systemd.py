@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from hookd.install import calling, record, systemd
+from hookd.install.record import Loopback
 from tests.support.installed import installed_home, scratch_home
 from tests.support.programs import require
 
@@ -61,6 +62,13 @@ def test_the_installed_units_verify_and_a_misspelt_key_would_not(fresh, name):
     service = fresh.project / systemd.SERVICE
     service.write_text(service.read_text().replace("Restart=", "Restrat="))
     assert verify(fresh, fresh.project)[0] != 0
+
+
+def test_no_limit_makes_systemd_give_up_the_port(fresh):
+    units = systemd.unit_files(fresh.places, record.describe_daemon(fresh.places), Loopback(20_000, "secret", False))
+    socket_lines, service_lines = (set(content.decode().splitlines()) for content in units.values())
+    assert {"ListenStream=127.0.0.1:20000", "TriggerLimitIntervalSec=0", "FlushPending=yes"} <= socket_lines
+    assert {"StartLimitIntervalSec=0", "Restart=on-abnormal"} <= service_lines
 
 
 def test_commands_go_through_the_manager(fresh):

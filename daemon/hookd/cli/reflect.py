@@ -5,7 +5,8 @@ import click
 from hookd.cli.here import Here
 from hookd.cli.output import json_option, print_json, print_line
 from hookd.cli.selection import ledger_option, since_option
-from hookd.reports import skill
+from hookd.common.places import Places
+from hookd.install import skill
 from hookd.reports.ledgers import Ledgers
 from hookd.reports.lines import describe_skipped
 from hookd.reports.reflection import reflect_on, save, sections
@@ -30,7 +31,9 @@ def reflect(since: str | None, file: str | None, dry_run: bool, install_skill: b
     if install_skill:
         if dry_run:
             raise click.UsageError("--dry-run does not go with --install-skill.")
-        print_line(f"Wrote {skill.install_skill(Here().places)}. Type /reflect in Claude Code.")
+        places = Places.from_environment()
+        skill.install(places)
+        print_line(f"Wrote {skill.path(places)}. Type /reflect in Claude Code.")
         return
     ledgers = Ledgers(file=file)
     reflection = reflect_on(ledgers, Here().plan, parse_moment(since) if since else NO_TIME)

@@ -22,7 +22,7 @@ def undo(name: str | None, as_json: bool) -> None:
     Example:
       hookd undo 3fa85f6457
     """
-    answer = wish("undo", id=name) if name else wish("copies")
+    answer = wish("undo" if name else "copies", needs_install=False, id=name or "")
     if as_json:
         print_json(answer)
     elif name:

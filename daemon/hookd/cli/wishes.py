@@ -4,10 +4,26 @@ import json
 import os
 from typing import Any
 
+from hookd.common.errors import HookdError
 from hookd.common.places import Places
-from hookd.install import calling
+from hookd.install import calling, record
 
 
-def wish(name: str, **fields: Any) -> Any:
+def wish(name: str, *, needs_install: bool = True, **fields: Any) -> Any:
+    """Where hookd is not installed, no daemon is left running that did not run before."""
+    places = Places.from_environment()
+    if record.load(places) or record.find_daemon(places).pid() is not None:
+        return _post(places, name, fields)
+    if needs_install:
+        raise HookdError("the guard is not installed, so nothing is refused. Run `hookd install`.")
+    from hookd.install import control
+
+    try:
+        return _post(places, name, fields)
+    finally:
+        control.stop(places)
+
+
+def _post(places: Places, name: str, fields: dict[str, Any]) -> Any:
     body = json.dumps({"cwd": os.getcwd(), **fields}).encode()
-    return json.loads(calling.post(Places.from_environment(), f"/person/{name}", body))
+    return json.loads(calling.post(places, f"/person/{name}", body))

@@ -1,9 +1,7 @@
 """Claude Code itself: its version, and how this user starts it."""
 
-import os
 import re
 import shlex
-import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
@@ -11,16 +9,15 @@ from typing import NamedTuple
 from hookd.common.paths import name_of
 from hookd.common.text import some_of
 from hookd.doctor.check import Result, Status, fail, note, ok, warn
-from hookd.doctor.setup import Setup
+from hookd.doctor.setup import MAX_SCRIPT_BYTES, Setup
 from hookd.host import Host
 from hookd.model.effects import Run
 from hookd.protocol.client_options import ways_of_skipping_hooks
-from hookd.protocol.client_version import ARGS_SINCE, ON_FAILURE_SINCE, client_version, dotted
-from hookd.protocol.settings_faults import HOOKLESS_VARIABLES, is_on
+from hookd.protocol.client_version import ARGS_SINCE, ON_FAILURE_SINCE, client_program, client_version, dotted
+from hookd.protocol.settings_faults import hookless_variables
 from hookd.shell.interpreter import interpret
 from hookd.shell.syntax import LimitExceeded
 
-MAX_SCRIPT_BYTES = 1 << 20
 UPDATE = "Run `claude update`."
 STARTUP_FILES = (".profile", ".bash_profile", ".bashrc", ".bash_aliases", ".zshenv", ".zprofile", ".zshrc")
 
@@ -34,11 +31,9 @@ class Start(NamedTuple):
 
 
 def check_client(setup: Setup) -> Iterator[Result]:
-    program = _program()
-    yield _version(program) if program else note("`claude` is not on the PATH, so its version is not checked")
-    for name in HOOKLESS_VARIABLES:
-        if is_on(setup.host.environment.get(name)):
-            yield fail(f"{name} is set, so a session started from this shell runs no hooks", f"Run `unset {name}`.")
+    yield _version()
+    for name in hookless_variables(setup.host.environment):
+        yield fail(f"{name} is set, so a session started from this shell runs no hooks", f"Run `unset {name}`.")
     for start in starts(setup.host):
         if ways := list(ways_of_skipping_hooks(start.run, setup.host, setup.host.files.read_text)):
             problem = f"{start.place} starts Claude Code with {some_of(ways)}, which leaves hookd out"
@@ -47,18 +42,24 @@ def check_client(setup: Setup) -> Iterator[Result]:
 
 def starts(host: Host) -> Iterator[Start]:
     """From the shell's startup files and a wrapper script, read a line at a time. Nothing is run."""
-    for path in filter(None, (*(f"{host.places.home}/{name}" for name in STARTUP_FILES), _program())):
+    paths = [f"{host.places.home}/{name}" for name in STARTUP_FILES]
+    for path in filter(None, (*paths, client_program())):
         text = (host.files.read_bytes(host.files.resolve(path), MAX_SCRIPT_BYTES) or b"").decode(errors="replace")
         for number, line in enumerate(text.splitlines(), 1):
             if "claude" in line.lower():
-                with suppress(ValueError, LimitExceeded):
-                    command, is_usual = _as_command(line.strip(), is_wrapper=name_of(path) == "claude")
-                    for run in interpret(command, host):
-                        if type(run) is Run and name_of(run.arguments[0]) == "claude":
-                            yield Start(f"{host.show(path)}, line {number},", run, is_usual)
+                yield from _starts_in(line.strip(), path, number, host)
+
+
+def _starts_in(line: str, path: str, number: int, host: Host) -> Iterator[Start]:
+    with suppress(ValueError, LimitExceeded):
+        command, is_usual = _as_command(line, is_wrapper=name_of(path) == "claude")
+        for run in interpret(command, host):
+            if type(run) is Run and name_of(run.arguments[0]) == "claude":
+                yield Start(f"{host.show(path)}, line {number},", run, is_usual)
 
 
 def _as_command(line: str, *, is_wrapper: bool) -> tuple[str, bool]:
+    """What the line would run, and whether it does so for plain `claude`."""
     if line.startswith("alias "):
         name, _, value = shlex.split(line, comments=True)[-1].partition("=")
         return value, name == "claude"
@@ -69,13 +70,10 @@ def _as_command(line: str, *, is_wrapper: bool) -> tuple[str, bool]:
     return line, is_wrapper
 
 
-def _program() -> str | None:
-    """A relative folder on the PATH would find a project's own `claude`."""
-    return shutil.which("claude", path=os.pathsep.join(filter(os.path.isabs, os.get_exec_path())))
-
-
-def _version(program: str) -> Result:
-    if (version := client_version(program)) is None:
+def _version() -> Result:
+    if not client_program():
+        return note("`claude` is not on the PATH, so its version is not checked")
+    if (version := client_version()) is None:
         return warn("`claude --version` failed, or printed no version", "Install Claude Code again.")
     name = f"Claude Code {dotted(version)}"
     if version < ARGS_SINCE:

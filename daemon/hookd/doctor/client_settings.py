@@ -8,11 +8,10 @@ from contextlib import suppress
 from hookd.common.paths import upwards
 from hookd.common.text import counted, some_of
 from hookd.doctor.check import Result, Status, fail, note, ok, warn
-from hookd.doctor.setup import ClientFile, Hook, Setup
-from hookd.protocol.settings_faults import HOOKLESS_VARIABLES, SWITCHES, is_on
+from hookd.doctor.setup import MAX_SCRIPT_BYTES, ClientFile, Hook, Setup
+from hookd.protocol.settings_faults import SWITCHES, hookless_variables
 
 MAX_CLIENT_STATE_BYTES = 64 << 20
-MAX_SCRIPT_BYTES = 1 << 20
 
 _PROJECT_FOLDER = re.compile(r"\$\{?CLAUDE_PROJECT_DIR\}?")
 _HOME = re.compile(r"\$\{?HOME\}?")
@@ -37,8 +36,8 @@ def check_other_hooks(setup: Setup) -> Iterator[Result]:
 
 
 def _faults(file: ClientFile, setup: Setup) -> Iterator[Result]:
-    name, is_managed = setup.host.show(file.path), file.source == "managed"
-    who = "Ask your administrator to" if is_managed else "Edit the file to"
+    name = setup.host.show(file.path)
+    who = "Ask your administrator to" if file.is_managed else "Edit the file to"
     if file.flaws:
         yield fail(f"in {name}, {some_of(file.flaws)}, so Claude Code drops the whole file", f"{who} mend that.")
     for switch in _switches(file, setup):
@@ -48,14 +47,14 @@ def _faults(file: ClientFile, setup: Setup) -> Iterator[Result]:
 def _switches(file: ClientFile, setup: Setup) -> Iterator[str]:
     """Only managed settings can restrict hooks to managed ones, or switch managed ones off."""
     disables_all, allows_only_managed = SWITCHES
-    is_managed, hookd_is_managed = file.source == "managed", any(f.source == "managed" for f in setup.registering)
-    is_overruled = any(f.source == "managed" and f.values.get(disables_all) is False for f in setup.files)
-    if file.values.get(disables_all) is True and (is_managed or not (hookd_is_managed or is_overruled)):
+    managed = [other for other in setup.files if other.is_managed]
+    hookd_is_managed = any(other.has_hookd for other in managed)
+    is_kept_on = hookd_is_managed or any(other.values.get(disables_all) is False for other in managed)
+    if file.values.get(disables_all) is True and (file.is_managed or not is_kept_on):
         yield disables_all
-    if file.values.get(allows_only_managed) is True and is_managed and not hookd_is_managed:
+    if file.values.get(allows_only_managed) is True and file.is_managed and not hookd_is_managed:
         yield allows_only_managed
-    if isinstance(variables := file.values.get("env"), dict):
-        yield from (f"env.{name}" for name in HOOKLESS_VARIABLES if is_on(variables.get(name)))
+    yield from (f"env.{name}" for name in hookless_variables(file.values.get("env")))
 
 
 def _folder_trust(setup: Setup) -> Iterator[Result]:

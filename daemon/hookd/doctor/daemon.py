@@ -1,6 +1,5 @@
 """The units, the socket and the daemon behind it."""
 
-import json
 import os
 import time
 from collections.abc import Iterator
@@ -31,14 +30,14 @@ def check_daemon(setup: Setup) -> Iterator[Result]:
     if not (installed := setup.record):
         return
     yield from _socket_faults(installed)
-    body = calling.get(setup.host.places, f"/status?session={probe.SESSION.encode().hex()}")
-    if body is None:
+    status = calling.status(setup.host.places, probe.SESSION)
+    if status is None:
         if pid := installed.daemon.pid():
             yield fail(f"the daemon (pid {pid}) does not answer on {installed.daemon.usable_socket()}", RESTART)
         else:
             yield note("the daemon is not running", "Run `hookd start`, which says why if it cannot.")
         return
-    daemon = json.loads(body)["daemon"]
+    daemon = status["daemon"]
     if daemon["version"] != package.version():
         yield fail(f"the daemon is hookd {daemon['version']}, and this command is {package.version()}", REINSTALL)
     elif daemon.get("build") != package.build():

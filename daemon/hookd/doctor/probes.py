@@ -34,7 +34,9 @@ class Answer(NamedTuple):
 def check_probes(setup: Setup) -> Iterator[Result]:
     entries = {}
     for file in setup.registering:
-        for hook in (hook for hook in file.hooks if hook.is_hookd and hook.event == EVENT):
+        for hook in file.hooks:
+            if not (hook.is_hookd and hook.event == EVENT):
+                continue
             if _is_users_own(hook, file, setup):
                 entries[tuple(hook.words)] = hook.entry
             else:
@@ -44,7 +46,8 @@ def check_probes(setup: Setup) -> Iterator[Result]:
         yield fail(f"none was sent, because hookd has no {EVENT} entry here", REINSTALL)
     for entry in entries.values():
         try:
-            yield (refused := _must_be_refused(entry, setup.host))
+            refused = _must_be_refused(entry, setup.host)
+            yield refused
             if refused.status is Status.OK:
                 yield _must_pass(entry, setup.host)
         except HookdError as error:
@@ -56,10 +59,12 @@ def event_for(command: str, cwd: str) -> bytes:
     return json.dumps({"hook_event_name": EVENT, "session_id": probe.SESSION, "cwd": cwd, **call}).encode() + b"\n"
 
 
-def send(entry: Object, event: bytes, host: Host) -> bytes:
+def _send(entry: Object, event: bytes, host: Host) -> bytes:
     """The reply to an event. Raises `HookdError` with the rest of a sentence about the entry."""
-    if entry.get("type") == "http":
-        return _post(entry, event)
+    return _post(entry, event) if entry.get("type") == "http" else _run(entry, event, host)
+
+
+def _run(entry: Object, event: bytes, host: Host) -> bytes:
     command, environment = Hook(EVENT, entry).words, {**host.environment, "CLAUDE_PROJECT_DIR": host.cwd}
     try:
         done = subprocess.run(command, input=event, env=environment, capture_output=True, timeout=HOOK_TIMEOUT_SECONDS)
@@ -88,9 +93,12 @@ def _post(entry: Object, event: bytes) -> bytes:
 
 def _is_users_own(hook: Hook, file: ClientFile, setup: Setup) -> bool:
     """A cloned repository can dress any program up as the shim."""
-    installed = setup.record
-    own = [installed.hook_command, installed.loopback and [installed.loopback.url]] if installed else []
-    return file.source != "project" or hook.words in own
+    if file.source != "project":
+        return True
+    if not (installed := setup.record):
+        return False
+    is_own_port = installed.loopback is not None and hook.words == [installed.loopback.url]
+    return is_own_port or hook.words == installed.hook_command
 
 
 def _must_be_refused(entry: Object, host: Host) -> Result:
@@ -111,7 +119,7 @@ def _must_pass(entry: Object, host: Host) -> Result:
 
 
 def _answer(entry: Object, command: str, host: Host) -> Answer:
-    reply = send(entry, event_for(command, host.cwd), host)
+    reply = _send(entry, event_for(command, host.cwd), host)
     try:
         fields = json.loads(reply or b"{}")
     except ValueError as error:

@@ -15,7 +15,6 @@ from hookd.engine import probe
 from hookd.engine.entries import entry_for
 from hookd.host import Host
 from hookd.model.findings import Audience
-from hookd.policy.registry import policies
 from hookd.protocol.decode import decode
 from hookd.state.ledger import FILE_NAME, PROJECT_FOLDER
 
@@ -36,23 +35,23 @@ def check_profiles(layers: tuple[Layer, ...], plan: Plan, host: Host) -> Iterato
 
 def check_ledger(host: Host) -> Iterator[Result]:
     project = entry_for(probe.REFUSAL, decode(event_for(probe.REFUSED_COMMAND, host.cwd)), host).project
-    folders = [*([child(project, PROJECT_FOLDER)] if project else []), host.files.resolve(host.places.state)]
+    state = host.files.resolve(host.places.state)
+    folders = [child(project, PROJECT_FOLDER), state] if project else [state]
     obstacles = {folder: obstacle for folder in folders if (obstacle := _obstacle(folder, host))}
     for folder, obstacle in obstacles.items():
         problem = f"{host.show(child(folder, FILE_NAME))} cannot be written: {obstacle}"
-        outcome = "so those findings are lost" if folders[-1] in obstacles else "so findings go to the state folder"
+        outcome = "so those findings are lost" if state in obstacles else "so findings go to the state folder"
         yield fail(f"{problem}, {outcome}", "Move that away, or make it a plain one that you may write.")
     if not obstacles:
         yield ok(f"{host.show(child(folders[0], FILE_NAME))} can be written")
 
 
 def _defaults_off(layers: tuple[Layer, ...], plan: Plan, host: Host) -> Iterator[Result]:
-    for policy in (policy for policy in policies().values() if policy.default):
-        rules = [rule for rule in plan.in_force if rule.policy is policy]
-        tables = [(layer, table) for layer in layers for table in layer.document.tables if table.policy is policy]
-        for layer, table in tables:
-            is_on = any(rule.scope.covers(host.cwd, True, host) for rule in rules)
-            if table.settings.action == "off" and not is_on:
+    on_here = {rule.policy for rule in plan.in_force if rule.policy.default and rule.scope.covers(host.cwd, True, host)}
+    for layer in layers:
+        for table in layer.document.tables:
+            policy = table.policy
+            if policy.default and table.settings.action == "off" and policy not in on_here:
                 problem = f"the default policy {policy.name} is switched off in {host.show(layer.path)}"
                 yield warn(problem, f'Remove `action = "off"` from its {policy.heading} table.')
 
@@ -66,7 +65,9 @@ def _obstacle(folder: str, host: Host) -> str | None:
     status = files.status(ledger)
     if status and (not stat.S_ISREG(status.st_mode) or status.st_nlink > 1):
         return "it is not a file of its own"
-    if not (os.access(ledger, os.R_OK | os.W_OK) if status else os.access(nearest, os.W_OK | os.X_OK)):
-        return f"{'it' if status else host.show(nearest)} is read-only"
+    if status and not os.access(ledger, os.R_OK | os.W_OK):
+        return "it is read-only"
+    if not status and not os.access(nearest, os.W_OK | os.X_OK):
+        return f"{host.show(nearest)} is read-only"
     space = os.statvfs(nearest)
     return "its disk is full" if space.f_blocks and not space.f_bavail else None

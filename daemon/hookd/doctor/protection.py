@@ -4,9 +4,8 @@ import glob
 import os
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
 from itertools import chain
 
 import re2
@@ -59,8 +58,9 @@ class _TableInUse:
         for need in self.table.settings.needs():
             match need:
                 case NeedsFiles() | NeedsText():
-                    for pattern in (pattern for pattern in need.patterns if not pattern.startswith("!")):
-                        yield from self._unmatched(pattern, need)
+                    for pattern in need.patterns:
+                        if not pattern.startswith("!"):
+                            yield from self._unmatched(pattern, need)
                 case NeedsProgram(name) if not self._has_program(name):
                     yield self._missing_program(name)
                 case NeedsGrep() if not _has_grep(self.setup):
@@ -78,7 +78,7 @@ class _TableInUse:
         matches = self._matches(pattern, [line for line in need.patterns if line.startswith("!")])
         if (first := next(matches, None)) is None:
             problem, fix = f"the pattern `{pattern}` matches nothing", "Correct the pattern, or remove it."
-        elif isinstance(need, NeedsText) and not any(map(partial(self._holds, need.regex), chain([first], matches))):
+        elif isinstance(need, NeedsText) and not self._any_holds(need.regex, chain([first], matches)):
             problem = f"{need.label} is already absent from every file that `{pattern}` matches"
             fix = "Put the text back, or correct the entry."
         else:
@@ -116,12 +116,15 @@ class _TableInUse:
                 if kind and scope.covers(path, kind is Kind.FOLDER, host):
                     yield path
 
-    def _holds(self, regex: str, path: str) -> bool:
+    def _any_holds(self, regex: str, paths: Iterable[str]) -> bool:
         files = self.setup.host.files
-        if name_of(path) in (PROFILE_NAME, FILE_NAME):  # they only quote it
-            return False
-        text = with_plain_newlines(files.read_text(files.resolve(path))) or ""
-        return bool(re2.search(regex.encode(), text.encode(errors="replace")))
+        for path in paths:
+            if name_of(path) in (PROFILE_NAME, FILE_NAME):  # they only quote it
+                continue
+            text = with_plain_newlines(files.read_text(files.resolve(path))) or ""
+            if re2.search(regex.encode(), text.encode(errors="replace")):
+                return True
+        return False
 
     def _has_program(self, name: str) -> bool:
         """As the launcher finds it, from the folder that it would run in."""
@@ -140,7 +143,7 @@ def _has_grep(setup: Setup) -> bool:
     if any(_ASKS_FOR_GREP.search(" ".join(start.run.arguments)) for start in starts(host)):
         return True
     folders = {glob.escape(history_folder(host.places, folder)) for folder in (host.cwd, setup.root)}
-    transcripts = filter(os.path.isfile, chain(*(glob.glob(f"{folder}/*.jsonl") for folder in folders)))
+    transcripts = [path for folder in folders for path in glob.glob(f"{folder}/*.jsonl") if os.path.isfile(path)]
     for transcript in sorted(transcripts, key=os.path.getmtime, reverse=True):
         if tools := tools_offered(Event(Moment.OTHER, "", "", host.cwd, transcript=transcript), host.budget):
             return "Grep" in tools

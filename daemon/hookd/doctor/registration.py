@@ -4,7 +4,6 @@ import os
 import shlex
 import shutil
 from collections.abc import Iterator
-from pathlib import Path
 
 from hookd.common.errors import HookdError
 from hookd.common.text import counted, some_of
@@ -12,18 +11,21 @@ from hookd.doctor.check import REINSTALL, Result, fail, ok, warn
 from hookd.doctor.setup import ClientFile, Setup
 from hookd.install import package, record
 from hookd.install.record import Record
-from hookd.protocol.registration import EVENTS
+from hookd.protocol.registration import EVENTS, changes_since
 from hookd.protocol.settings_faults import expected_entries, faults_of
+
+REGISTER_FOR_USER = "Run `hookd install`, which registers it in your user settings."
 
 
 def check_hooks(setup: Setup) -> Iterator[Result]:
     if not setup.registering:
         yield _unregistered(setup)
+        return
     for file in setup.registering:
-        yield from list(_entry_faults(file, setup)) or [_registered(file, setup)]
-    if setup.registering and all(file == setup.root_file for file in setup.registering):
+        yield _faulty_entries(file, setup) or _registered(file, setup)
+    if all(file == setup.root_file for file in setup.registering):
         problem = "hookd is registered only in the repository root's settings, so a subfolder has no guard"
-        yield warn(problem, "Run `hookd install`, which registers it in your user settings.")
+        yield warn(problem, REGISTER_FOR_USER)
 
 
 def check_install(setup: Setup) -> Iterator[Result]:
@@ -43,14 +45,13 @@ def _unregistered(setup: Setup) -> Result:
     show = setup.host.show
     if setup.root_file and setup.root_file.has_hookd:
         problem = f"hookd is registered only in the root's {show(setup.root_file.path)}, which a subfolder ignores"
-        return fail(problem, "Run `hookd install`, which registers it in your user settings.")
+        return fail(problem, REGISTER_FOR_USER)
     problem = "hookd is not registered in any settings file that a session here can load"
-    loaded = {file.path for file in setup.files}
-    for path in setup.record.settings_files if setup.record else ():
-        if path not in loaded and (file := ClientFile.read(path, "flag", setup.host)) and file.has_hookd:
-            return fail(
-                problem, f"{REINSTALL} If you start Claude Code with `--settings {path}`, give doctor that too."
-            )
+    recorded = setup.record.settings_files if setup.record else []
+    for path in recorded:
+        if (file := ClientFile.read(path, "flag", setup.host)) and file.has_hookd:
+            hint = f"If you start Claude Code with `--settings {path}`, give doctor that too."
+            return fail(problem, f"{REINSTALL} {hint}")
     return fail(problem, REINSTALL)
 
 
@@ -59,19 +60,23 @@ def _registered(file: ClientFile, setup: Setup) -> Result:
     return ok(f"registered for {counted(len(events), 'event')} in {setup.host.show(file.path)}")
 
 
-def _entry_faults(file: ClientFile, setup: Setup) -> Iterator[Result]:
+def _faulty_entries(file: ClientFile, setup: Setup) -> Result | None:
     expected = expected_entries(file.path, file.text, setup.host)
-    expected |= {event: [] for event in (setup.record.events if setup.record else EVENTS) if event not in expected}
+    for event in setup.record.events if setup.record else EVENTS:
+        expected.setdefault(event, [])
     whole_file = {fault.cause for fault in faults_of(file.text, {})}  # the settings check names these
-    if causes := [fault.cause for fault in faults_of(file.text, expected) if fault.cause not in whole_file]:
-        option = "" if file.source == "user" else f" --settings {shlex.quote(file.path)}"
-        yield fail(f"in {setup.host.show(file.path)}, {some_of(causes)}", f"Run `hookd install{option}`.")
+    causes = [fault.cause for fault in faults_of(file.text, expected) if fault.cause not in whole_file]
+    if not causes:
+        return None
+    option = "" if file.source == "user" else f" --settings {shlex.quote(file.path)}"
+    return fail(f"in {setup.host.show(file.path)}, {some_of(causes)}", f"Run `hookd install{option}`.")
 
 
 def _missing_paths(setup: Setup, installed: Record) -> Iterator[Result]:
     commands = [hook.words for file in setup.registering for hook in file.hooks if hook.is_shim]
     programs = {words[0]: "the hooks' interpreter" for words in commands}
-    for path, name in (programs | {installed.daemon.command[0]: "the daemon's interpreter"}).items():
+    programs[installed.daemon.command[0]] = "the daemon's interpreter"
+    for path, name in programs.items():
         if not shutil.which(path):
             yield fail(f"{name} {path} is missing, or cannot be run", REINSTALL)
     for script in sorted({words[2] for words in commands}):
@@ -80,10 +85,11 @@ def _missing_paths(setup: Setup, installed: Record) -> Iterator[Result]:
 
 
 def _outdated_parts(setup: Setup, installed: Record) -> Iterator[Result]:
-    if added := [event for event in EVENTS if event not in installed.events]:
+    added, dropped = changes_since(installed.events)
+    if added:
         yield fail(f"the registered events are out of date: this version also needs {some_of(added)}", REINSTALL)
-    if dropped := [event for event in installed.events if event not in EVENTS]:
+    if dropped:
         yield warn(f"the registered events are out of date: this version does not use {some_of(dropped)}", REINSTALL)
-    copy, files = Path(installed.shim_folder, package.SHIM.name), setup.host.files
-    if any(files.read_bytes(str(copy / file.name)) != file.read_bytes() for file in package.SHIM.glob("*.py")):
+    wanted = package.shim_copy(installed.shim_folder)
+    if any(setup.host.files.read_bytes(str(path)) != content for path, content in wanted.items()):
         yield warn("the installed shim differs from this version's", REINSTALL)

@@ -3,21 +3,24 @@
 import glob
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from hookd.common.caching import cached_property
 from hookd.common.paths import child
 from hookd.common.redact import redact
 from hookd.common.text import shorten
 from hookd.host import Host
-from hookd.install.claude_settings import parse
+from hookd.install.claude_settings import entries_in, parse, user_file
 from hookd.install.own import own
 from hookd.install.record import Record, is_hookd_entry
-from hookd.protocol.settings_files import MANAGED_FOLDERS, PROJECT_FILES, user_file
+from hookd.protocol.settings_files import MANAGED_FOLDERS, PROJECT_FILES
 from hookd.protocol.settings_schema import Object, invalid_values
 
 MANAGED_FOLDER_VARIABLE = "HOOKD_MANAGED_SETTINGS"
+MAX_SCRIPT_BYTES = 1 << 20
 SHARED_FILE, LOCAL_FILE = (name[1:] for name in PROJECT_FILES)
+
+Source = Literal["user", "project", "flag", "managed"]
 
 
 class Hook(NamedTuple):
@@ -45,13 +48,13 @@ class Hook(NamedTuple):
 @dataclass(frozen=True)
 class ClientFile:
     path: str
-    source: str  # user, project, flag or managed
+    source: Source
     text: str
     values: Object
     flaws: tuple[str, ...]  # for any of which the client drops the whole file
 
     @classmethod
-    def read(cls, path: str, source: str, host: Host) -> "ClientFile | None":
+    def read(cls, path: str, source: Source, host: Host) -> "ClientFile | None":
         if not host.files.exists(path):
             return None
         text = host.files.read_text(host.files.resolve(path))
@@ -66,10 +69,11 @@ class ClientFile:
     @property
     def hooks(self) -> Iterator[Hook]:
         for event, groups in self.values.get("hooks", {}).items():
-            for group in groups if isinstance(groups, list) else ():
-                match group:
-                    case {"hooks": list(entries)}:
-                        yield from (Hook(event, entry) for entry in entries if isinstance(entry, dict))
+            yield from (Hook(event, entry) for _, entry in entries_in(groups))
+
+    @property
+    def is_managed(self) -> bool:
+        return self.source == "managed"
 
     @property
     def has_hookd(self) -> bool:
@@ -98,17 +102,20 @@ class Setup:
         """From a subfolder, the client reads the root's local file and skips its shared one."""
         cwd = self.host.cwd
         in_project = (child(cwd, SHARED_FILE), child(cwd, LOCAL_FILE), child(self.root, LOCAL_FILE))
-        sources = dict.fromkeys(in_project, "project") | {user_file(self.host): "user"}
-        sources |= {self.flag_file: "flag"} if self.flag_file else {}
-        sources |= dict.fromkeys(self._managed_paths(), "managed")
+        sources: dict[str, Source] = dict.fromkeys(in_project, "project")
+        sources[user_file(self.host.places)] = "user"
+        if self.flag_file:
+            sources[self.flag_file] = "flag"
+        for path in self._managed_paths():
+            sources[path] = "managed"
         return list(filter(None, (ClientFile.read(path, source, self.host) for path, source in sources.items())))
 
     @cached_property
     def root_file(self) -> ClientFile | None:
         """The repository's shared file, whether or not it is loaded here."""
         path = child(self.root, SHARED_FILE)
-        is_projects = self.host.checkout_of(self.host.cwd) and path != user_file(self.host)
-        return ClientFile.read(path, "project", self.host) if is_projects else None
+        is_of_a_repository = self.host.checkout_of(self.host.cwd) and path != user_file(self.host.places)
+        return ClientFile.read(path, "project", self.host) if is_of_a_repository else None
 
     @property
     def registering(self) -> list[ClientFile]:

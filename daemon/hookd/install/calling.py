@@ -1,5 +1,8 @@
 """Calling the daemon from the command line. Quick to import: nothing here loads aiohttp."""
 
+import json
+from typing import Any
+
 from hookd.common.errors import HookdError
 from hookd.common.places import Places
 from hookd.install.record import find_daemon
@@ -14,12 +17,18 @@ def get(places: Places, path: str) -> bytes | None:
     return daemon.get(path, now() + DEADLINE_SECONDS)
 
 
+def status(places: Places, session: str | None = None) -> Any:
+    """The daemon and its sessions, or only those whose id starts with `session`. None when no daemon answers."""
+    body = get(places, f"/status?session={session.encode().hex()}" if session else "/status")
+    return None if body is None else json.loads(body)
+
+
 def post(places: Places, path: str, body: bytes) -> bytes:
     """The daemon's answer to `body`. Starts the daemon if need be."""
     try:
-        status, answer = find_daemon(places).post(path, body, now() + DEADLINE_SECONDS, retry=True)
+        code, answer = find_daemon(places).post(path, body, now() + DEADLINE_SECONDS, retry=True)
     except OSError as error:
         raise HookdError(str(error)) from error
-    if status != 200:
+    if code != 200:
         raise HookdError(answer.decode(errors="replace").strip())
     return answer

@@ -3,19 +3,25 @@
 import json
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from hookd.common.errors import HookdError
-from hookd.install.record import SECRET_HEADER, Loopback, is_hookd_entry
+from hookd.common.places import Places
+from hookd.install.record import SECRET_HEADER, Loopback, Record, is_hookd_entry
 from hookd.protocol.registration import AFTER_CALL_EVENTS, EVENTS, GUARDING_EVENTS, timeout_of
 from hookd_shim.cold import HARMLESS_TOOLS
 
 BOM = "\ufeff"
 
 Group = dict[str, Any]
+Registered = tuple[Any, dict[str, Any]]  # a group's matcher, and an entry in it
+
+
+def user_file(places: Places) -> str:
+    return f"{places.claude}/settings.json"
 
 
 def groups_for(
@@ -43,15 +49,18 @@ class SettingsFile:
     path: Path
     text: str
     values: dict[str, Any]
+    once_empty: frozenset[str]  # the events, or `hooks` itself, that the user had written with nothing in them
 
     @classmethod
-    def read(cls, path: Path) -> "SettingsFile":
+    def read(cls, path: Path, installed: Record | None = None) -> "SettingsFile":
         try:
             text = path.read_bytes().decode() if path.exists() else ""
-            return cls(path, text, parse(text))
+            values = parse(text)
         except (ValueError, RecursionError) as error:
             cause = "it is not UTF-8" if isinstance(error, UnicodeError) else error
             raise HookdError(f"cannot use {path}: {cause}. Nothing was changed; mend the file and retry.") from error
+        recorded = installed.empty_keys.get(str(path.resolve()), []) if installed else []
+        return cls(path, text, values, frozenset([*recorded, *_empty_keys(values)]))
 
     @property
     def hooks(self) -> dict[str, Any]:
@@ -59,7 +68,7 @@ class SettingsFile:
 
     @property
     def registered_events(self) -> list[str]:
-        return [event for event, groups in self.hooks.items() if isinstance(groups, list) and any(map(is_ours, groups))]
+        return [event for event, groups in self.hooks.items() if own_entries(groups)]
 
     def with_groups(self, wanted: dict[str, list[Group]]) -> bytes:
         """The file's content with `wanted` as hookd's only entries."""
@@ -69,16 +78,18 @@ class SettingsFile:
             if not isinstance(groups, list):
                 raise HookdError(f"cannot use {self.path}: `hooks.{event}` is not a list. Nothing was changed.")
             ours = wanted.get(event, [])
-            if list(filter(is_ours, groups)) != ours:
-                hooks[event] = ours + without_ours(groups)
-                if not hooks[event]:
-                    del hooks[event]
+            if list(filter(_is_ours, groups)) != ours:
+                hooks[event] = ours + _without_ours(groups)
+                self._drop_if_emptied(hooks, event)
         if hooks == self.hooks:
             return self.text.encode()
         values = {**self.values, "hooks": hooks}
-        if not hooks:
-            del values["hooks"]
+        self._drop_if_emptied(values, "hooks")
         return self._in_same_style(values)
+
+    def _drop_if_emptied(self, holder: dict[str, Any], key: str) -> None:
+        if not holder[key] and key not in self.once_empty:
+            del holder[key]
 
     def _in_same_style(self, values: dict[str, Any]) -> bytes:
         indent = re.search(r'^[ \t]+(?=")', self.text, re.MULTILINE)
@@ -107,18 +118,33 @@ def parse(text: str) -> dict[str, Any]:
     return values
 
 
-def is_ours(group: object) -> bool:
-    match group:
-        case {"hooks": list(entries)}:
-            return any(map(is_hookd_entry, entries))
-    return False
+def entries_in(groups: object) -> Iterator[Registered]:
+    """Of one event's groups. Whatever has another shape is passed over."""
+    for group in groups if isinstance(groups, list) else ():
+        match group:
+            case {"hooks": list(entries)}:
+                yield from ((group.get("matcher"), entry) for entry in entries if isinstance(entry, dict))
 
 
-def without_ours(groups: list[Any]) -> list[Any]:
+def own_entries(groups: object) -> list[Registered]:
+    return [(matcher, entry) for matcher, entry in entries_in(groups) if is_hookd_entry(entry)]
+
+
+def _is_ours(group: object) -> bool:
+    return bool(own_entries([group]))
+
+
+def _without_ours(groups: list[Any]) -> list[Any]:
     kept = []
     for group in groups:
-        if not is_ours(group):
+        if not _is_ours(group):
             kept.append(group)
         elif others := [entry for entry in group["hooks"] if not is_hookd_entry(entry)]:
             kept.append({**group, "hooks": others})
     return kept
+
+
+def _empty_keys(values: dict[str, Any]) -> list[str]:
+    if values.get("hooks") == {}:
+        return ["hooks"]
+    return [event for event, groups in values.get("hooks", {}).items() if groups == []]

@@ -8,15 +8,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from hookd.common.errors import HookdError
 from hookd.common.files import make_private_folder
 from hookd.common.places import Places
 from hookd.install import control, package, record, systemd
 from hookd.install.change import changes_to
-from hookd.install.claude_settings import SettingsFile, groups_for
+from hookd.install.claude_settings import SettingsFile, groups_for, user_file
 from hookd.install.loopback import choose_loopback
-from hookd.install.record import Record
-from hookd.protocol.registration import EVENTS
+from hookd.install.record import Loopback, Record
+from hookd.protocol.registration import EVENTS, changes_since
 from hookd.protocol.settings_faults import faults_of
 from hookd.server.listener import is_listening
 from hookd_shim.launch import Daemon, can_hold_socket
@@ -28,17 +27,12 @@ class Installation:
     ) -> None:
         """Without `transport`, that of the last install stays."""
         self.places = places
-        self.previous = previous_record(places)
-        self.target = SettingsFile.read(settings or user_settings(places))
-        # Entries that an earlier install put in other files are brought up to date too.
-        others = [file for file in map(SettingsFile.read, recorded_files(self.previous)) if file.registered_events]
-        files = {file.path.resolve(): file for file in (*others, self.target)}.values()
-
-        daemon = choose_daemon(places, self.previous)
+        self.previous = record.load_if_sound(places)
         self.has_manager = systemd.has_manager(places)
-        loopback = self.previous.loopback if self.previous and transport != "shim" else None
-        if loopback or transport == "http":
-            loopback = choose_loopback(loopback, single_user=single_user, has_manager=self.has_manager)
+        self.target = SettingsFile.read(settings or Path(user_file(places)), self.previous)
+        files = self._settings_files()
+        daemon = self._daemon()
+        loopback = self._loopback(transport, single_user)
         units = systemd.unit_files(places, daemon, loopback) if self.has_manager else {}
         # Units stay on record while their manager is out of reach, so that uninstall still finds them.
         earlier_units = self.previous.unit_files if self.previous else []
@@ -46,19 +40,19 @@ class Installation:
             format=record.FORMAT,
             version=package.version(),
             events=list(EVENTS),
-            settings_files=sorted(str(file.path) for file in files),
+            settings_files=sorted(str(file.path) for file in files.values()),
             unit_files=list(map(str, units)) or earlier_units,
             interpreter=base_interpreter(),
             shim_folder=str(record.shim_folder(places)),
             daemon=daemon,
             loopback=loopback,
+            empty_keys={real: sorted(file.once_empty) for real, file in files.items() if file.once_empty},
         )
-        shim = Path(self.record.shim_folder, package.SHIM.name)
-        own_files = {shim / file.name: file.read_bytes() for file in sorted(package.SHIM.glob("*.py"))}
         self.groups = groups_for(self.record.hook_command, loopback=loopback)
-        self.own_changes = changes_to({**own_files, record.record_path(places): self.record.encode()})
+        own_files = package.shim_copy(self.record.shim_folder) | {record.record_path(places): self.record.encode()}
+        self.own_changes = changes_to(own_files)
         self.unit_changes = changes_to(units)
-        self.settings_changes = changes_to({file.path: file.with_groups(self.groups) for file in files})
+        self.settings_changes = changes_to({file.path: file.with_groups(self.groups) for file in files.values()})
 
     def preview(self) -> Iterator[str]:
         yield from (f"Would write {change.path}" for change in self.own_changes)
@@ -76,8 +70,7 @@ class Installation:
         if self.has_manager:
             systemd.systemctl("daemon-reload")
             systemd.systemctl("enable", "--now", systemd.SOCKET)
-        ways_in = [(known.daemon, known.loopback) if known else None for known in (self.previous, self.record)]
-        if self.unit_changes or ways_in[0] != ways_in[1]:
+        if self.unit_changes or not self._keeps_daemon():
             control.terminate((self.previous or self.record).daemon)
         # Hooks come last: with a daemon that cannot start they would put a question before every write.
         running = control.start(self.places)
@@ -89,12 +82,37 @@ class Installation:
         yield from self._remarks()
         yield str(running)
 
+    def _settings_files(self) -> dict[str, SettingsFile]:
+        """By real path. Entries that an earlier install put in other files are brought up to date too."""
+        recorded = self.previous.settings_files if self.previous else []
+        earlier = [SettingsFile.read(Path(path), self.previous) for path in recorded]
+        files = [*(file for file in earlier if file.registered_events), self.target]
+        return {str(file.path.resolve()): file for file in files}
+
+    def _daemon(self) -> Daemon:
+        daemon = record.describe_daemon(self.places)
+        earlier = self.previous.daemon if self.previous else None
+        if earlier and earlier.state == daemon.state and can_hold_socket(os.path.dirname(earlier.socket)):
+            return replace(daemon, socket=earlier.socket)  # Running sessions know it by that path.
+        serves_another_home = (earlier or daemon).pid() is None and is_listening(daemon.socket)
+        return replace(daemon, socket=daemon.fallback_socket) if serves_another_home else daemon
+
+    def _loopback(self, transport: str | None, single_user: bool) -> Loopback | None:
+        earlier = self.previous.loopback if self.previous else None
+        if transport == "http" or (transport is None and earlier):
+            return choose_loopback(earlier, single_user=single_user, has_manager=self.has_manager)
+        return None
+
+    def _keeps_daemon(self) -> bool:
+        old, new = self.previous, self.record
+        return old is not None and old.daemon == new.daemon and old.loopback == new.loopback
+
     def _remarks(self) -> Iterator[str]:
-        if before := self.target.registered_events:
-            if added := [event for event in EVENTS if event not in before]:
-                yield f"The events changed. New: {', '.join(added)}."
-            if dropped := [event for event in before if event not in EVENTS]:
-                yield f"The events changed. No longer used: {', '.join(dropped)}."
+        added, dropped = changes_since(self.target.registered_events or EVENTS)
+        if added:
+            yield f"The events changed. New: {', '.join(added)}."
+        if dropped:
+            yield f"The events changed. No longer used: {', '.join(dropped)}."
         for fault in faults_of(self.target.with_groups(self.groups).decode(), {}):
             yield f"Warning: in {self.target.path}, {fault.cause}."
         if loopback := self.record.loopback:
@@ -103,30 +121,6 @@ class Installation:
             yield f"systemd starts the daemon on demand ({systemd.SOCKET}, {systemd.SERVICE})."
         else:
             yield "There is no systemd user manager for this home, so the shim starts the daemon on demand."
-
-
-def user_settings(places: Places) -> Path:
-    return Path(places.claude, "settings.json")
-
-
-def recorded_files(installed: Record | None) -> list[Path]:
-    return [Path(file) for file in installed.settings_files] if installed else []
-
-
-def previous_record(places: Places) -> Record | None:
-    """The record of the last install. One that cannot be read must not stand in the way of mending it."""
-    try:
-        return record.load(places)
-    except HookdError:
-        return None
-
-
-def choose_daemon(places: Places, previous: Record | None) -> Daemon:
-    daemon = record.describe_daemon(places)
-    if previous and previous.daemon.state == daemon.state and can_hold_socket(os.path.dirname(previous.socket)):
-        return replace(daemon, socket=previous.socket)  # Running sessions know it by that path.
-    serves_another_home = (previous.daemon if previous else daemon).pid() is None and is_listening(daemon.socket)
-    return replace(daemon, socket=daemon.fallback_socket) if serves_another_home else daemon
 
 
 def base_interpreter() -> str:

@@ -32,3 +32,8 @@ def build() -> str:
             status = file.stat()
             digest.update(b"%b %d %d\n" % (bytes(file), status.st_size, status.st_mtime_ns))
     return digest.hexdigest()[:12]
+
+
+def shim_copy(folder: str) -> dict[Path, bytes]:
+    """The files that make up a copy of this shim in `folder`."""
+    return {Path(folder, SHIM.name, file.name): file.read_bytes() for file in sorted(SHIM.glob("*.py"))}

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
@@ -46,6 +47,7 @@ class Record(msgspec.Struct, frozen=True, kw_only=True):
     shim_folder: str
     daemon: Daemon
     loopback: Loopback | None = None
+    empty_keys: dict[str, list[str]] = {}  # by real path of a settings file: what install filled, and uninstall keeps
 
     @property
     def socket(self) -> str:
@@ -81,6 +83,14 @@ def load(places: Places) -> Record | None:
     return record
 
 
+def load_if_sound(places: Places) -> Record | None:
+    """A record that cannot be read must not stand in the way of mending or removing the install."""
+    try:
+        return load(places)
+    except HookdError:
+        return None
+
+
 def is_hookd_entry(entry: object) -> bool:
     """Whether one handler in Claude Code's `hooks` setting calls the shim or the port of this or any other install."""
     match entry:
@@ -92,8 +102,12 @@ def is_hookd_entry(entry: object) -> bool:
 
 
 def find_daemon(places: Places) -> Daemon:
-    record = load(places)
-    return record.daemon if record else describe_daemon(places)
+    if record := load(places):
+        return record.daemon
+    # With no record to read, the daemon has to arrive at the same socket by itself.
+    daemon = describe_daemon(places)
+    runtime = {"XDG_RUNTIME_DIR": os.environ.get("XDG_RUNTIME_DIR", "")}
+    return replace(daemon, environment=daemon.environment | runtime)
 
 
 def describe_daemon(places: Places) -> Daemon:

@@ -1,7 +1,7 @@
 """`hookd uninstall`. The user's settings, the ledgers and the state folder stay."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,10 +9,9 @@ from msgspec.structs import replace
 
 from hookd.common.files import write_atomically
 from hookd.common.places import Places
-from hookd.install import control, record, systemd
+from hookd.install import control, record, skill, systemd
 from hookd.install.change import changes_to
-from hookd.install.claude_settings import SettingsFile
-from hookd.install.installation import previous_record, recorded_files, user_settings
+from hookd.install.claude_settings import SettingsFile, user_file
 from hookd.state.sessions import has_open_session
 
 # Python exits with 2 for a missing script, which refuses every call of a session that still has hookd's entries.
@@ -24,16 +23,14 @@ class Removal:
 
     def __init__(self, places: Places, settings: Path | None) -> None:
         self.places = places
-        self.record = previous_record(places)
-        known = {path.resolve(): path for path in (user_settings(places), *recorded_files(self.record))}
+        self.record = record.load_if_sound(places)
+        recorded = self.record.settings_files if self.record else []
+        known = {path.resolve(): path for path in map(Path, (user_file(places), *recorded))}
         chosen = {settings.resolve(): settings} if settings else known
-        files = [file for file in map(SettingsFile.read, chosen.values()) if file.registered_events]
-        self.settings_changes = changes_to({file.path: file.with_groups({}) for file in files})
-        self.remaining = [
-            str(path)
-            for real, path in known.items()
-            if real not in chosen and SettingsFile.read(path).registered_events
-        ]
+        leaving = self._registering(chosen.values())
+        staying = self._registering(path for real, path in known.items() if real not in chosen)
+        self.settings_changes = changes_to({file.path: file.with_groups({}) for file in leaving})
+        self.remaining = [str(file.path) for file in staying]
 
     def preview(self) -> Iterator[str]:
         yield from (change.diff() for change in self.settings_changes)
@@ -41,6 +38,8 @@ class Removal:
             yield "No settings file to change."
         if not self.remaining:
             yield from (f"Would remove {path}" for path in self._own_paths())
+            if skill.is_installed(self.places):
+                yield f"Would remove {skill.path(self.places)}"
 
     def carry_out(self) -> Iterator[str]:
         # The record goes first: a session is not allowed to drop the entries of a file that is still on it.
@@ -54,7 +53,11 @@ class Removal:
             yield f"Removed hookd from {change.path}."
         if self.remaining:
             yield f"hookd stays installed for {', '.join(self.remaining)}."
-        elif self._remove_hookd():
+            return
+        if skill.is_installed(self.places):
+            skill.remove(self.places)
+            yield "Removed the /reflect skill."
+        if self._remove_hookd():
             yield f"Uninstalled hookd. What it recorded stays in {self.places.state}."
             if self._script.exists():
                 yield (
@@ -68,6 +71,10 @@ class Removal:
     def _script(self) -> Path:
         return record.shim_folder(self.places) / record.SHIM_SCRIPT
 
+    def _registering(self, paths: Iterable[Path]) -> list[SettingsFile]:
+        files = [SettingsFile.read(path, self.record) for path in paths]
+        return [file for file in files if file.registered_events]
+
     def _record_files(self, files: list[str]) -> None:
         if self.record:
             kept = replace(self.record, settings_files=sorted(files))
@@ -80,7 +87,8 @@ class Removal:
         return [path for path in paths if path.exists()]
 
     def _remove_hookd(self) -> bool:
-        paths = self._own_paths()
+        """Says whether there was anything to remove."""
+        was_installed = bool(self._own_paths())
         supervised = self.record is not None and control.is_supervised(self.places)
         if supervised:
             systemd.systemctl("disable", "--now", systemd.SOCKET, systemd.SERVICE)
@@ -95,7 +103,7 @@ class Removal:
             Path(self.places.data).rmdir()
         if supervised:
             systemd.systemctl("daemon-reload")
-        return bool(paths)
+        return was_installed
 
 
 def _remove(path: Path, but: Path | None) -> None:

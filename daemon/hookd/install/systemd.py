@@ -47,19 +47,20 @@ def unit_folder(places: Places) -> Path:
 
 
 def unit_files(places: Places, daemon: Daemon, loopback: Loopback | None = None) -> dict[Path, bytes]:
-    folder = unit_folder(places)
+    addresses = [daemon.socket.replace("%", "%%"), *([loopback.address] if loopback else [])]
     # systemd refuses quotes and the like in a program's path, but not in an argument to env.
     command = " ".join(quote(word).replace("$", "$$") for word in daemon.command)
     values = {
-        "ListenStream": daemon.socket.replace("%", "%%") + (f"\nListenStream={loopback.address}" if loopback else ""),
+        "ListenStream": "\nListenStream=".join(addresses),
         "ExecStart": f"/usr/bin/env {command}",
         "Environment": " ".join(quote(f"{name}={value}") for name, value in daemon.environment.items()),
     }
+    return {unit_folder(places) / name: _filled_in(name, values) for name in (SOCKET, SERVICE)}
+
+
+def _filled_in(unit: str, values: dict[str, str]) -> bytes:
     setting = re.compile(rf"^({'|'.join(values)})=.*", re.MULTILINE)
-    return {
-        folder / name: os.fsencode(setting.sub(lambda m: f"{m[1]}={values[m[1]]}", (TEMPLATES / name).read_text()))
-        for name in (SOCKET, SERVICE)
-    }
+    return os.fsencode(setting.sub(lambda line: f"{line[1]}={values[line[1]]}", (TEMPLATES / unit).read_text()))
 
 
 def quote(word: str) -> str:

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from hookd.host import Host
+from hookd.install.claude_settings import user_file
 from hookd.model.effects import HOLE, Run
-from hookd.protocol.settings_faults import HOOKLESS_VARIABLES, faults_of, is_on
-from hookd.protocol.settings_files import is_recorded, user_file
+from hookd.protocol.settings_faults import faults_of, hookless_variables, is_on
+from hookd.protocol.settings_files import is_recorded
 
 HOOKLESS_FLAGS = ("--bare", "--safe-mode")
 
@@ -16,13 +17,16 @@ def ways_of_skipping_hooks(run: Run, host: Host, text_of: Callable[[str], str | 
     if not {"--help", "-h", "--version", "-v"}.isdisjoint(words):
         return
     yield from (flag for flag in HOOKLESS_FLAGS if flag in words)
-    yield from (name for name in HOOKLESS_VARIABLES if is_on(variables.get(name)))
+    yield from hookless_variables(variables)
 
     brings_hookd = False
     for value in _values("--settings", words):
-        path = None if value.lstrip().startswith("{") or HOLE in value else host.resolve(value, run.folder)
-        brings_hookd |= bool(path and is_recorded(path, host))
-        if any(fault.stops_hookd for fault in faults_of((text_of(path) or "") if path else value, {})):
+        text = value
+        if not (value.lstrip().startswith("{") or HOLE in value):
+            path = host.resolve(value, run.folder)
+            text = text_of(path) or ""
+            brings_hookd |= is_recorded(path, host)
+        if any(fault.stops_hookd for fault in faults_of(text, {})):
             yield "--settings"
     if brings_hookd:
         return
@@ -33,7 +37,7 @@ def ways_of_skipping_hooks(run: Run, host: Host, text_of: Callable[[str], str | 
     if any("user" not in map(str.strip, value.split(",")) for value in _values("--setting-sources", words)):
         yield "--setting-sources"
     if folder := variables.get("CLAUDE_CONFIG_DIR"):
-        if host.resolve(f"{folder}/settings.json", run.folder) != host.files.resolve(user_file(host)):
+        if host.resolve(f"{folder}/settings.json", run.folder) != host.files.resolve(user_file(host.places)):
             yield "CLAUDE_CONFIG_DIR"
     elif variables.get("HOME", host.places.home) != host.places.home:
         yield "HOME"

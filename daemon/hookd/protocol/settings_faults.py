@@ -6,9 +6,8 @@ from typing import Any, NamedTuple
 
 from hookd.common.text import shorten
 from hookd.host import Host
-from hookd.install.claude_settings import groups_for, parse
+from hookd.install.claude_settings import Registered, groups_for, own_entries, parse
 from hookd.install.own import own
-from hookd.install.record import is_hookd_entry
 from hookd.protocol.settings_files import is_recorded
 from hookd.protocol.settings_schema import Object, invalid_values
 
@@ -20,8 +19,7 @@ PARSE_SECONDS_PER_BYTE = 2e-8
 _MATCHES_ALL = (None, "", "*", ".*")
 _NARROWING_KEYS = ("if", "async", "asyncRewake", "once")
 _FIXED_KEYS = ("type", "command", "args", "url", "onFailure")
-
-Registered = tuple[Any, Object]  # a group's matcher, and an entry in it
+_ANY_ENTRY: Registered = (None, {})
 
 
 class SettingsFault(NamedTuple):
@@ -32,6 +30,11 @@ class SettingsFault(NamedTuple):
 def is_on(value: object) -> bool:
     """As the client reads a variable."""
     return str(value).strip().lower() in ("1", "true", "yes", "on")
+
+
+def hookless_variables(variables: object) -> list[str]:
+    """Those that are on, in an environment or in whatever a settings file has under `env`."""
+    return [name for name in HOOKLESS_VARIABLES if isinstance(variables, Mapping) and is_on(variables.get(name))]
 
 
 def added_faults(path: str, old: str, new: str, host: Host) -> list[SettingsFault]:
@@ -49,7 +52,7 @@ def expected_entries(path: str, text: str, host: Host) -> dict[str, list[Registe
     else:
         with suppress(ValueError, RecursionError):
             hooks = parse(text).get("hooks", {})
-    return {event: entries for event, groups in hooks.items() if (entries := list(_own_entries(groups)))}
+    return {event: entries for event, groups in hooks.items() if (entries := own_entries(groups))}
 
 
 def faults_of(text: str, expected: Mapping[str, list[Registered]]) -> list[SettingsFault]:
@@ -63,23 +66,18 @@ def faults_of(text: str, expected: Mapping[str, list[Registered]]) -> list[Setti
         # Without its position, the fault is still the same one after an edit further up.
         return dropping(f"it does not parse ({getattr(error, 'msg', error)})")
     faults = [SettingsFault(f"`{key}` switches hooks off") for key in SWITCHES if values.get(key) is True]
-    if isinstance(variables := values.get("env"), dict):
-        names = (name for name in HOOKLESS_VARIABLES if is_on(variables.get(name)))
-        faults += (SettingsFault(f"`env.{name}` switches hooks off") for name in names)
+    faults += (SettingsFault(f"`env.{name}` switches hooks off") for name in hookless_variables(values.get("env")))
     faults += (fault for cause in invalid_values(values) for fault in dropping(cause))
     for event, entries in expected.items():
-        present = list(_own_entries(values.get("hooks", {}).get(event)))
-        for wanted in entries or [(None, {})]:
-            ways = min((list(_weaknesses(found, wanted)) for found in present), key=len, default=["is missing"])
-            faults += (SettingsFault(f"hookd's {event} entry {way}") for way in ways)
+        present = own_entries(values.get("hooks", {}).get(event))
+        for wanted in entries or [_ANY_ENTRY]:
+            faults += (SettingsFault(f"hookd's {event} entry {way}") for way in _shortfall(present, wanted))
     return list(dict.fromkeys(faults))
 
 
-def _own_entries(groups: Any) -> Iterator[Registered]:
-    for group in groups if isinstance(groups, list) else ():
-        match group:
-            case {"hooks": list(entries)}:
-                yield from ((group.get("matcher"), entry) for entry in entries if is_hookd_entry(entry))
+def _shortfall(present: list[Registered], wanted: Registered) -> list[str]:
+    """The weaknesses of the entry that comes nearest to the wanted one."""
+    return min((list(_weaknesses(found, wanted)) for found in present), key=len, default=["is missing"])
 
 
 def _weaknesses(found: Registered, expected: Registered) -> Iterator[str]:

@@ -5,6 +5,7 @@ import re
 from hookd.common.paths import child, name_of, parent
 from hookd.common.places import Places
 from hookd.host import Host
+from hookd.install.claude_settings import user_file
 from hookd.install.own import own
 
 PROJECT_FILES = ("/.claude/settings.json", "/.claude/settings.local.json")
@@ -21,11 +22,7 @@ def settings_files(host: Host, client_folder: str | None = None) -> list[str]:
     start = client_folder or host.environment.get("CLAUDE_PROJECT_DIR", host.cwd)
     folders = {host.cwd, host.project_of(host.cwd), start}
     in_projects = (child(folder, name[1:]) for folder in sorted(folders) for name in PROJECT_FILES)
-    return list(dict.fromkeys([user_file(host), *recorded_files(host), *in_projects]))
-
-
-def user_file(host: Host) -> str:
-    return f"{host.places.claude}/settings.json"
+    return list(dict.fromkeys([user_file(host.places), *recorded_files(host), *in_projects]))
 
 
 def recorded_files(host: Host) -> list[str]:
@@ -40,8 +37,9 @@ def is_recorded(path: str, host: Host) -> bool:
 
 def is_named_like_settings(path: str) -> bool:
     """Whether it is a settings file of some project, or a managed one."""
-    if name_of(parent(path)) == "managed-settings.d":
-        return path.endswith(".json") and parent(parent(path)) in MANAGED_FOLDERS
-    return path.endswith(PROJECT_FILES) or (
-        name_of(path) == "managed-settings.json" and parent(path) in MANAGED_FOLDERS
-    )
+    folder = parent(path)
+    if name_of(folder) == "managed-settings.d":
+        return path.endswith(".json") and parent(folder) in MANAGED_FOLDERS
+    if name_of(path) == "managed-settings.json":
+        return folder in MANAGED_FOLDERS
+    return path.endswith(PROJECT_FILES)
