@@ -76,3 +76,13 @@ def test_config_fails_on_a_fault(lab, profile):
 def test_the_schema_lists_the_tables(lab):
     schema = json.loads(lab.run("config", "--schema").stdout)
     assert {"frozen", "read-before-edit", "floor"} <= schema["$defs"]["hookd"]["properties"].keys()
+
+
+def test_config_tells_an_empty_list_of_paths_from_none(lab, profile):
+    profile.write_text("[frozen]\npaths = []\n[em-dash]\n")
+    assert [line for line in lab.run("config").stdout.splitlines() if line.startswith("paths")] == ["paths = []"]
+
+
+def test_a_missing_file_is_named_plainly(lab):
+    done = lab.run("audit", "--profile", "gone.toml", check=False)
+    assert (done.returncode, done.stderr) == (1, "hookd: 'gone.toml': No such file or directory.\n")

@@ -21,7 +21,7 @@ def test_the_overview_and_the_detail(live):
     assert "Subagent a1 (Explore) has read 1 file\n  src/app.py" in live.run("status", "sec").stdout
 
     missing = live.run("status", "third", check=False)
-    assert (missing.returncode, "0 sessions" in missing.stderr) == (1, True)
+    assert (missing.returncode, "no session has" in missing.stderr) == (1, True)
 
 
 def test_it_says_when_the_registered_events_are_out_of_date(live):

@@ -1,7 +1,5 @@
 """One past call, put to the engine as the daemon would have put it."""
 
-from collections.abc import Iterator
-
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -29,6 +27,10 @@ class Judged(Struct):
     facts: list[Remember | Forget]
     finished: Call | None = None  # for a call that ran
 
+    @property
+    def is_stopped(self) -> bool:
+        return any(decision in (Decision.DENY, Decision.ASK) for decision, _ in self.findings.values())
+
 
 def judge_call(
     event: Event, outcome: Outcome | None, session: Session, host: PastHost, settings: PastSettings
@@ -36,7 +38,7 @@ def judge_call(
     with host.files.pinned(_texts_before(event, outcome, host)):
         before = judge(event, session, host, settings)
         is_complete = all(finding.rule != "limits" for finding in before.findings)
-        judged = Judged(dict(_findings(before)), is_complete, before.facts)
+        judged = Judged(_findings(before), is_complete, before.facts)
         if outcome is None or not is_complete:
             return judged
         ended = replace(event, moment=Moment.AFTER_CALL, name="PostToolUse", outcome=outcome)
@@ -47,12 +49,11 @@ def judge_call(
             with host.files.pinned({}):
                 judged.facts += origins(call)
             return judged
-        paths = [] if call.is_shell else [change.path for change in call.changes]
-        written: dict[str, str | None] = {path: text for path in paths if (text := call.results.text(path)) is not None}
+        written = _texts_after(call)
     with host.files.pinned(written):
         after = judge(ended, session, host, settings)
     judged.facts += after.facts
-    for rule, (decision, line) in _findings(after):
+    for rule, (decision, line) in _findings(after).items():
         if not _compares_with_copies(rule):
             judged.findings.setdefault(rule, (decision if decision == Decision.WARN else AFTERWARDS, line))
     return judged
@@ -70,6 +71,11 @@ def _texts_before(event: Event, outcome: Outcome | None, host: PastHost) -> dict
     return {path: outcome.original} if outcome.original is not None and host.files.is_file(path) else {}
 
 
+def _texts_after(call: Call) -> dict[str, str | None]:
+    texts = {} if call.is_shell else {change.path: call.results.text(change.path) for change in call.changes}
+    return {path: text for path, text in texts.items() if text is not None}
+
+
 def _effects(ended: Event, foreseen: list[Effect], host: PastHost) -> list[Effect]:
     """A command's success can make a read or a write certain."""
     files = (effect for effect in foreseen if type(effect) is FileEffect and not effect.certain)
@@ -77,12 +83,13 @@ def _effects(ended: Event, foreseen: list[Effect], host: PastHost) -> list[Effec
     return effects_of(ended, host) if is_open and isinstance(ended.request, RunShell) else foreseen
 
 
-def _findings(verdict: Verdict) -> Iterator[tuple[str, tuple[str, Line]]]:
-    told = set(RESERVED_NAMES)
+def _findings(verdict: Verdict) -> dict[str, tuple[str, Line]]:
+    """Of each rule, the first that the model would have been told."""
+    found: dict[str, tuple[str, Line]] = {}
     for finding, entry in verdict.entry_of.items():
-        if finding.rule not in told and finding.audience is not Audience.USER:
-            told.add(finding.rule)
-            yield finding.rule, (finding.decision.value, entry.line)
+        if finding.rule not in RESERVED_NAMES and finding.audience is not Audience.USER:
+            found.setdefault(finding.rule, (finding.decision.value, entry.line))
+    return found
 
 
 def _compares_with_copies(rule: str) -> bool:

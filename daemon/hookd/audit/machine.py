@@ -70,14 +70,8 @@ class PastHost(Host):
         environment = {name: os.environ[name] for name in ("PATH", "TMPDIR") if name in os.environ}
         super().__init__(machine.places, environment | {"CLAUDE_PROJECT_DIR": start}, cwd, machine.budget)
         self.files, self.git = machine.files, machine.git
-        self._nearest: dict[tuple[str, str], str | None] = {}
         self._main: dict[str, str] = {}
         self.territory = Territory(self, start)
-
-    def folder_with(self, name: str, path: str) -> str | None:
-        if (name, path) not in self._nearest:
-            self._nearest[name, path] = super().folder_with(name, path)
-        return self._nearest[name, path]
 
     def main_checkout(self, checkout: str) -> str:
         if checkout not in self._main:
@@ -99,9 +93,12 @@ class Machine:
         self.budget.deadline = monotonic() + CALL_SECONDS
         self._calls += 1
         if self._calls % CALLS_BETWEEN_CHECKS == 0 and self.files.is_full:
-            self.files, self._hosts = PastFiles(self.budget), {}
+            self.files = PastFiles(self.budget)
+            self._hosts.clear()
         if self._calls % CALLS_BETWEEN_CHECKS**2 == 0:
-            self.git, self._hosts = self._new_git() if self.git.is_full else self.git, {}
+            if self.git.is_full:
+                self.git = self._new_git()
+            self._hosts.clear()  # they remember paths too
         if (cwd, start) not in self._hosts:
             self._hosts[cwd, start] = PastHost(self, cwd, start)
         return self._hosts[cwd, start]

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from hookd.audit.judging import Judged, judge_call
 from hookd.audit.machine import Machine, PastHost
+from hookd.audit.memo import Memo
 from hookd.audit.operations import operations_of
 from hookd.audit.settings import PastSettings, in_main_checkout
 from hookd.audit.sources import Transcript, belongs_to
@@ -16,7 +17,6 @@ from hookd.call import Call
 from hookd.common.places import Places
 from hookd.host.budget import OutOfTime
 from hookd.model.events import Converse
-from hookd.model.findings import Decision
 from hookd.model.session import LOST_IN_COMPACTION, Fact, Forget, Remember, Session, Summary
 from hookd.protocol.history import Attached, Called, Compacted, History, RuleLoaded, Step
 from hookd.protocol.rule_files import rules_covering
@@ -50,8 +50,8 @@ class Auditor:
         self.request = request
         self.advance = advance  # is told of the bytes that are done
         self.machine = Machine(request.places)
-        self._settings: dict[str, PastSettings] = {}
-        self._covering: dict[tuple[str, str], list[str]] = {}
+        self._settings = Memo[PastSettings](MAX_PROJECTS_REMEMBERED)
+        self._covering = Memo[list[str]](MAX_PATHS_REMEMBERED)
 
     def count(self, family: Sequence[Transcript]) -> Counts:
         counts, seen = Counts(), set[int]()
@@ -67,19 +67,14 @@ class Auditor:
         request = self.request
         own = in_main_checkout(host.project_of(host.cwd), host)
         project = request.project if not host.checkout_of(own) and belongs_to(request.project, own, host) else own
-        if project not in self._settings:
-            if len(self._settings) >= MAX_PROJECTS_REMEMBERED:
-                self._settings.clear()
-            self._settings[project] = PastSettings(request.places, request.proposal, project)
-        return self._settings[project]
+        return self._settings.get(project, lambda: PastSettings(request.places, request.proposal, project))
 
     def rules_for(self, path: str, start: str, host: PastHost) -> list[str]:
-        if (path, start) not in self._covering:
-            if len(self._covering) >= MAX_PATHS_REMEMBERED:
-                self._covering.clear()
+        def covering() -> list[str]:
             rules = rules_covering([in_main_checkout(path, host)], in_main_checkout(start, host), host)
-            self._covering[path, start] = [rule.path for rule in rules]
-        return self._covering[path, start]
+            return [rule.path for rule in rules]
+
+        return self._covering.get((path, start), covering)
 
 
 class Replay:
@@ -134,7 +129,7 @@ class Replay:
         event, is_new = step.event, self._is_new(step.event.call_id)
         tally = self._tally_at(step.time) if is_new else None
         self._counts.skipped["copied"] += not is_new
-        counted = tally or Tally()
+        counted = tally or Tally()  # a spare one takes what is not counted
         counted.totals["calls"] += 1
         try:
             host = self._host(event.cwd)
@@ -176,7 +171,9 @@ class Replay:
 
     def _tally_at(self, time: float) -> Tally | None:
         request = self._auditor.request
-        return None if time < request.since else self._counts.before if time < request.split else self._counts.after
+        if time < request.since:
+            return None
+        return self._counts.before if time < request.split else self._counts.after
 
 
 def _close(context: Context) -> None:
@@ -187,9 +184,7 @@ def _close(context: Context) -> None:
 
 def _count_findings(judged: Judged, step: Called, tally: Tally) -> None:
     tally.totals["unjudged"] += not judged.is_complete
-    tally.totals["stopped"] += any(
-        decision in (Decision.DENY, Decision.ASK) for decision, _ in judged.findings.values()
-    )
+    tally.totals["stopped"] += judged.is_stopped
     for rule, (decision, line) in judged.findings.items():
         tally.findings[rule, decision] += 1
         call = line.command or f"{line.tool} {line.path or ''}".strip()

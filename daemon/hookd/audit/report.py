@@ -8,13 +8,13 @@ from msgspec import Struct
 from hookd.audit.judging import AFTERWARDS
 from hookd.audit.sources import Transcript
 from hookd.audit.tally import Counts, Tally
-from hookd.common.redact import redact
-from hookd.common.text import printable
 from hookd.host import Host
 from hookd.model.findings import Decision
+from hookd.reports.rows import clean
 
 KINDS = ("read", "search", "list", "edit")
 DECISIONS = (Decision.DENY.value, Decision.ASK.value, AFTERWARDS, Decision.WARN.value)
+MEASURES = ("tool_touches", "shell_touches", "needed", "loaded", "loads")
 SKIPPED = ("broken", "unknown", "unreadable", "invalid", "copied")
 NOTE = "Files and git's state are judged as they are now, not as they were at the time."
 
@@ -30,6 +30,12 @@ class Operations(Struct):
     tool: int
     shell: int
     programs: list[Program]
+
+    @classmethod
+    def of(cls, programs: list[Program]) -> "Operations":
+        tool = sum(program.count for program in programs if program.route == "tool")
+        shell = sum(program.count for program in programs if program.route == "shell")
+        return cls(tool, shell, programs)
 
 
 class ScopedRule(Struct):
@@ -75,6 +81,10 @@ class Report(Struct):
     not_judged: list[str]
     note: str = NOTE
 
+    @property
+    def is_split(self) -> bool:
+        return len(self.periods) > 1
+
 
 def report_of(
     counts: Counts,
@@ -99,24 +109,26 @@ def report_of(
 
 def _period(name: str, tally: Tally, rule_files: list[str], host: Host) -> Period:
     ranked = sorted(tally.operations.items(), key=lambda item: (-item[1], item[0]))
-    programs = [Program(_safe(program), route, kind, count) for (route, kind, program), count in ranked]
-    tool, shell = (sum(one.count for one in programs if one.route == route) for route in ("tool", "shell"))
-    measures = ScopedRule.__struct_fields__[1:]
-    rules = [
-        ScopedRule(_safe(host.show(path)), *(tally.rule_files[path, measure] for measure in measures))
-        for path in rule_files
-    ]
-    refusals = sorted(
-        (_refusals(rule, tally) for rule in tally.examples), key=lambda one: (-one.deny - one.ask, one.rule)
+    programs = [Program(clean(program), route, kind, count) for (route, kind, program), count in ranked]
+    refusals = [_refusals(rule, tally) for rule in tally.examples]
+    return Period(
+        name,
+        tally.totals["calls"],
+        tally.totals["stopped"],
+        tally.totals["unjudged"],
+        Operations.of(programs),
+        [_scoped_rule(path, tally, host) for path in rule_files],
+        sorted(refusals, key=lambda one: (-one.deny - one.ask, one.rule)),
     )
-    totals = tally.totals
-    operations = Operations(tool, shell, programs)
-    return Period(name, totals["calls"], totals["stopped"], totals["unjudged"], operations, rules, refusals)
+
+
+def _scoped_rule(path: str, tally: Tally, host: Host) -> ScopedRule:
+    return ScopedRule(clean(host.show(path)), *(tally.rule_files[path, measure] for measure in MEASURES))
 
 
 def _refusals(rule: str, tally: Tally) -> Refusals:
     cases = [
-        Case(_moment(example.time), _safe(example.session), _safe(example.call), example.message)
+        Case(_moment(example.time), clean(example.session), clean(example.call), example.message)
         for example in tally.examples[rule]
     ]
     deny, ask, afterwards, warn = (tally.findings[rule, decision] for decision in DECISIONS)
@@ -125,7 +137,3 @@ def _refusals(rule: str, tally: Tally) -> Refusals:
 
 def _moment(time: float) -> str:
     return datetime.fromtimestamp(time, UTC).isoformat(timespec="seconds")
-
-
-def _safe(text: str) -> str:
-    return printable(redact(text))

@@ -37,7 +37,8 @@ def count(
     counts = Counts()
     if processes == 1:
         auditor = Auditor(request, advance)
-        for family in families(openings, map(holdings_of, transcripts) if transcripts[1:] else [set()] * len(openings)):
+        groups = families(openings, map(holdings_of, transcripts)) if len(transcripts) > 1 else [list(transcripts)]
+        for family in groups:
             counts.add(auditor.count(family))
         return counts
 
@@ -53,8 +54,9 @@ def count(
             finished, running = wait(running, PROGRESS_SECONDS, FIRST_COMPLETED)
             for future in finished:
                 counts.add(future.result())
-            advance(fresh := done.value - reported)
-            reported += fresh
+            total = done.value
+            advance(total - reported)
+            reported = total
     except BrokenProcessPool:
         raise HookdError("a process that was reading transcripts was killed.") from None
     finally:

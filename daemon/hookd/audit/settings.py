@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 
+from hookd.audit.memo import Memo
 from hookd.common.paths import child, relative, upwards
 from hookd.common.places import PLUGIN_FOLDER, PROFILE_NAME, Places
 from hookd.config.layers import Layer, Layers
@@ -33,7 +34,7 @@ class PastSettings(Layers):
         self._proposal = proposal
         self._project = project
         self._proposed: dict[str, Layer] = {}
-        self._above: dict[frozenset[str], tuple[Layer, ...]] = {}
+        self._above = Memo[tuple[Layer, ...]](MAX_REMEMBERED)
         self._latest: tuple[Layer, ...] = ()
         stored = load_trust(places)
         approved = {key: _without_plugins(parts) for key, parts in stored.profiles.items()}
@@ -43,12 +44,8 @@ class PastSettings(Layers):
         return self._approved
 
     def above(self, paths: Iterable[str], host: Host, as_before: Mapping[str, str] = {}) -> tuple[Layer, ...]:
-        folders = frozenset(paths)
-        if folders not in self._above:
-            if len(self._above) >= MAX_REMEMBERED:
-                self._above.clear()
-            self._above[folders] = self._with_proposal(super().above(folders, host), folders, host)
-        self._latest = self._above[folders]
+        folders, on_disk = frozenset(paths), super().above
+        self._latest = self._above.get(folders, lambda: self._with_proposal(on_disk(folders, host), folders, host))
         return self._latest
 
     def checks_afterwards(self) -> bool:

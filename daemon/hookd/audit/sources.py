@@ -28,8 +28,7 @@ def find(paths: Sequence[str], project: str | None, since: float, host: Host) ->
     for path in dict.fromkeys(map(os.path.realpath, named)):
         if not os.path.isfile(path) or (status := os.stat(path)).st_mtime < since:
             continue
-        session, nested, _ = path.rpartition("/subagents/")
-        start = (nested and _first_folder(f"{session}.jsonl")) or _first_folder(path)
+        start = _start_of(path)
         if project is None or (start and belongs_to(project, start, host)):
             found.append(Transcript(path, status.st_size, start or "/"))
     return found
@@ -47,6 +46,12 @@ def _files_at(path: str) -> Iterator[str]:
         path = path.removesuffix(".jsonl") + "/subagents"
     for folder, _, names in os.walk(path):
         yield from (os.path.join(folder, name) for name in sorted(names) if name.endswith(".jsonl"))
+
+
+def _start_of(path: str) -> str:
+    """A subagent's session started where its parent's did."""
+    session, is_subagent, _ = path.rpartition("/subagents/")
+    return (_first_folder(f"{session}.jsonl") if is_subagent else "") or _first_folder(path)
 
 
 def _first_folder(path: str) -> str:
@@ -77,7 +82,8 @@ def families(openings: dict[Transcript, tuple[str, float]], holdings: Iterable[s
 
     def leader(call_id: str) -> str:
         while leaders[call_id] != call_id:
-            leaders[call_id] = call_id = leaders[leaders[call_id]]
+            leaders[call_id] = leaders[leaders[call_id]]  # shortens the way for the next search
+            call_id = leaders[call_id]
         return call_id
 
     for (own, _), held in zip(openings.values(), holdings, strict=True):

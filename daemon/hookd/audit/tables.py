@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
-from hookd.audit.report import KINDS, Period, Report
-from hookd.common.text import shorten
+from hookd.audit.report import KINDS, Operations, Period, Report
+from hookd.reports.rows import shorten_start
 
 MAX_PROGRAMS = 15
 MAX_NAME_CHARACTERS = 36
@@ -14,9 +14,8 @@ Table = list[list[str]]  # the first row is the header
 
 def operations(report: Report) -> Table:
     def cells(period: Period, kind: str) -> Sequence[object]:
-        programs = [one for one in period.operations.programs if kind in (one.kind, "all")]
-        tool, shell = (sum(one.count for one in programs if one.route == route) for route in ("tool", "shell"))
-        return tool, shell, share(shell, tool + shell)
+        uses = Operations.of([one for one in period.operations.programs if kind in (one.kind, "all")])
+        return uses.tool, uses.shell, share(uses.shell, uses.tool + uses.shell)
 
     return _side_by_side(report, "KIND", (*KINDS, "all"), ("TOOL", "SHELL", "BY SHELL"), cells)
 
@@ -57,7 +56,9 @@ def refusals(report: Report) -> Table:
 
 
 def share(part: int, whole: int) -> str:
-    return "-" if not whole else f"{part / whole:.1%}" if 0 < part / whole < 0.1 else f"{part / whole:.0%}"
+    if not whole:
+        return "-"
+    return f"{part / whole:.1%}" if 0 < part / whole < 0.1 else f"{part / whole:.0%}"
 
 
 def _side_by_side(
@@ -67,12 +68,18 @@ def _side_by_side(
     columns: Sequence[str],
     cells: Callable[[Period, str], Sequence[object]],
 ) -> Table:
-    def row(name: str, groups: Iterable[Sequence[object]]) -> list[str]:
-        first, *later = ([str(cell) for cell in group] for group in groups)
-        label = shorten(name.removeprefix(".claude/rules/")[::-1], MAX_NAME_CHARACTERS)[::-1]
-        return [label, *first, *(cell for group in later for cell in ("|", *group))]
+    def headings(period: Period) -> Sequence[str]:
+        return [f"{period.name.upper()}: {columns[0]}", *columns[1:]] if report.is_split else columns
 
-    is_split = len(report.periods) > 1
-    headings = ([f"{period.name.upper()}: " * is_split + columns[0], *columns[1:]] for period in report.periods)
-    rows = (row(name, (cells(period, name) for period in report.periods)) for name in dict.fromkeys(names))
-    return [row(subject, headings), *rows]
+    table = [_row(subject, map(headings, report.periods))]
+    for name in dict.fromkeys(names):
+        table.append(_row(name, [cells(period, name) for period in report.periods]))
+    return table
+
+
+def _row(name: str, groups: Iterable[Sequence[object]]) -> list[str]:
+    first, *later = groups
+    row = [shorten_start(name.removeprefix(".claude/rules/"), MAX_NAME_CHARACTERS), *map(str, first)]
+    for group in later:
+        row += ["|", *map(str, group)]
+    return row

@@ -1,5 +1,6 @@
 """The `hookd` command. Each subcommand is the function of that name in the module of that name, imported on use."""
 
+import gc
 import sys
 from importlib import import_module
 
@@ -7,32 +8,32 @@ import click
 
 from hookd.common.errors import HookdError
 
-COMMANDS = (
-    "install",
-    "uninstall",
-    "init",
-    "freeze",
-    "trust",
-    "config",
-    "rules",
-    "test",
-    "status",
-    "doctor",
-    "explain",
-    "log",
-    "report",
-    "reflect",
-    "mark",
-    "audit",
-    "undo",
-    "allow",
-    "pause",
-    "resume",
-    "serve",
-    "start",
-    "stop",
-    "restart",
-)
+COMMANDS = {
+    "install": "Register with Claude Code and start the daemon.",
+    "uninstall": "Take hookd out of Claude Code's settings and stop it.",
+    "init": "Write a commented profile in the current folder.",
+    "freeze": "Keep the agent from changing files or folders.",
+    "trust": "Approve a profile's programs, plug-ins and exceptions.",
+    "config": "Show the settings in force here, and their origins.",
+    "rules": "List the policies, or print the page of one.",
+    "test": "Judge a profile's own examples.",
+    "status": "Show the daemon and its sessions.",
+    "doctor": "Prove that the guard is live, and name what is dead.",
+    "explain": "Show what a command would do, and what hookd would answer.",
+    "log": "List this project's ledger, or show one entry.",
+    "report": "Count the findings, and show where they cluster.",
+    "reflect": "Propose changes to your rules from the ledger.",
+    "mark": "Record that a rule should not have fired.",
+    "audit": "Replay past sessions against today's rules.",
+    "undo": "List the kept copies of files, or put one back.",
+    "allow": "Let one refused call through.",
+    "pause": "Stop refusing calls for a while.",
+    "resume": "End a pause.",
+    "serve": "Run the daemon in the foreground.",
+    "start": "Start the daemon.",
+    "stop": "Stop the daemon.",
+    "restart": "Stop the daemon and start a new one.",
+}
 
 
 class LazyGroup(click.Group):
@@ -41,6 +42,10 @@ class LazyGroup(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return getattr(import_module(f"hookd.cli.{cmd_name}"), cmd_name) if cmd_name in COMMANDS else None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
 
 
 @click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
@@ -58,5 +63,13 @@ def main() -> None:
     try:
         hookd()
     except (HookdError, OSError) as error:
-        click.echo(f"hookd: {error}", err=True)
+        click.echo(f"hookd: {_cause(error)}", err=True)
         sys.exit(1)
+    finally:
+        gc.freeze()  # Python would otherwise search all that was imported for garbage, just before it exits.
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename!r}: {error.strerror}."
+    return str(error)

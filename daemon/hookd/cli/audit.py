@@ -1,15 +1,17 @@
 import math
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import click
 
 from hookd.audit import run, sources, tables
 from hookd.audit.replay import Request
-from hookd.audit.report import Report, report_of
+from hookd.audit.report import Period, Report, report_of
+from hookd.audit.sources import Transcript
+from hookd.audit.tally import Counts
 from hookd.cli.here import Here
 from hookd.cli.output import json_option, print_json, print_line, print_table
-from hookd.cli.selection import since_option
+from hookd.cli.times import parse_moment, since_option
 from hookd.common.errors import HookdError
 from hookd.common.paths import child
 from hookd.common.places import PROFILE_NAME
@@ -19,10 +21,13 @@ from hookd.config.layers import Layer
 from hookd.config.notices import describe_fault
 from hookd.config.plugins import plugins_beside
 from hookd.protocol.rule_files import scoped_rules_of
-from hookd.reports.rows import parse_moment
 
 WIDTH = 100
 PROGRESS_BYTES = 20 << 20
+SCOPED_RULES_LEGEND = (
+    "TOOL and SHELL count the calls that touched the rule's files. LOADED counts the contexts",
+    "that held the rule, of those with such a call.",
+)
 
 _SKIPPED = {
     "broken": ("broken line", ""),
@@ -61,31 +66,37 @@ def audit(
     here = Here()
     host, project = here.host, here.host.main_checkout(here.project)
     proposed = _proposed(profile, project, here) if profile is not None else None
-    start, end = -math.inf if since is None else parse_moment(since), math.inf if split is None else parse_moment(split)
-    transcripts = sources.find(paths, None if paths or everywhere else project, start, host)
+    start, end = parse_moment(since), parse_moment(split, math.inf)
+    only = None if paths or everywhere else project
+    transcripts = sources.find(paths, only, start, host)
     if not transcripts:
+        which = "transcripts that recent" if since else "transcripts"
         where = "there" if paths else f"in {host.show(here.places.claude)}/projects"
-        wider = "" if paths or everywhere else f" for {host.show(project)}. Give a file or a folder, or --all"
-        raise HookdError(printable(f"no transcripts{' that recent' * (since is not None)} {where}{wider}."))
+        whose = f" for {host.show(only)}. Give a file or a folder, or --all" if only else ""
+        raise HookdError(printable(f"no {which} {where}{whose}."))
 
-    layers = [*(layer for layer in here.layers if not proposed or layer.root != project), *filter(None, [proposed])]
+    layers = list(here.layers)
+    if proposed:
+        layers = [*(layer for layer in layers if layer.root != project), proposed]
     for layer in layers:
         for fault in layer.faults:
             click.echo(printable(f"hookd: {describe_fault(layer, fault, host)}"), err=True)
     request = Request(here.places, project, proposed.content if proposed else None, start, end)
-    size = sum(transcript.size for transcript in transcripts)
-    is_quiet = size < PROGRESS_BYTES or not sys.stderr.isatty()
-    with click.progressbar(length=size, label="Reading", file=sys.stderr, hidden=is_quiet) as bar:
-        counts = run.count(transcripts, request, bar.update, run.processes_for(transcripts))
+    counts = _count(transcripts, request)
     rule_files = (rule.path for rule in scoped_rules_of(project, host))
     not_judged = sorted(set(_code_runners(layers)))
-    report = report_of(
-        counts, transcripts, host, is_split=split is not None, rule_files=rule_files, not_judged=not_judged
-    )
+    report = report_of(counts, transcripts, host, is_split=bool(split), rule_files=rule_files, not_judged=not_judged)
     if as_json:
         print_json(report)
     else:
         _print_report(report, profile or "the current settings")
+
+
+def _count(transcripts: list[Transcript], request: Request) -> Counts:
+    size = sum(transcript.size for transcript in transcripts)
+    is_quiet = size < PROGRESS_BYTES or not sys.stderr.isatty()
+    with click.progressbar(length=size, label="Reading", file=sys.stderr, hidden=is_quiet) as bar:
+        return run.count(transcripts, request, bar.update, run.processes_for(transcripts))
 
 
 def _proposed(path: str, project: str, here: Here) -> Layer:
@@ -113,38 +124,39 @@ def _print_report(report: Report, settings: str) -> None:
         print_line(f"Skipped {some_of(skipped, len(skipped))}.")
 
     _print_section("File operations on code and docs", tables.operations(report))
-    if len(programs := tables.programs(report)) > 1:
+    header, *programs = tables.programs(report)
+    if programs:
         click.echo()
-        print_table(programs[1:], header=programs[0], indent="  ")
+        print_table(programs, header=header, indent="  ")
 
-    if _print_section("Path-scoped rules", tables.scoped_rules(report)):
-        print_line(
-            "  TOOL and SHELL count the calls that touched the rule's files. LOADED counts the contexts", dim=True
-        )
-        print_line("  that held the rule, of those with such a call.", dim=True)
-
+    _print_section("Path-scoped rules", tables.scoped_rules(report), legend=SCOPED_RULES_LEGEND)
     _print_section(f"Refusals under {settings}", tables.refusals(report))
     _print_examples(report)
     click.echo()
     for period in report.periods:
-        lead = f"{period.name.capitalize()}: " * (len(report.periods) > 1)
-        stopped = f"{period.stopped} of {counted(period.calls, 'call')} ({tables.share(period.stopped, period.calls)})"
-        unjudged = f" {period.unjudged} could not be judged." * bool(period.unjudged)
-        print_line(f"  {lead}{stopped} would have been denied or asked about.{unjudged}")
+        lead = f"{period.name.capitalize()}: " if report.is_split else ""
+        print_line(f"  {lead}{_conclusion(period)}")
     if report.not_judged:
         print_line(f"  Left out, because nothing is run or imported: {', '.join(report.not_judged)}.", dim=True)
     print_line(f"  {report.note}", dim=True)
 
 
-def _print_section(title: str, table: tables.Table) -> bool:
+def _conclusion(period: Period) -> str:
+    stopped = f"{period.stopped} of {counted(period.calls, 'call')} ({tables.share(period.stopped, period.calls)})"
+    unjudged = f" {period.unjudged} could not be judged." if period.unjudged else ""
+    return f"{stopped} would have been denied or asked about.{unjudged}"
+
+
+def _print_section(title: str, table: tables.Table, legend: Sequence[str] = ()) -> None:
     header, *rows = table
     click.echo()
     print_line(title, bold=True)
-    if rows:
-        print_table(rows, header=header, indent="  ")
-    else:
+    if not rows:
         print_line("  none")
-    return bool(rows)
+        return
+    print_table(rows, header=header, indent="  ")
+    for line in legend:
+        print_line(f"  {line}", dim=True)
 
 
 def _print_examples(report: Report) -> None:

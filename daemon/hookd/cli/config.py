@@ -8,10 +8,9 @@ import click
 import msgspec
 
 from hookd.cli.here import Here
-from hookd.cli.output import json_option, print_json, print_line, print_table
+from hookd.cli.output import json_option, print_json, print_line
 from hookd.config.document import DEFAULT_FLOOR
-from hookd.config.notices import settings_notices
-from hookd.config.rules import Rule
+from hookd.config.rules import Plan, Rule
 from hookd.config.schema import Examples, OpaqueSettings
 from hookd.policy.registry import Policy
 
@@ -32,34 +31,43 @@ def config(schema: bool, as_json: bool) -> None:
     if schema:
         print_json(_schema(here.policies.values()))
         return
-    plan = here.plan
-    waiting = {(layer.path, table.policy) for layer, table in plan.waiting}
-    dormant = {policy for plugin in plan.waiting_plugins for policy in plugin.policies.values()}
-    rules = [_described(rule, (rule.origin, rule.policy) in waiting or rule.policy in dormant) for rule in plan.written]
-    notices = [notice.message for notice in settings_notices(here.layers, plan, here.host)]
     if as_json:
-        print_json({"files": [layer.path for layer in here.layers], "rules": rules, "notices": notices})
+        rules = [_described(rule, here.plan) for rule in here.plan.written]
+        print_json({"files": [layer.path for layer in here.layers], "rules": rules, "notices": here.notices})
     else:
-        for rule, written in zip(rules, plan.written, strict=True):
-            note = ", waiting for `hookd trust`" if rule["waiting"] else ""
-            print_line(f"{written.policy.heading}  # from {here.host.show(rule['origin'])}{note}", bold=True)
-            values = rule["settings"].items()
-            print_table((key, f"= {json.dumps(value, ensure_ascii=False)}") for key, value in values if _is_set(value))
-            click.echo()
-        for notice in notices:
+        for rule in here.plan.written:
+            _print_rule(rule, here)
+        for notice in here.notices:
             print_line(notice, fg="yellow")
     sys.exit(here.has_faults)
 
 
-def _is_set(value: object) -> bool:
-    return value not in (None, "", ())
+def _print_rule(rule: Rule, here: Here) -> None:
+    note = ", waiting for `hookd trust`" if _is_waiting(rule, here.plan) else ""
+    print_line(f"{rule.policy.heading}  # from {here.host.show(rule.origin)}{note}", bold=True)
+    for key, value in _settings(rule).items():
+        # An empty `paths` governs no file, where a missing one governs all.
+        if value not in (None, "", ()) or (key, value) == ("paths", ()):
+            print_line(f"{key} = {json.dumps(value, ensure_ascii=False)}")
+    click.echo()
 
 
-def _described(rule: Rule, is_waiting: bool) -> dict[str, Any]:
-    settings = msgspec.to_builtins(rule.settings)
+def _described(rule: Rule, plan: Plan) -> dict[str, Any]:
+    is_waiting = _is_waiting(rule, plan)
+    return {"policy": rule.policy.name, "origin": rule.origin, "waiting": is_waiting, "settings": _settings(rule)}
+
+
+def _settings(rule: Rule) -> dict[str, Any]:
+    settings: dict[str, Any] = msgspec.to_builtins(rule.settings)
     if isinstance(rule.settings, OpaqueSettings):
         settings |= settings.pop("options")
-    return {"policy": rule.policy.name, "origin": rule.origin, "waiting": is_waiting, "settings": settings}
+    return settings
+
+
+def _is_waiting(rule: Rule, plan: Plan) -> bool:
+    if any(rule.policy in plugin.policies.values() for plugin in plan.waiting_plugins):
+        return True
+    return any(layer.path == rule.origin and table.policy is rule.policy for layer, table in plan.waiting)
 
 
 def _schema(known: Iterable[Policy]) -> dict[str, Any]:

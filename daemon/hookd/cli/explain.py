@@ -1,6 +1,8 @@
 import json
+import math
 import os
 import sys
+from functools import partial
 from typing import Any
 
 import click
@@ -44,23 +46,38 @@ def explain(command: str | None, as_json: bool) -> None:
     except BadEvent as error:
         raise HookdError(str(error)) from None
     places = Places.from_environment()
-    host = Host(places, os.environ, event.cwd, Budget(DEADLINE_SECONDS))
+    new_host = partial(Host, places, os.environ, event.cwd)
     try:
-        verdict = judge(event, peek(places.database, event.session), host, Layers(places))
+        verdict = judge(event, peek(places.database, event.session), new_host(Budget(DEADLINE_SECONDS)), Layers(places))
     except OutOfTime:
         verdict = Verdict([overran(event)])
-    effects, host = verdict.effects, Host(places, os.environ, event.cwd, Budget(DEADLINE_SECONDS))
     reply = encode_reply(event, verdict.findings, verdict.contexts, verdict.stand_ins).decode()
-    decision = strictest(verdict.findings) or "pass"
     if as_json:
-        findings = [
-            {"rule": finding.rule, "decision": finding.decision, "path": finding.path, "message": finding.message}
-            for finding in verdict.findings
-        ]
-        report = redact_all({"decision": decision, "effects": list(map(_described, effects)), "findings": findings})
-        report["would_run"] = redact_all(msgspec.json.decode(msgspec.json.encode(verdict.launches)))
-        print_json(report | {"reply": json.loads(reply) if reply else None})
-        return
+        print_json(_report(verdict, reply))
+    else:
+        _print_verdict(verdict, reply, new_host(Budget(math.inf)))
+
+
+def _decision(verdict: Verdict) -> str:
+    return strictest(verdict.findings) or "pass"
+
+
+def _report(verdict: Verdict, reply: str) -> dict[str, Any]:
+    findings = [
+        {"rule": finding.rule, "decision": finding.decision, "path": finding.path, "message": finding.message}
+        for finding in verdict.findings
+    ]
+    return {
+        "decision": _decision(verdict),
+        "effects": redact_all(list(map(_described, verdict.effects))),
+        "findings": redact_all(findings),
+        "would_run": redact_all(msgspec.to_builtins(verdict.launches)),
+        "reply": json.loads(reply) if reply else None,
+    }
+
+
+def _print_verdict(verdict: Verdict, reply: str, host: Host) -> None:
+    effects = verdict.effects
     print_line("Effects", bold=True)
     rows = [_row(effect, host) for effect in effects[:MAX_LISTED]]
     print_table([[shorten(redact(cell), 90) for cell in row] for row in rows] or [["none"]], indent="  ")
@@ -70,7 +87,7 @@ def explain(command: str | None, as_json: bool) -> None:
         print_line("Would run, and then decide", bold=True)
     for launch in verdict.launches:
         print_line(f"  {redact(launch.command)} (in {host.show(launch.folder)}, for up to {launch.seconds:g} s)")
-    print_line(f"Decision: {decision}", bold=True)
+    print_line(f"Decision: {_decision(verdict)}", bold=True)
     for finding in verdict.findings:
         print_line(f"  {redact(finding.message)}")
     print_line("Reply", bold=True)

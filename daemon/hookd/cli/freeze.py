@@ -27,11 +27,10 @@ def freeze(paths: tuple[str, ...]) -> None:
       hookd freeze protected/ src/styles/tokens.css '*.lock'
     """
     here = Here()
-    profiles = [layer for layer in here.layers if layer.root and not layer.is_held]
-    layer = next((layer for layer in reversed(profiles) if is_within(layer.path, here.project)), None)
+    layer = next((layer for layer in reversed(here.profiles) if is_within(layer.path, here.project)), None)
     if layer:
         here.require_sound(layer)
-    root = (layer and layer.root) or here.project
+    root = layer.root if layer and layer.root else here.project
     profile = Path(root, PROFILE_NAME)
     patterns = list(dict.fromkeys(_pattern(path, root, here) for path in paths))
     content, added = _with_patterns(profile.read_bytes() if layer else template(), patterns)

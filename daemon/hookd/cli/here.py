@@ -3,10 +3,11 @@
 import math
 import os
 
+from hookd.common.caching import cached_property
 from hookd.common.errors import HookdError
 from hookd.common.places import Places
 from hookd.config.layers import Layer, Layers
-from hookd.config.notices import describe_fault
+from hookd.config.notices import describe_fault, settings_notices
 from hookd.config.rules import Plan, plan_for
 from hookd.host import Host
 from hookd.host.budget import Budget
@@ -25,6 +26,11 @@ class Here:
         return self.host.project_of(self.host.cwd)
 
     @property
+    def profiles(self) -> list[Layer]:
+        """As they are on disk, outermost first."""
+        return [layer for layer in self.layers if layer.root and not layer.is_held]
+
+    @cached_property
     def plan(self) -> Plan:
         return plan_for(self.layers, self.settings.trust(self.host).profiles)
 
@@ -33,6 +39,10 @@ class Here:
         """With those of the project's plug-ins."""
         plugins = (plugin for layer in self.layers for plugin in layer.plugins)
         return policies() | {name: policy for plugin in plugins for name, policy in plugin.policies.items()}
+
+    @property
+    def notices(self) -> list[str]:
+        return [notice.message for notice in settings_notices(self.layers, self.plan, self.host)]
 
     @property
     def has_faults(self) -> bool:

@@ -1,8 +1,8 @@
-from importlib.resources import files
 from pathlib import Path
 
 import click
 
+from hookd import config
 from hookd.cli.here import Here
 from hookd.cli.output import print_line
 from hookd.common.files import write_atomically
@@ -12,7 +12,7 @@ PROFILE_MODE = 0o644
 
 
 def template() -> bytes:
-    return files("hookd.config").joinpath("template.toml").read_bytes()
+    return Path(config.__file__).with_name("template.toml").read_bytes()
 
 
 @click.command()

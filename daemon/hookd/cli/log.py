@@ -9,7 +9,8 @@ from hookd.cli.selection import selecting
 from hookd.common.text import shorten
 from hookd.reports.ledgers import Filter, Ledgers
 from hookd.reports.lines import describe_skipped
-from hookd.reports.rows import NO_TIME, Case, moment_of
+from hookd.reports.rows import Case, shorten_start
+from hookd.reports.times import NO_TIME, moment_of
 
 COLOURS = {"deny": "red", "ask": "yellow"}
 SUBJECT_CHARACTERS = 37
@@ -30,7 +31,11 @@ def log(ledgers: Ledgers, wanted: Filter, entry: str | None, limit: int, follow:
     """
     if entry:
         row, source = ledgers.find(entry)
-        (print_json if as_json else _print_entry)(ledgers.case(row, source.project))
+        case = ledgers.case(row, source.project)
+        if as_json:
+            print_json(case)
+        else:
+            _print_entry(case)
     elif follow:
         _follow(ledgers, wanted, limit or sys.maxsize, as_json)
     else:
@@ -38,7 +43,7 @@ def log(ledgers: Ledgers, wanted: Filter, entry: str | None, limit: int, follow:
         if as_json:
             print_json({"entries": cases, "skipped": dict(ledgers.skipped)})
         else:
-            _print_list(cases, ledgers, is_cut=len(cases) == limit)
+            _print_list(cases, ledgers, is_cut=bool(cases) and len(cases) == limit)
 
 
 def _follow(ledgers: Ledgers, wanted: Filter, limit: int, as_json: bool) -> None:
@@ -61,7 +66,7 @@ def _print_list(cases: list[Case], ledgers: Ledgers, *, is_cut: bool) -> None:
         print_line(f"No entries for {ledgers.title}.")
     for case in cases:
         _print_row(case, ledgers)
-    if is_cut and cases:
+    if is_cut:
         print_line(f"These are the newest {len(cases)}. `-n 0` lists all.", dim=True)
     if ledgers.skipped:
         print_line(describe_skipped(ledgers.skipped), fg="yellow")
@@ -74,11 +79,10 @@ def _print_header() -> None:
 def _print_row(case: Case, ledgers: Ledgers) -> None:
     moment = moment_of(case.time)
     when = "" if moment == NO_TIME else time.strftime("%m-%d %H:%M", time.localtime(moment))
-    subject = (ledgers.everywhere and case.path) or case.subject
-    if case.file and len(subject) > SUBJECT_CHARACTERS:
-        subject = f"…{subject[1 - SUBJECT_CHARACTERS :]}"  # a path's end says the most
+    subject = case.path if ledgers.everywhere and case.path else case.subject
+    subject = shorten_start(subject, SUBJECT_CHARACTERS) if case.file else shorten(subject, SUBJECT_CHARACTERS)
     outcome = "mistake" if case.mistake else case.outcome
-    line = _columns(case.id, when, case.decision, case.rule, outcome, shorten(subject, SUBJECT_CHARACTERS))
+    line = _columns(case.id, when, case.decision, case.rule, outcome, subject)
     click.secho(line, fg=COLOURS.get(case.decision or ""))
 
 

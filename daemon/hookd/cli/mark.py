@@ -29,4 +29,4 @@ def mark(entry: str, clear: bool, everywhere: bool, file: str | None) -> None:
         raise HookdError(f"that entry records `hookd {row.decision}`, and is no finding.")
     line = msgspec.json.encode(sequels.Sequel(sequels.FORMAT_VERSION, row.id or "", mistake=not clear))
     ledger.append_in(os.open(parent(source.path), os.O_RDONLY), sequels.FILE_NAME, line + b"\n")
-    print_line(f"{row.id} ({row.rule}) is {'no longer ' * clear}marked as a mistake.")
+    print_line(f"{row.id} ({row.rule}) is {'no longer marked' if clear else 'marked'} as a mistake.")

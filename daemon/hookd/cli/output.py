@@ -1,6 +1,5 @@
 """What every reporting command shares."""
 
-import time
 from collections.abc import Iterable, Sequence
 
 import click
@@ -22,15 +21,8 @@ def print_line(text: str, **style: bool | str) -> None:
 def print_table(rows: Iterable[Sequence[str]], *, header: Sequence[str] = (), indent: str = "") -> None:
     cells = [[printable(cell) for cell in row] for row in ([header, *rows] if header else rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    for number, row in enumerate(cells):
-        line = indent + "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True))
-        click.secho(line.rstrip(), bold=(bool(header) and number == 0) or None)
-
-
-def duration(seconds: float) -> str:
-    units = ((86400, "d"), (3600, "h"), (60, "m"))
-    return next((f"{seconds // size:.0f}{unit}" for size, unit in units if seconds >= size), f"{max(seconds, 0):.0f}s")
-
-
-def clock(moment: float) -> str:
-    return time.strftime("%H:%M:%S", time.localtime(moment))
+    lines = [indent + "  ".join(map(str.ljust, row, widths)) for row in cells]
+    if header:
+        click.secho(lines.pop(0).rstrip(), bold=True)
+    for line in lines:
+        click.echo(line.rstrip())

@@ -1,16 +1,14 @@
-from collections import Counter
-
 import click
 
 from hookd.cli.here import Here
 from hookd.cli.output import json_option, print_json, print_line
-from hookd.cli.selection import ledger_option, since_option
+from hookd.cli.selection import ledger_option
+from hookd.cli.times import parse_moment, since_option
 from hookd.common.places import Places
 from hookd.install import skill
 from hookd.reports.ledgers import Ledgers
 from hookd.reports.lines import describe_skipped
 from hookd.reports.reflection import reflect_on, save, sections
-from hookd.reports.rows import NO_TIME, parse_moment
 
 
 @click.command()
@@ -36,7 +34,7 @@ def reflect(since: str | None, file: str | None, dry_run: bool, install_skill: b
         print_line(f"Wrote {skill.path(places)}. Type /reflect in Claude Code.")
         return
     ledgers = Ledgers(file=file)
-    reflection = reflect_on(ledgers, Here().plan, parse_moment(since) if since else NO_TIME)
+    reflection = reflect_on(ledgers, Here().plan, parse_moment(since))
     if not dry_run:
         reflection.file = save(reflection, ledgers)
     if as_json:
@@ -48,7 +46,7 @@ def reflect(since: str | None, file: str | None, dry_run: bool, install_skill: b
             print_line(f"  {line}".rstrip())
         click.echo()
     if reflection.skipped:
-        print_line(describe_skipped(Counter(reflection.skipped)), fg="yellow")
+        print_line(describe_skipped(reflection.skipped), fg="yellow")
     print_line("Nothing was applied." if reflection.proposals else "There is nothing to propose.")
     if reflection.file:
         print_line(f"Saved as {ledgers.host.show(reflection.file)}")

@@ -6,8 +6,7 @@ from hookd.cli.output import json_option, print_json, print_line, print_table
 from hookd.cli.selection import selecting
 from hookd.common.text import counted, shorten
 from hookd.reports.ledgers import Filter, Ledgers
-from hookd.reports.lines import describe_skipped
-from hookd.reports.summary import COARSE, Cluster, Figures, Report, report_of
+from hookd.reports.summary import Cluster, Figures, Report, report_of
 from hookd.state.sequels import Result
 
 MAX_LISTED = 10
@@ -38,7 +37,7 @@ def report(ledgers: Ledgers, wanted: Filter, html: str | None, as_json: bool) ->
         print_line(f"Wrote {html}, with {counted(summary.total, 'finding')}.")
     else:
         _print_report(summary, ledgers)
-    for note in filter(None, (describe_skipped(ledgers.skipped), COARSE * summary.is_coarse)):
+    for note in summary.notes:
         click.echo()
         print_line(note, fg="yellow")
 
@@ -47,16 +46,10 @@ def _print_report(summary: Report, ledgers: Ledgers) -> None:
     if not summary.total:
         print_line(f"No findings in {summary.title}.")
         return
-    print_line(", ".join(filter(None, (f"{counted(summary.total, 'finding')} in {summary.title}", summary.period))))
+    period = f", {summary.period}" if summary.period else ""
+    print_line(f"{counted(summary.total, 'finding')} in {summary.title}{period}")
     click.echo()
-    rows = [
-        (
-            shorten(rule.rule, 24),
-            *(f"{count:,}" if count else "-" for count in (rule.count, *rule.outcomes.values(), rule.mistakes)),
-            _trend(rule),
-        )
-        for rule in summary.rules
-    ]
+    rows = map(_row, summary.rules)
     print_table(rows, header=("RULE", "COUNT", *map(str.upper, Result), "MISTAKES", "LAST 8 WEEKS"))
     for cluster in summary.clusters[:MAX_LISTED]:
         _print_cluster(cluster, ledgers)
@@ -64,9 +57,14 @@ def _print_report(summary: Report, ledgers: Ledgers) -> None:
         print_line("--json lists smaller clusters.", dim=True)
 
 
+def _row(rule: Figures) -> list[str]:
+    counts = (rule.count, *rule.outcomes.values(), rule.mistakes)
+    return [shorten(rule.rule, 24), *(f"{count:,}" if count else "-" for count in counts), _trend(rule)]
+
+
 def _print_cluster(cluster: Cluster, ledgers: Ledgers) -> None:
     click.echo()
-    project = f" of {cluster.project}" * ledgers.everywhere
+    project = f" of {cluster.project}" if ledgers.everywhere else ""
     print_line(shorten(f"{cluster.count:,} {cluster.rule} in {cluster.place}{project}", WIDTH), bold=True)
     print_line(f"  {_trend(cluster)}; {cluster.sequel or 'no outcome recorded'}")
     for case in cluster.examples:

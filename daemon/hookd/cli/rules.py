@@ -53,12 +53,17 @@ def rules(name: str | None, claude_md: bool, markdown: bool, as_json: bool) -> N
 
 def manual(chosen: Iterable[Policy]) -> str:
     ordered = sorted(chosen, key=lambda policy: (not policy.default, policy.name))
-    rows = [f"| [`{p.name}`](#{p.name}) | {'yes' if p.default else 'no'} | {_summary(p)} |" for p in ordered]
-    pages = [
-        f"## {policy.name}\n\n" + _EXAMPLE.sub(lambda found: f"```toml\n{textwrap.dedent(found[0])}```\n", policy.page)
-        for policy in ordered
-    ]
-    return "\n\n".join(["\n".join([MANUAL_OPENING, *rows]), *map(str.rstrip, pages)])
+    overview = "\n".join([MANUAL_OPENING, *map(_manual_row, ordered)])
+    return "\n\n".join([overview, *map(_manual_page, ordered)])
+
+
+def _manual_row(policy: Policy) -> str:
+    return f"| [`{policy.name}`](#{policy.name}) | {'yes' if policy.default else 'no'} | {_summary(policy)} |"
+
+
+def _manual_page(policy: Policy) -> str:
+    page = _EXAMPLE.sub(lambda example: f"```toml\n{textwrap.dedent(example[0])}```\n", policy.page)
+    return f"## {policy.name}\n\n{page}".rstrip()
 
 
 def _print_list(here: Here, as_json: bool) -> None:
@@ -66,16 +71,16 @@ def _print_list(here: Here, as_json: bool) -> None:
     if as_json:
         print_json({"policies": described})
     else:
-        print_table(
-            ([row["name"], row["state"], row["summary"]] for row in described), header=["POLICY", "HERE", "JOB"]
-        )
+        rows = [(policy["name"], policy["state"], policy["summary"]) for policy in described]
+        print_table(rows, header=("POLICY", "HERE", "JOB"))
 
 
 def _print_page(name: str, here: Here, as_json: bool) -> None:
     known = {rule.name: rule.policy for rule in here.plan.written} | here.policies
     if name not in known:
-        meant = "".join(f" Did you mean `{other}`?" for other in difflib.get_close_matches(name, known, n=1))
-        raise HookdError(f"there is no policy called `{printable(name)}`.{meant or ' `hookd rules` lists them.'}")
+        near = difflib.get_close_matches(name, known, n=1)
+        hint = f"Did you mean `{near[0]}`?" if near else "`hookd rules` lists them."
+        raise HookdError(f"there is no policy called `{printable(name)}`. {hint}")
     if as_json:
         print_json(_described(known[name], here) | {"page": known[name].page})
     else:
@@ -96,23 +101,29 @@ def _print_instructions(here: Here, as_json: bool) -> None:
 def _instruction(rule: Rule, here: Here) -> str:
     words = rule.settings.summary() or _summary(rule.policy)
     where = f" (in {here.host.show(rule.root)})" if rule.root and rule.root != here.project else ""
-    sentences = (text.strip() for text in (words, rule.settings.reason))
-    text = " ".join(text if text[-1] in ".!?" else f"{text}." for text in sentences if text)
-    return printable(" ".join(f"- {rule.name}{where}: {text}".split()))
+    text = f"- {rule.name}{where}: {_sentence(words)} {_sentence(rule.settings.reason)}"
+    return printable(" ".join(text.split()))
+
+
+def _sentence(text: str) -> str:
+    text = text.strip()
+    return text if not text or text[-1] in ".!?" else f"{text}."
 
 
 def _described(policy: Policy, here: Here) -> dict[str, Any]:
-    plan = here.plan
-    is_on = any(rule.policy is policy and not rule.is_lifted(here.host) for rule in plan.in_force)
-    state = "on" if is_on else "waiting" if plan.is_waiting(policy) else "off"
-    origin = policy.origin or "built-in"
     return {
         "name": policy.name,
-        "state": state,
+        "state": _state(policy, here),
         "default": policy.default,
-        "origin": origin,
+        "origin": policy.origin or "built-in",
         "summary": _summary(policy),
     }
+
+
+def _state(policy: Policy, here: Here) -> str:
+    if any(rule.policy is policy and not rule.is_lifted(here.host) for rule in here.plan.in_force):
+        return "on"
+    return "waiting" if here.plan.is_waiting(policy) else "off"
 
 
 def _summary(policy: Policy) -> str:

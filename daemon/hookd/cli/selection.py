@@ -4,24 +4,24 @@ import math
 import os
 from collections.abc import Callable
 from functools import wraps
-from typing import Any
 
 import click
 
+from hookd.cli.times import parse_moment, since_option
 from hookd.common.paths import child
 from hookd.reports.ledgers import Filter, Ledgers
-from hookd.reports.rows import BY_A_PERSON, NO_TIME, in_project, parse_moment
+from hookd.reports.rows import BY_A_PERSON, in_project
 from hookd.reports.tally import DECISIONS
 
 all_option = click.option("--all", "everywhere", is_flag=True, help="Read the ledgers of every project.")
 ledger_option = click.option("--ledger", "file", metavar="FILE", help="Read this ledger and its rotated files.")
-since_option = click.option("--since", metavar="TIME", help="Such as 2h, 7d, 2026-10-31 or 2026-10-31T14:00.")
 
+_DECISION = click.Choice([*DECISIONS, *sorted(BY_A_PERSON)])
 _OPTIONS = (
     click.option("--rule", "rules", metavar="NAME", multiple=True, help="Only this rule. May be repeated."),
     click.option("--path", metavar="PATH", help="Only this file, or what lies in this folder."),
     click.option("--session", metavar="ID", default="", help="Only the session whose id starts so."),
-    click.option("--decision", "decisions", multiple=True, type=click.Choice([*DECISIONS, *sorted(BY_A_PERSON)])),
+    click.option("--decision", "decisions", multiple=True, type=_DECISION, help="Only this one. May be repeated."),
     since_option,
     click.option("--until", metavar="TIME", help="Only what came before this time."),
     all_option,
@@ -33,18 +33,22 @@ def selecting(command: Callable[..., None]) -> Callable[..., None]:
     """Adds the options, and gives the command `ledgers` and `wanted` in their place."""
 
     @wraps(command)
-    def selected(**given: Any) -> None:
-        ledgers = Ledgers(everywhere=given.pop("everywhere"), file=given.pop("file"))
-        path, since, until = given.pop("path"), given.pop("since"), given.pop("until")
-        wanted = Filter(
-            given.pop("rules"),
-            given.pop("decisions"),
-            _in_project(path, ledgers) if path else None,
-            given.pop("session"),
-            parse_moment(since) if since else NO_TIME,
-            parse_moment(until) if until else math.inf,
-        )
-        command(ledgers=ledgers, wanted=wanted, **given)
+    def selected(
+        *,
+        rules: tuple[str, ...],
+        decisions: tuple[str, ...],
+        path: str | None,
+        session: str,
+        since: str | None,
+        until: str | None,
+        everywhere: bool,
+        file: str | None,
+        **others: object,
+    ) -> None:
+        ledgers = Ledgers(everywhere=everywhere, file=file)
+        path = _in_project(path, ledgers) if path else None
+        wanted = Filter(rules, decisions, path, session, parse_moment(since), parse_moment(until, math.inf))
+        command(ledgers=ledgers, wanted=wanted, **others)
 
     for option in reversed(_OPTIONS):
         option(selected)

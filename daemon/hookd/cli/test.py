@@ -5,7 +5,6 @@ import click
 from hookd.cli.here import Here
 from hookd.cli.output import json_option, print_json, print_line
 from hookd.common.text import counted, shorten
-from hookd.config.notices import settings_notices
 from hookd.engine.trials import Trial, trials
 
 
@@ -23,12 +22,11 @@ def test(as_json: bool) -> None:
     here = Here()
     results = [trial for layer in here.layers if not layer.is_held for trial in trials(layer, here.settings, here.host)]
     failed = [trial for trial in results if not trial.ok]
-    notices = [notice.message for notice in settings_notices(here.layers, here.plan, here.host)]
     if as_json:
         counts = {"passed": len(results) - len(failed), "failed": len(failed)}
-        print_json(counts | {"examples": results, "notices": notices})
+        print_json(counts | {"examples": results, "notices": here.notices})
     else:
-        for notice in notices:
+        for notice in here.notices:
             print_line(notice, fg="yellow")
         for trial in failed:
             _show_failure(trial, here)

@@ -1,4 +1,5 @@
 import json
+from functools import partial
 
 import click
 
@@ -27,26 +28,21 @@ def trust(yes: bool) -> None:
     """
     here = Here()
     record = load_trust(here.places)
-    profiles = [layer for layer in here.layers if layer.root and not layer.is_held]
-    for layer in profiles:
+    for layer in here.profiles:
         for plugin in layer.plugins:
             if plugin.fault:
                 raise HookdError(f"{here.host.show(plugin.path)}: {plugin.fault}")
         here.require_sound(layer)
-    new = [layer for layer in profiles if exceptions_of(layer) not in ({}, record.profiles.get(layer.trust_key))]
+    new = [layer for layer in here.profiles if exceptions_of(layer) not in ({}, record.profiles.get(layer.trust_key))]
     governing = {layer.path for layer in here.layers}
     held = [path for path in record.held if path in governing or is_within(path, here.project)]
     if not new and not held:
         print_line("Nothing here waits for approval.")
         return
     for path in held:
-        print_line(f"{path} changed during a call", bold=True)
-        versions = (record.held.pop(path).encode(), here.host.files.read_bytes(here.host.files.resolve(path)) or b"")
-        is_user, plugins = path == here.places.user_settings, plugins_beside(path, here.host.files)
-        for way in loosenings(*(read_document(text, is_user=is_user, plugins=plugins) for text in versions)):
-            print_line(f"  {way}")
+        _show_change(path, record.held.pop(path), here)
     for layer in new:
-        _show(layer, record.profiles.get(layer.trust_key, {}))
+        _show_exceptions(layer, record.profiles.get(layer.trust_key, {}))
         record.profiles[layer.trust_key] = exceptions_of(layer)
     if not yes:
         click.confirm("Approve?", abort=True)
@@ -55,7 +51,15 @@ def trust(yes: bool) -> None:
     print_line("Approved.")
 
 
-def _show(layer: Layer, approved: Exceptions) -> None:
+def _show_change(path: str, held_text: str, here: Here) -> None:
+    files = here.host.files
+    read = partial(read_document, is_user=path == here.places.user_settings, plugins=plugins_beside(path, files))
+    print_line(f"{path} changed during a call", bold=True)
+    for way in loosenings(read(held_text.encode()), read(files.read_bytes(files.resolve(path)) or b"")):
+        print_line(f"  {way}")
+
+
+def _show_exceptions(layer: Layer, approved: Exceptions) -> None:
     print_line(layer.path, bold=True)
     for table in layer.document.tables:
         for field, value in table.to_approve.items():

@@ -1,13 +1,15 @@
 import os
-import time
 from typing import Any
 
 import click
 
-from hookd.cli.output import duration, json_option, print_json, print_line, print_table
+from hookd.cli.output import json_option, print_json, print_line, print_table
+from hookd.cli.times import age
 from hookd.cli.wishes import wish
+from hookd.common.text import shorten
 
 MAX_LISTED = 30
+CAUSE_CHARACTERS = 50
 
 
 @click.command()
@@ -40,9 +42,9 @@ def _print_copies(copies: list[dict[str, Any]]) -> None:
     rows = [
         (
             copy["id"],
-            duration(time.time() - copy["time"]),
+            age(copy["time"]),
             _nearby(copy["path"]) + ("" if copy["existed"] else " (did not exist)"),
-            copy["cause"],
+            shorten(copy["cause"], CAUSE_CHARACTERS),
             copy["entry"] or "",
         )
         for copy in copies[:MAX_LISTED]

@@ -98,13 +98,12 @@ class History:
     def calls(self) -> Iterator[tuple[str, float]]:
         """Only the id and time of each, which is much quicker than `steps`."""
         for row in self.rows(holding=b'"tool_use"'):
-            yield from ((block.id, _time(row)) for block in row.blocks if block.type == "tool_use")
+            yield from ((block.id, row.time) for block in row.blocks if block.type == "tool_use")
 
     def steps(self) -> Iterator[Step]:
         """A call comes where it ended."""
         line = 0
         for line, row in enumerate(self.rows()):
-            agent = row.agent_id or ""
             self._recent.append((row.uuid, line))
             for block in row.blocks:
                 if block.type == "tool_use":
@@ -115,12 +114,11 @@ class History:
                     yield from self._called(block.tool_use_id, line, block, row.tool_use_result)
             if row.attachment:
                 yield from self._attached(row.attachment, row, line)
-            elif row.subtype == "compact_boundary":
-                kept = row.compact_metadata and row.compact_metadata.preserved_segment
-                heads = (at for uuid, at in self._recent if kept and uuid == kept.head_uuid)
-                yield Compacted(agent, next(heads, line))
+            elif row.is_compaction:
+                kept = (at for uuid, at in self._recent if uuid and uuid == row.first_kept)
+                yield Compacted(row.agent, next(kept, line))
             if row.cwd:
-                self._folders[agent] = row.cwd
+                self._folders[row.agent] = row.cwd
         for call_id in list(self._awaited):
             yield from self._called(call_id, line)
 
@@ -142,7 +140,7 @@ class History:
         self, call_id: str, line: int, result: Block | None = None, response: Raw = _NOTHING
     ) -> Iterator[Called]:
         call, row = self._awaited.pop(call_id)
-        agent = row.agent_id or ""
+        agent = row.agent
         # A call runs where the one before it ended, which in a turn of several is not where its own row was written.
         cwd = self._folders.get(agent, row.cwd) if result else row.cwd
         try:
@@ -166,26 +164,21 @@ class History:
             request=request,
             tools=self._tools.get(agent),
         )
-        yield Called(agent, line, event, _time(row), outcome)
+        yield Called(agent, line, event, row.time, outcome)
 
     def _attached(self, attachment: Attachment, row: Row, line: int) -> Iterator[Step]:
-        agent = row.agent_id or ""
         if attachment.type == "file":
-            yield Attached(agent, line, attachment.filename)
-        elif attachment.type == "prompt_snapshot" and attachment.tools:
-            self._tools[agent] = frozenset(tool.name for tool in attachment.tools)
+            yield Attached(row.agent, line, attachment.filename)
+        elif tools := attachment.tools_offered:
+            self._tools[row.agent] = tools
         for path in _rules_loaded(attachment):
-            yield RuleLoaded(agent, line, path, f"{row.uuid} {path}", _time(row))
+            yield RuleLoaded(row.agent, line, path, f"{row.uuid} {path}", row.time)
 
 
 def _is_bookkeeping(line: bytes) -> bool:
     """Told from its two ends alone: such rows are often most of a transcript."""
     leading = _LEADING_TYPE.match(line)
     return bool(leading and leading[1].decode() in _BOOKKEEPING_TYPES and line.endswith(b"}\n"))
-
-
-def _time(row: Row) -> float:
-    return row.timestamp.timestamp() if row.timestamp else 0.0
 
 
 def _text_of(result: Block) -> str:

@@ -32,6 +32,10 @@ class Attachment(Struct):
     path: str = ""
     content: Raw = Raw(b"null")
 
+    @property
+    def tools_offered(self) -> frozenset[str] | None:
+        return frozenset(tool.name for tool in self.tools) if self.type == "prompt_snapshot" and self.tools else None
+
 
 class Segment(Struct, rename="camel"):
     head_uuid: str = ""
@@ -57,6 +61,24 @@ class Row(Struct, rename="camel"):
     @property
     def blocks(self) -> list[Block]:
         return self.message.content if self.message and isinstance(self.message.content, list) else []
+
+    @property
+    def agent(self) -> str:
+        return self.agent_id or ""
+
+    @property
+    def time(self) -> float:
+        return self.timestamp.timestamp() if self.timestamp else 0.0
+
+    @property
+    def is_compaction(self) -> bool:
+        return self.subtype == "compact_boundary"
+
+    @property
+    def first_kept(self) -> str | None:
+        """Of a compaction: the `uuid` of the first row that stays in the context."""
+        segment = self.compact_metadata.preserved_segment if self.compact_metadata else None
+        return segment.head_uuid if segment else None
 
 
 decode_row = msgspec.json.Decoder(Row).decode

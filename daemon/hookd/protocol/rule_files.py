@@ -39,7 +39,8 @@ def rules_covering(paths: Iterable[str], start: str, host: Host) -> dict[RuleFil
                 rules_in[folder] = list(_rules_in(folder, confine, host))
             for rule, patterns in rules_in[folder]:
                 host.budget.check()
-                if patterns.match(relative(path, base), False) if patterns else not is_within(start, base):
+                covers = patterns.match(relative(path, base), False) if patterns else not is_within(start, base)
+                if covers:
                     found.setdefault(rule, path)
     return found
 
@@ -74,12 +75,18 @@ def _rules_in(folder: str, confine: str, host: Host) -> Iterator[tuple[RuleFile,
             if files.is_folder(path):
                 pending.append(path)
             elif name.endswith(".md") and (text := files.read_text(path)):
-                header = _FRONT_MATTER.match(text)
-                if header:
-                    host.budget.load("yaml")
-                patterns = _patterns(header[1][:MAX_FRONT_MATTER_CHARACTERS]) if header else None
-                if body := _COMMENT_BLOCK.sub(r"\1", text[header.end() if header else 0 :]).strip():
-                    yield RuleFile(path, body.encode(errors="replace").decode()), patterns
+                body, patterns = _parsed(text, host)
+                if body:
+                    yield RuleFile(path, body), patterns
+
+
+def _parsed(text: str, host: Host) -> tuple[str, Patterns | None]:
+    patterns = None
+    if header := _FRONT_MATTER.match(text):
+        host.budget.load("yaml")
+        patterns = _patterns(header[1][:MAX_FRONT_MATTER_CHARACTERS])
+        text = text[header.end() :]
+    return _COMMENT_BLOCK.sub(r"\1", text).strip().encode(errors="replace").decode(), patterns
 
 
 @lru_cache(maxsize=1024)

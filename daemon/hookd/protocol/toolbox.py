@@ -17,18 +17,22 @@ _RESUMING = frozenset({"-r", "--resume", "-c", "--continue"})
 def file_tools(event: Event, host: Host) -> frozenset[str]:
     """With no evidence, an optional tool counts as absent."""
     words = _command_line(host.environment.get("CLAUDE_PID", ""))
-    allowed = _names(words, "--allowedTools", "--allowed-tools") or set()
-    listed = _names(words, "--tools")
-    if listed is None or "default" in listed:
-        listed = set(USUAL_TOOLS | OPTIONAL_TOOLS if (allowed | (listed or set())) & OPTIONAL_TOOLS else USUAL_TOOLS)
-    withheld = _names(words, "--disallowedTools", "--disallowed-tools") or set()
-
+    launched = _launched_with(words)
     offered = event.tools or tools_offered(event, host.budget)
     if offered is None:
-        offered = USUAL_TOOLS & listed if event.agent else frozenset(listed)  # a subagent's own list may be shorter
+        offered = USUAL_TOOLS & launched if event.agent else launched  # a subagent's own list may be shorter
     elif not event.agent and any(word.partition("=")[0] in _RESUMING for word in words):
-        offered = frozenset(listed)  # the transcript may tell of an earlier process
+        offered = launched  # the transcript may tell of an earlier process
+    withheld = _names(words, "--disallowedTools", "--disallowed-tools") or set()
     return (offered - withheld) & (USUAL_TOOLS | OPTIONAL_TOOLS)
+
+
+def _launched_with(words: Sequence[str]) -> frozenset[str]:
+    listed = _names(words, "--tools")
+    if listed is not None and "default" not in listed:
+        return frozenset(listed)
+    asked_for = _names(words, "--tools", "--allowedTools", "--allowed-tools") or set()
+    return USUAL_TOOLS | OPTIONAL_TOOLS if asked_for & OPTIONAL_TOOLS else USUAL_TOOLS
 
 
 def _command_line(pid: str) -> list[str]:

@@ -5,7 +5,7 @@ import mmap
 import os
 import time
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
 import msgspec
@@ -26,40 +26,35 @@ TAIL_BYTES = 1 << 20
 
 def events_naming(name: str, current: Event, compacted: float | None, budget: Budget) -> Iterator[Event]:
     """The attachments and finished calls that hold `name` and are still in the agent's context."""
-    try:
-        with _open(current) as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as text:
-            budget.reserve(len(text) * SEARCH_SECONDS_PER_BYTE)
-            start = _context_start(text, compacted, budget)
-            for end, row in _rows_with(json.dumps(name, ensure_ascii=False)[1:-1], text, start, budget):
-                past = replace(current, cwd=row.cwd or current.cwd, request=None)
-                if row.attachment and row.attachment.type == "file":
-                    yield replace(past, moment=Moment.PROMPT, mentions=(row.attachment.filename,))
-                for call in row.blocks:
-                    if call.type == "tool_use":
-                        yield from _finished(call, past, _rows_with(call.id, text, end, budget))
-    except (OSError, ValueError):
-        return
+    with suppress(OSError, ValueError), _searchable(current, budget) as text:
+        start = _context_start(text, compacted, budget)
+        for end, row in _rows_with(json.dumps(name, ensure_ascii=False)[1:-1], text, start, budget):
+            past = replace(current, cwd=row.cwd or current.cwd, request=None)
+            if row.attachment and row.attachment.type == "file":
+                yield replace(past, moment=Moment.PROMPT, mentions=(row.attachment.filename,))
+            for call in row.blocks:
+                if call.type == "tool_use":
+                    yield from _finished(call, past, _rows_with(call.id, text, end, budget))
 
 
 def tools_offered(current: Event, budget: Budget) -> frozenset[str] | None:
     """The tools of the agent's last prompt, once the client has written them down."""
-    with (
-        suppress(OSError, ValueError),
-        _open(current) as file,
-        mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as text,
-    ):
-        budget.reserve(len(text) * SEARCH_SECONDS_PER_BYTE)
-        attachments = (row.attachment for _, row in _rows_with('"prompt_snapshot"', text, 0, budget))
-        if lists := [one.tools for one in attachments if one and one.type == "prompt_snapshot" and one.tools]:
-            return frozenset(tool.name for tool in lists[-1])
-    return None
+    latest = None
+    with suppress(OSError, ValueError), _searchable(current, budget) as text:
+        for _, row in _rows_with('"prompt_snapshot"', text, 0, budget):
+            if row.attachment:
+                latest = row.attachment.tools_offered or latest
+    return latest
 
 
 def await_call(current: Event) -> None:
     """The client writes in batches. While it is busy with the file, give it a moment to reach the current call."""
     deadline = time.time() + BATCH_SECONDS
     with suppress(OSError, ValueError), _open(current) as file:
-        while time.time() < min(deadline, (status := os.fstat(file.fileno())).st_mtime + 2 * BATCH_SECONDS):
+        while time.time() < deadline:
+            status = os.fstat(file.fileno())
+            if time.time() >= status.st_mtime + 2 * BATCH_SECONDS:
+                return
             file.seek(max(status.st_size - TAIL_BYTES, 0))
             if current.call_id.encode() in file.read():
                 return
@@ -70,14 +65,22 @@ def _open(current: Event) -> BinaryIO:
     return open(current.transcript, "rb", opener=without_waiting)
 
 
+@contextmanager
+def _searchable(current: Event, budget: Budget) -> Iterator[mmap.mmap]:
+    with _open(current) as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as text:
+        budget.reserve(len(text) * SEARCH_SECONDS_PER_BYTE)
+        yield text
+
+
 def _context_start(text: mmap.mmap, compacted: float | None, budget: Budget) -> int:
     """Where the rows that the last compaction kept begin. If it is not in the file yet, no row counts."""
-    rows = _rows_with('"compact_boundary"', text, 0, budget)
-    end, boundary = [(0, Row()), *((end, row) for end, row in rows if row.subtype == "compact_boundary")][-1]
-    if compacted and (boundary.timestamp.timestamp() if boundary.timestamp else 0) < compacted - BOUNDARY_SLACK_SECONDS:
+    end, boundary = 0, Row()
+    for row_end, row in _rows_with('"compact_boundary"', text, 0, budget):
+        if row.is_compaction:
+            end, boundary = row_end, row
+    if compacted and boundary.time < compacted - BOUNDARY_SLACK_SECONDS:
         return len(text)
-    kept = boundary.compact_metadata and boundary.compact_metadata.preserved_segment
-    head = text.rfind(f'"uuid":"{kept.head_uuid}"'.encode(), 0, end) if kept else -1
+    head = text.rfind(f'"uuid":"{boundary.first_kept}"'.encode(), 0, end) if boundary.first_kept else -1
     return end if head < 0 else text.rfind(b"\n", 0, head) + 1
 
 

@@ -50,7 +50,8 @@ def _groups(folder: Folder, *, is_top: bool = False) -> Iterator[Group]:
         inner = [group for below in large for group in _groups(below)]
         taken = {member for group in inner for member in group.folders}
         yield from inner
-        if count_in(rest := [member for member in whole if member not in taken]) >= MANY:
+        rest = [member for member in whole if member not in taken]
+        if count_in(rest) >= MANY:
             yield Group(folder.prefix, rest, is_rest=bool(inner))
     elif not is_broad or total >= MANY or count_in([folder]) >= MIN_COUNT:
         yield Group(folder.prefix, whole)

@@ -19,7 +19,8 @@ from hookd.common.text import printable
 from hookd.host import Host
 from hookd.host.budget import Budget
 from hookd.reports.lines import LineReader, Skipped, with_rotated
-from hookd.reports.rows import NO_TIME, Case, Row, clean, in_project, moment_of
+from hookd.reports.rows import Case, Row, clean, in_project
+from hookd.reports.times import NO_TIME, moment_of
 from hookd.state import ledger, sequels
 from hookd.state.sequels import Sequel
 from hookd.state.tool_calls import ByDay, load_calls
@@ -42,13 +43,13 @@ class Filter(Struct, frozen=True):
     until: float = math.inf
 
     def takes(self, row: Row, project: str) -> bool:
-        if (self.rules and row.rule not in self.rules) or (self.decisions and row.decision not in self.decisions):
-            return False
-        if self.path is not None:
-            path = in_project(row.path, row.project, project) if row.path else None
-            if path is None or not (is_within(path, self.path) if self.path else not path.startswith("/")):
-                return False
-        return (row.session or "").startswith(self.session) and self.since <= moment_of(row.time) < self.until
+        return (
+            (not self.rules or row.rule in self.rules)
+            and (not self.decisions or row.decision in self.decisions)
+            and (row.session or "").startswith(self.session)
+            and (self.path is None or _lies_in(self.path, row, project))
+            and self.since <= moment_of(row.time) < self.until
+        )
 
 
 class Ledgers:
@@ -136,7 +137,8 @@ class Ledgers:
         fields: list[Any] = [clean(value) if isinstance(value, str) else value for value in astuple(row)]
         case = Case(*fields)
         case.file = row.path and clean(in_project(row.path, row.project, project) or ".")
-        case.project, case.outcome = case.project or clean(project), outcomes.get(row.id)
+        case.project = case.project or clean(project)
+        case.outcome = outcomes.get(row.id)
         case.mistake = row.id in mistakes
         return case
 
@@ -157,6 +159,14 @@ class Ledgers:
             else:
                 sources.append(Source(child(folder, ledger.FILE_NAME), project))
         return sources
+
+
+def _lies_in(folder: str, row: Row, project: str) -> bool:
+    """An empty `folder` is the project's root."""
+    if not row.path:
+        return False
+    path = in_project(row.path, row.project, project)
+    return is_within(path, folder) if folder else not path.startswith("/")
 
 
 def _wanted(rows: Iterator[Row], source: Source, wanted: Filter) -> Iterator[Row]:

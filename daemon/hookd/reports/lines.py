@@ -5,7 +5,7 @@ import os
 import re
 import stat
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, suppress
 from functools import partial
 from typing import BinaryIO, Generic, Protocol, TypeVar
@@ -33,8 +33,8 @@ class Versioned(Protocol):
 Kind = TypeVar("Kind", bound=Versioned)
 
 
-def describe_skipped(skipped: Skipped) -> str:
-    parts = [f"{count:,} {_SINGULAR[cause]}{'s' * (count != 1)}" for cause, count in skipped.items()]
+def describe_skipped(skipped: Mapping[str, int]) -> str:
+    parts = [f"{count:,} {_SINGULAR[cause]}{'' if count == 1 else 's'}" for cause, count in skipped.items()]
     return f"Skipped {', '.join(parts)}." if parts else ""
 
 
@@ -50,9 +50,10 @@ def open_plain(path: str) -> BinaryIO:
 def with_rotated(path: str) -> list[str]:
     """Oldest first, ending with `path`."""
     folder, name = os.path.split(path)
+    rotated = re.compile(rf"{re.escape(name)}\.([0-9]{{1,3}})")
     numbers = []
     with suppress(OSError):
-        numbers = [found[1] for other in os.listdir(folder) if (found := re.fullmatch(_rotated(name), other))]
+        numbers = [found[1] for found in map(rotated.fullmatch, os.listdir(folder)) if found]
     return [*(f"{path}.{number}" for number in sorted(numbers, key=int, reverse=True)), path]
 
 
@@ -60,8 +61,10 @@ def _encodable(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
-def _rotated(name: str) -> str:
-    return rf"{re.escape(name)}\.([0-9]{{1,3}})"
+def _skip_rest_of_line(pieces: Iterator[bytes]) -> None:
+    for piece in pieces:
+        if piece.endswith(b"\n"):
+            return
 
 
 class LineReader(Generic[Kind]):
@@ -93,7 +96,7 @@ class LineReader(Generic[Kind]):
             except (ValueError, RecursionError):
                 if len(line) == MAX_LINE_BYTES and not line.endswith(b"\n"):
                     self._skipped["too_long"] += 1
-                    any(rest.endswith(b"\n") for rest in lines)
+                    _skip_rest_of_line(lines)
                     continue
                 if is_growing and not line.endswith(b"\n"):
                     file.seek(-len(line), os.SEEK_CUR)

@@ -1,7 +1,6 @@
 """The corrections that a user has given Claude, which the client keeps as memories of type `feedback`."""
 
 import re
-from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
@@ -26,10 +25,10 @@ class Memory(Struct):
 
 def feedback_for(project: str, places: Places) -> list[Memory]:
     folder = Path(history_folder(places, project), "memory")
-    memories = []
-    with suppress(OSError):
-        memories = [memory for path in sorted(folder.glob("*.md")) if (memory := _read(path))]
-    return memories
+    try:
+        return list(filter(None, map(_read, sorted(folder.glob("*.md")))))
+    except OSError:
+        return []
 
 
 def _read(path: Path) -> Memory | None:

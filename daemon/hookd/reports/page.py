@@ -3,12 +3,11 @@
 import math
 from collections import Counter
 from datetime import date, timedelta
-from importlib.resources import files
+from pathlib import Path
 
 import jinja2
 
-from hookd.reports.lines import describe_skipped
-from hookd.reports.summary import COARSE, Report
+from hookd.reports.summary import Report
 
 MAX_BARS = 60
 MIN_BARS = 14
@@ -18,7 +17,7 @@ MAX_CLUSTERS = 20
 def page_of(report: Report) -> str:
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     environment.filters["number"] = "{:,}".format
-    template = environment.from_string(files("hookd.reports").joinpath("page.html").read_text("utf-8"))
+    template = environment.from_string(Path(__file__).with_suffix(".html").read_text("utf-8"))
     days_a_bar, bars = _timeline(report.days)
     return template.render(
         report=report,
@@ -26,7 +25,6 @@ def page_of(report: Report) -> str:
         outcomes=sum((Counter(rule.outcomes) for rule in report.rules), Counter()),
         bars=bars,
         days_a_bar=days_a_bar,
-        notes=filter(None, (describe_skipped(Counter(report.skipped)), COARSE * report.is_coarse)),
     )
 
 

@@ -16,6 +16,7 @@ from hookd.host import Host
 from hookd.reports.diffs import profile_diff
 from hookd.reports.memories import Memory
 from hookd.reports.summary import Cluster
+from hookd.reports.wordings import wishes_in
 
 MAX_CLUSTERS = 10
 LINES_STEP = 50
@@ -27,21 +28,12 @@ _LINT_RULES = {
     "em-dash": "such as a Vale rule for the character",
 }
 _LINE_COUNT = re.compile(r"has (\d{1,7}) lines, over the limit of (\d{1,7})")
-_DO_NOT = r"\b(?:never|do not|don['\u2019]t|no|avoid|stop)\b"
-_ASKS_FOR = {
-    "em-dash": rf"{_DO_NOT}[^.]{{0,40}}\bem[ -]?dash",
-    "comments": rf"{_DO_NOT} (?:(?:add|writ|leav)\w* )?(?:(?:any|code|inline) )*comments\b(?! on\b)",
-    "silent-errors": rf"{_DO_NOT}[^.]{{0,30}}\b(?:swallow|bare except|empty catch|silent(?:ly)? (?:err|fail|ignor))",
-}
-_LINE_LIMIT = re.compile(r"(?i)\bfiles?\b[^.]{0,40}\b(?:under|below|over|than|most|exceeds?) (\d{2,5}) lines")
-_NOT_TO_EDIT = re.compile(
-    rf"(?i){_DO_NOT} (?:edit|touch|modify|chang)\w* (?:\w+ ){{0,3}}`?([\w.@/-]*[./][\w.@/-]*[\w/])"
-)
-_NOT_TO_RUN = re.compile(rf"(?i){_DO_NOT} (?:run|use|running|using) `([a-z][\w-]*(?: [\w-]+){{0,3}})`")
+
+Kind = Literal["new-rule", "threshold", "lint-rule", "decision-record"]
 
 
 class Proposal(Struct):
-    kind: Literal["new-rule", "threshold", "lint-rule", "decision-record"]
+    kind: Kind
     rule: str | None
     title: str
     evidence: list[str]
@@ -65,46 +57,64 @@ class Proposer:
         return list(merged.values())
 
     def _for_cluster(self, cluster: Cluster) -> Proposal:
-        rule, where, outcomes, half = cluster.rule, cluster.place, cluster.outcomes, cluster.count / 2
-        evidence = [f"{cluster.count:,} {rule} findings in {where}; {cluster.sequel or 'no outcome recorded'}"]
-        evidence += [f"{case.id or '-'}: {shorten(case.message or case.subject, 160)}" for case in cluster.examples]
-        path = child(self._project, cluster.prefix)
-        is_inside = not cluster.prefix.startswith("/") and is_within(self._host.files.resolve(path), self._project)
-        is_folder = not self._host.files.is_file(path)
-        is_overruled = max(outcomes["allowed"], cluster.mistakes) >= half
+        """The first remedy that fits."""
+        return (
+            self._raise_limit(cluster)
+            or self._give_way(cluster)
+            or self._close_route(cluster)
+            or self._lint(cluster)
+            or _record_reason(cluster)
+        )
 
-        if rule == "file-size" and is_inside and outcomes["complied"] < half and (limit := _roomier_limit(cluster)):
-            folder = cluster.prefix if self._host.files.is_folder(path) else ""
-            title = f"Split the files, or raise the limit for {folder or 'the project'} to {limit} lines"
-            title += " and run `hookd trust`" * bool(folder)
-            if diff := self._diff(rule, {"max-lines": limit}, folder):
-                return Proposal("threshold", rule, title, evidence, diff)
-        if is_overruled:
-            pattern = literal_pattern(cluster.prefix, is_folder)
-            may_exclude = is_inside and rule not in _GUARDS and rule in self._settings and not cluster.is_rest
-            if may_exclude and (diff := self._diff(rule, {"exclude": [pattern]})):
-                return Proposal(
-                    "threshold", rule, f"Exclude {where} from {rule}, which you overrule there", evidence, diff
-                )
-            return Proposal("decision-record", rule, f"Decide whether {rule} is right for {where}", evidence)
-        slips_by = rule == "read-before-edit" and outcomes["rerouted"] >= half / 2
-        if slips_by and (diff := self._diff("route-tools", {})):
-            return Proposal("new-rule", "route-tools", "Turn on route-tools: edits go by the shell", evidence, diff)
-        if rule == "lint":
-            diff = (
-                self._diff(rule, {"action": "deny"}) if rule in self._settings and outcomes["complied"] < half else None
-            )
-            title = f"Give the lint rule that fails in {where} an automatic fix" + ", or make it block" * bool(diff)
-            return Proposal("lint-rule", rule, title, evidence, diff)
+    def _raise_limit(self, cluster: Cluster) -> Proposal | None:
+        if cluster.rule != "file-size" or _is_mostly_heeded(cluster) or not self._is_inside(cluster):
+            return None
+        if not (limit := _roomier_limit(cluster)):
+            return None
+        folder = cluster.prefix if self._host.files.is_folder(self._path(cluster)) else ""
+        title = f"Split the files, or raise the limit for {folder or 'the project'} to {limit} lines"
+        if folder:
+            title += " and run `hookd trust`"
+        diff = self._diff("file-size", {"max-lines": limit}, folder)
+        return _proposal("threshold", cluster, title, diff) if diff else None
+
+    def _give_way(self, cluster: Cluster) -> Proposal | None:
+        """Where the user mostly overrules the rule."""
+        if max(cluster.outcomes["allowed"], cluster.mistakes) < cluster.count / 2:
+            return None
+        rule, where = cluster.rule, cluster.place
+        if diff := self._exclusion(cluster):
+            return _proposal("threshold", cluster, f"Exclude {where} from {rule}, which you overrule there", diff)
+        return _proposal("decision-record", cluster, f"Decide whether {rule} is right for {where}")
+
+    def _exclusion(self, cluster: Cluster) -> str | None:
+        may_weaken = cluster.rule in self._settings and cluster.rule not in _GUARDS
+        if not may_weaken or cluster.is_rest or not self._is_inside(cluster):
+            return None
+        is_folder = not self._host.files.is_file(self._path(cluster))
+        return self._diff(cluster.rule, {"exclude": [literal_pattern(cluster.prefix, is_folder)]})
+
+    def _close_route(self, cluster: Cluster) -> Proposal | None:
+        if cluster.rule != "read-before-edit" or cluster.outcomes["rerouted"] < cluster.count / 4:
+            return None
+        title, diff = "Turn on route-tools: edits go by the shell", self._diff("route-tools", {})
+        return Proposal("new-rule", "route-tools", title, _evidence(cluster), diff) if diff else None
+
+    def _lint(self, cluster: Cluster) -> Proposal | None:
+        rule, where = cluster.rule, cluster.place
         if rule in _LINT_RULES:
-            return Proposal("lint-rule", rule, f"Check {where} in CI too, with a rule {_LINT_RULES[rule]}", evidence)
-        title = f"Record why {rule} holds in {where}, in a path-scoped rule that Claude reads first"
-        return Proposal("decision-record", rule, title, evidence)
+            return _proposal("lint-rule", cluster, f"Check {where} in CI too, with a rule {_LINT_RULES[rule]}")
+        if rule != "lint":
+            return None
+        title = f"Give the lint rule that fails in {where} an automatic fix"
+        if rule in self._settings and not _is_mostly_heeded(cluster) and (diff := self._diff(rule, {"action": "deny"})):
+            return _proposal("lint-rule", cluster, f"{title}, or make it block", diff)
+        return _proposal("lint-rule", cluster, title)
 
     def _for_memory(self, memory: Memory) -> Iterator[Proposal]:
         """A memory that a rule already enforces needs nothing."""
         evidence = [f"memory {memory.name}: {shorten(memory.description or memory.text, 200)}"]
-        wishes = list(_wishes(f"{memory.description}. {memory.text}"))
+        wishes = list(wishes_in(f"{memory.description}. {memory.text}"))
         for table, values, title in wishes:
             name = values.get("name", table)
             if table == "frozen":
@@ -116,27 +126,36 @@ class Proposer:
         if not wishes:
             yield Proposal("decision-record", None, f"Make {memory.name} a rule, or record it as a decision", evidence)
 
+    def _path(self, cluster: Cluster) -> str:
+        return child(self._project, cluster.prefix)
+
+    def _is_inside(self, cluster: Cluster) -> bool:
+        real = self._host.files.resolve(self._path(cluster))
+        return not cluster.prefix.startswith("/") and is_within(real, self._project)
+
     def _diff(self, table: str, values: dict[str, Any], folder: str = "") -> str | None:
         return profile_diff(self._host, self._project, table, values, folder)
+
+
+def _record_reason(cluster: Cluster) -> Proposal:
+    title = f"Record why {cluster.rule} holds in {cluster.place}, in a path-scoped rule that Claude reads first"
+    return _proposal("decision-record", cluster, title)
+
+
+def _proposal(kind: Kind, cluster: Cluster, title: str, diff: str | None = None) -> Proposal:
+    return Proposal(kind, cluster.rule, title, _evidence(cluster), diff)
+
+
+def _evidence(cluster: Cluster) -> list[str]:
+    figures = f"{cluster.count:,} {cluster.rule} findings in {cluster.place}; {cluster.sequel or 'no outcome recorded'}"
+    return [figures, *(f"{case.id or '-'}: {shorten(case.message or case.subject, 160)}" for case in cluster.examples)]
+
+
+def _is_mostly_heeded(cluster: Cluster) -> bool:
+    return cluster.outcomes["complied"] >= cluster.count / 2
 
 
 def _roomier_limit(cluster: Cluster) -> int | None:
     """The round number that the typical recent case fits under."""
     sizes = [int(found[1]) for case in cluster.examples if (found := _LINE_COUNT.search(case.message or ""))]
     return math.ceil(statistics.median(sizes) / LINES_STEP) * LINES_STEP if sizes else None
-
-
-def _wishes(text: str) -> Iterator[tuple[str, dict[str, Any], str]]:
-    """The table, values and title for each wording that maps to a policy. The skill judges the others."""
-    for table, wording in _ASKS_FOR.items():
-        if re.search(wording, text, re.IGNORECASE):
-            yield table, {}, f"Turn on {table}"
-    if limit := _LINE_LIMIT.search(text):
-        yield "file-size", {"max-lines": int(limit[1])}, f"Limit files to {limit[1]} lines"
-    for path in dict.fromkeys(_NOT_TO_EDIT.findall(text)):
-        yield "frozen", {"paths": [path]}, f"Freeze {path}"
-    for command in dict.fromkeys(_NOT_TO_RUN.findall(text)):
-        program, *arguments = command.split()
-        name = "-".join(["no", *re.findall("[a-z0-9]+", command.lower())])
-        values = {"name": name, "program": program} | ({"args": arguments} if arguments else {})
-        yield "rule", values | {"reason": f"The user has asked not to run `{command}`."}, f"Refuse `{command}`"

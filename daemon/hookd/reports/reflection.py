@@ -18,9 +18,9 @@ from hookd.reports.ledgers import Filter, Ledgers
 from hookd.reports.lines import open_plain
 from hookd.reports.memories import Memory, feedback_for
 from hookd.reports.proposals import Proposal, Proposer
-from hookd.reports.rows import NO_TIME, moment_of
 from hookd.reports.snapshots import PER_CALLS, Comparison, Snapshot, compare, take_snapshot
 from hookd.reports.summary import Cluster, report_of
+from hookd.reports.times import NO_TIME, moment_of
 from hookd.state import ledger
 
 MAX_FILE_BYTES = 4 << 20
@@ -44,26 +44,25 @@ def reflect_on(ledgers: Ledgers, plan: Plan, since: float) -> Reflection:
     report = report_of(ledgers, Filter(since=since))
     memories = feedback_for(ledgers.project, ledgers.places)
     proposals = Proposer(ledgers.host, ledgers.checkout, plan).proposals(report.clusters, memories)
-    snapshot, last = take_snapshot(ledgers, report, plan, since, ledger.timestamp()), _last_snapshot(_folder(ledgers))
+    snapshot = take_snapshot(ledgers, report, plan, since, ledger.timestamp())
+    last = _last_snapshot(_folder(ledgers))
     comparison = compare(last, snapshot, ledgers) if last else None
     return Reflection(report.total, proposals, comparison, report.clusters, memories, snapshot, report.skipped)
 
 
 def sections(reflection: Reflection) -> Iterator[tuple[str, list[str]]]:
     """Headings and their lines. Only the lines hold text from a ledger or a memory."""
-    counts = (
-        (reflection.total, "finding"),
-        (len(reflection.clusters), "cluster"),
-        (reflection.snapshot.calls, "tool call"),
-    )
+    findings, clusters = counted(reflection.total, "finding"), counted(len(reflection.clusters), "cluster")
+    calls = counted(reflection.snapshot.calls, "tool call")
     memories = counted(len(reflection.memories), "feedback memory", "feedback memories")
-    yield "Figures", [f"{', '.join(counted(*count) for count in counts)} and {memories}."]
+    yield "Figures", [f"{findings}, {clusters}, {calls} and {memories}."]
     yield "Since the last reflection", _compared(reflection.comparison)
     for number, proposal in enumerate(reflection.proposals, 1):
         lines = textwrap.wrap(f"{proposal.title}.", WIDTH)
         for fact in proposal.evidence:
             lines += textwrap.wrap(fact, WIDTH, initial_indent="- ", subsequent_indent="  ")
-        lines += ["", *proposal.diff.splitlines()] if proposal.diff else []
+        if proposal.diff:
+            lines += ["", *proposal.diff.splitlines()]
         yield f"Proposal {number}: {proposal.kind.replace('-', ' ')}", lines
 
 
@@ -94,8 +93,9 @@ def _compared(comparison: Comparison | None) -> list[str]:
         f"{comparison.calls_since} since. In brackets: per {PER_CALLS:,} calls."
     ]
     for change in comparison.changes:
-        name = f"  in {change.prefix}" if change.prefix else change.rule
-        name += f" ({change.settings} settings)" if change.settings != "same" and not change.prefix else ""
+        name = change.rule if change.settings == "same" else f"{change.rule} ({change.settings} settings)"
+        if change.prefix:
+            name = f"  in {change.prefix}"
         before, since = _figure(change.before, change.rate_before), _figure(change.since, change.rate_since)
         lines.append(f"{name:<40} {before:>14} -> {since:<14} {change.verdict}")
     return lines

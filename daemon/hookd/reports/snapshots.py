@@ -10,8 +10,9 @@ from msgspec import Meta, Struct
 
 from hookd.config.rules import Plan
 from hookd.reports.ledgers import Filter, Ledgers
-from hookd.reports.rows import BY_A_PERSON, clean, in_project, moment_of
-from hookd.reports.summary import Report, date_of, direction
+from hookd.reports.rows import BY_A_PERSON, clean, in_project
+from hookd.reports.summary import Report, direction
+from hookd.reports.times import date_of, moment_of
 
 FORMAT_VERSION = 1
 PER_CALLS = 1000
@@ -66,25 +67,40 @@ def take_snapshot(ledgers: Ledgers, report: Report, plan: Plan, since: float, ti
 
 def compare(last: Snapshot, now: Snapshot, ledgers: Ledgers) -> Comparison:
     moment = moment_of(last.time)
-    calls = max(sum(count for day, count in ledgers.calls.items() if day >= date_of(moment)) - last.calls_that_day, 0)
+    from_that_day = sum(count for day, count in ledgers.calls.items() if day >= date_of(moment))
+    calls = max(from_that_day - last.calls_that_day, 0)
     before = {(measure.rule, measure.prefix): measure.count for measure in last.measures}
     rules = {measure.rule for measure in now.measures}
     rules |= {rule for rule in last.settings | now.settings if last.settings.get(rule) != now.settings.get(rule)}
     since = _count(ledgers, [*before, *((rule, None) for rule in sorted(rules))], math.nextafter(moment, math.inf))
     changes = []
     for (rule, prefix), count in since.items():
-        old, new, earlier = last.settings.get(rule), now.settings.get(rule), before.get((rule, prefix), 0)
-        settings = "same" if old == new else "new" if not old else "changed" if new else "removed"
-        if not (last.calls and calls):
-            verdict = "no calls counted"
-        elif settings in ("new", "removed") and not (earlier and settings == "new"):
-            verdict = "no baseline" if settings == "new" else "not measured"
-        else:
-            verdict = direction(earlier, count, calls / (calls + last.calls)).replace("steady", "no clear change")
+        earlier = before.get((rule, prefix), 0)
+        settings = _settings_change(last.settings.get(rule), now.settings.get(rule))
+        verdict = _verdict(settings, earlier, count, last.calls, calls)
         rates = _rate(earlier, last.calls), _rate(count, calls)
         changes.append(Change(clean(rule), prefix and clean(prefix), settings, earlier, count, *rates, verdict))
     changes.sort(key=lambda change: (change.settings == "same", change.rule, change.prefix or ""))
     return Comparison(clean(last.time), last.calls, calls, changes)
+
+
+def _settings_change(old: str | None, new: str | None) -> str:
+    if old == new:
+        return "same"
+    if not old:
+        return "new"
+    return "changed" if new else "removed"
+
+
+def _verdict(settings: str, before: int, since: int, calls_before: int, calls_since: int) -> str:
+    if not (calls_before and calls_since):
+        return "no calls counted"
+    if settings == "removed":
+        return "not measured"
+    if settings == "new" and not before:
+        return "no baseline"
+    trend = direction(before, since, calls_since / (calls_before + calls_since))
+    return "no clear change" if trend == "steady" else trend
 
 
 def _count(ledgers: Ledgers, places: list[Place], since: float) -> dict[Place, int]:

@@ -3,16 +3,18 @@
 import heapq
 import time
 from collections import Counter, defaultdict
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from operator import add
 from typing import Any
 
 from msgspec import Struct
 
-from hookd.reports.clusters import count_in, groups_of
+from hookd.reports.clusters import Group, count_in, groups_of
 from hookd.reports.ledgers import Filter, Ledgers
-from hookd.reports.rows import Case, clean, moment_of
+from hookd.reports.lines import describe_skipped
+from hookd.reports.rows import Case, clean
 from hookd.reports.tally import EXAMPLES, MISTAKE, WEEKS, Folder, Tally
+from hookd.reports.times import moment_of
 from hookd.state.sequels import Result
 
 FORMAT_VERSION = 1
@@ -63,6 +65,11 @@ class Report(Struct):
     def period(self) -> str:
         return " to ".join(dict.fromkeys((min(self.days), max(self.days)))) if self.days else ""
 
+    @property
+    def notes(self) -> list[str]:
+        skipped = [describe_skipped(self.skipped)] if self.skipped else []
+        return [*skipped, COARSE] if self.is_coarse else skipped
+
 
 def report_of(ledgers: Ledgers, wanted: Filter) -> Report:
     tally = Tally(ledgers, wanted, min(time.time(), wanted.until))
@@ -72,32 +79,28 @@ def report_of(ledgers: Ledgers, wanted: Filter) -> Report:
         by_rule[rule] += tree.walk()
         days.update(tree.days)
     rules = [Figures(**_figures(rule, folders, ledgers)) for rule, folders in by_rule.items()]
-    groups = [(rule, tree.project, group) for (rule, _), tree in tally.trees.items() for group in groups_of(tree)]
-    groups.sort(key=lambda found: (-count_in(found[2].folders), found[0], found[2].prefix))
-    clusters = [
-        Cluster(
-            **_figures(rule, group.folders, ledgers),
-            prefix=clean(group.prefix),
-            project=clean(project),
-            is_rest=group.is_rest,
-        )
-        for rule, project, group in groups[:MAX_CLUSTERS]
-    ]
     return Report(
         FORMAT_VERSION,
         ledgers.title,
         sum(rule.count for rule in rules),
         sorted(rules, key=lambda rule: (-rule.count, rule.rule)),
-        clusters,
-        _dated(days, tally.midnight),
+        _largest_clusters(tally, ledgers),
+        _dated(days, tally.end_of_today),
         dict(tally.by_a_person),
         dict(ledgers.skipped),
         tally.is_coarse,
     )
 
 
-def date_of(moment: float) -> str:
-    return datetime.fromtimestamp(moment, UTC).date().isoformat()
+def _largest_clusters(tally: Tally, ledgers: Ledgers) -> list[Cluster]:
+    groups = [(rule, tree.project, group) for (rule, _), tree in tally.trees.items() for group in groups_of(tree)]
+    groups.sort(key=lambda found: (-count_in(found[2].folders), found[0], found[2].prefix))
+    return [_cluster(rule, project, group, ledgers) for rule, project, group in groups[:MAX_CLUSTERS]]
+
+
+def _cluster(rule: str, project: str, group: Group, ledgers: Ledgers) -> Cluster:
+    figures = _figures(rule, group.folders, ledgers)
+    return Cluster(**figures, prefix=clean(group.prefix), project=clean(project), is_rest=group.is_rest)
 
 
 def _dated(by_days_ago: Counter[int], today: datetime) -> dict[str, int]:

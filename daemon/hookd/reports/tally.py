@@ -2,12 +2,13 @@
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from datetime import UTC, datetime, time
 
 import msgspec
 
 from hookd.reports.ledgers import Filter, Ledgers, Source
-from hookd.reports.rows import BY_A_PERSON, NO_TIME, Row, in_project, moment_of
+from hookd.reports.rows import BY_A_PERSON, Row, in_project
+from hookd.reports.times import NO_TIME, moment_of
 
 WEEKS = 8
 EXAMPLES = 3
@@ -57,7 +58,7 @@ class Folder:
 class Tally:
     def __init__(self, ledgers: Ledgers, wanted: Filter, now: float) -> None:
         self.ledgers = ledgers
-        self.midnight = datetime.fromtimestamp(now, UTC).replace(hour=23, minute=59, second=59, microsecond=999_999)
+        self.end_of_today = datetime.combine(datetime.fromtimestamp(now, UTC), time.max, UTC)
         self.trees: dict[tuple[str, str], Folder] = {}  # by rule and project
         self.by_a_person: Counter[str] = Counter()
         self.is_coarse = False  # some findings are counted in a folder above their own
@@ -67,7 +68,8 @@ class Tally:
 
     def _add(self, source: Source, wanted: Filter) -> None:
         """The loop runs once a line, so it calls as little as it can."""
-        (outcomes, mistakes), midnight, columns, other = self.ledgers.sequels, self.midnight, _COLUMNS, _COLUMNS[OTHER]
+        outcomes, mistakes = self.ledgers.sequels
+        end_of_today, other = self.end_of_today, _COLUMNS[OTHER]
         parse, pack = datetime.fromisoformat, msgspec.msgpack.Encoder().encode
         known: dict[tuple[str | None, ...], Folder] = {}
         for row in self.ledgers.rows(source, wanted):
@@ -77,30 +79,31 @@ class Tally:
             if not (row.rule or row.decision):
                 self.ledgers.skipped["unreadable"] += 1
                 continue
-            path = row.path or ""
-            key = (row.rule, row.project, path.rpartition("/")[0])
+            key = (row.rule, row.project, (row.path or "").rpartition("/")[0])
             folder = known.get(key)
             if folder is None:
                 folder, is_for_siblings = self._folder_of(row, source)
                 if is_for_siblings and len(known) < MAX_REMEMBERED:
                     known[key] = folder
             try:
-                days_ago = (midnight - parse(row.time or "")).days
+                days_ago = (end_of_today - parse(row.time or "")).days
             except (ValueError, TypeError):
                 days_ago = self._days_ago(row.time)
             folder.days[days_ago] += 1
-            weeks_ago = WEEKS if days_ago >= 7 * WEEKS else days_ago // 7 if days_ago > 0 else 0
-            folder.counts[weeks_ago + columns.get(row.decision, other)] += 1
+            weeks_ago = days_ago // 7
+            if not 0 <= weeks_ago <= WEEKS:
+                weeks_ago = 0 if weeks_ago < 0 else WEEKS
+            folder.counts[weeks_ago + _COLUMNS.get(row.decision, other)] += 1
             if row.id in outcomes:
                 folder.sequels[outcomes[row.id]] += 1
             if row.id in mistakes:
                 folder.sequels[MISTAKE] += 1
             folder.latest.append(pack(row))
 
-    def _days_ago(self, time: str | None) -> int:
+    def _days_ago(self, stamp: str | None) -> int:
         """For a time with no offset, or none at all."""
-        moment = moment_of(time)
-        return NEVER if moment == NO_TIME else (self.midnight - datetime.fromtimestamp(moment, UTC)).days
+        moment = moment_of(stamp)
+        return NEVER if moment == NO_TIME else (self.end_of_today - datetime.fromtimestamp(moment, UTC)).days
 
     def _folder_of(self, row: Row, source: Source) -> tuple[Folder, bool]:
         """Also whether the other files beside this one belong there."""
