@@ -115,6 +115,12 @@ def test_overlapping_calls_are_listed_and_told_once(live):
     assert end_second().outcome == "pass"
 
 
+def test_a_call_that_was_asked_about_and_never_ran_neither_shares_the_blame_nor_excuses(served, lab):
+    lab.write(".hookd.toml", '[frozen]\npaths = ["protected/"]\naction = "ask"\n')
+    assert lab.begin(REGEN)[0].outcome == "ask"
+    assert "`make` changed protected/config.txt" in lab.call("make", REGEN)[1].text
+
+
 def test_a_background_call_is_watched_until_it_ends(live):
     _, end = live.begin("make watch", tool_use_id="toolu_1")
     assert end(tool_response={"backgroundTaskId": "b1"}).outcome == "pass"

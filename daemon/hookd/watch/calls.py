@@ -23,6 +23,7 @@ MAX_SUSPECTS = 20
 @dataclass(eq=False)
 class OpenCall:
     session: str
+    agent: str
     call_id: str
     project: str
     watch: Watch
@@ -32,6 +33,7 @@ class OpenCall:
     expires: float
     is_background: bool = False
     has_ending: bool = True
+    seems_refused: bool = False  # it was put to a person, and its agent has moved on without ending it
     accepted: dict[str, Version | None] = field(default_factory=dict)
 
 
@@ -50,8 +52,12 @@ class OpenCalls:
     def open(self, event: Event, project: str, watch: Watch, guarded: Guarded, before: Snapshot) -> None:
         if len(self._foreground) >= MAX_OPEN:
             del self._foreground[next(iter(self._foreground))]
+        for earlier in self._foreground.values():
+            if earlier.watch.is_asked and (earlier.session, earlier.agent) == (event.session, event.agent):
+                earlier.seems_refused = True
         now = monotonic()
-        call = OpenCall(event.session, event.call_id, project, watch, guarded, before, now, now + FOREGROUND_SECONDS)
+        times = now, now + FOREGROUND_SECONDS
+        call = OpenCall(event.session, event.agent, event.call_id, project, watch, guarded, before, *times)
         self._foreground[event.session, event.call_id] = call
         if not event.has_ending:
             call.has_ending = False
@@ -117,7 +123,9 @@ class OpenCalls:
 
     def _overlapping(self, call: OpenCall) -> Iterator[Suspect]:
         yield from (programs for project, programs in self._programs if project == call.project)
-        yield from (other.watch.suspect for other in self if other.project == call.project and not other.watch.is_exact)
+        for other in self:
+            if other.project == call.project and not (other.watch.is_exact or other.seems_refused):
+                yield other.watch.suspect
         yield from (suspect for time, project, suspect in self._ended if project == call.project and time > call.since)
 
     def _end(self, call: OpenCall, event: Event) -> None:
@@ -132,7 +140,7 @@ class OpenCalls:
 
     def _linger(self, call: OpenCall, seconds: float) -> None:
         self._drop(call)
-        call.is_background, call.expires = True, monotonic() + seconds
+        call.is_background, call.seems_refused, call.expires = True, False, monotonic() + seconds
         self._background[call.session] = [*self._background.get(call.session, [])[-MAX_SUSPECTS:], call]
 
     def _drop(self, call: OpenCall) -> None:
