@@ -135,7 +135,7 @@ def tested_commands() -> Iterator[str]:
         yield from (json.loads(line)["command"] for line in (CASES / name).read_text().splitlines())
     tables = strings_in([*CHECKOUT.glob("tests/shell/**/test_*.py"), *CHECKOUT.glob("tests/policies/**/test_*.py")])
     yield from (text.replace("@/", "protected/") for text in tables if " " in text)
-    for script in strings_in([CHECKOUT / "tests/shell/programs/test_interpreters.py"]):
+    for script in strings_in([CHECKOUT / "tests/shell/programs/runners/test_interpreters.py"]):
         if "(" in script:
             yield from (f"{program} <<'END'\n{script}\nEND" for program in ("python3", "node"))
 

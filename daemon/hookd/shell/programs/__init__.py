@@ -1,5 +1,9 @@
-"""Models of programs: what each would do with its arguments. One module a family; all are loaded on first use."""
+"""Models of programs: what each would do with its arguments. All are loaded on first use.
 
+There is one package a family, and its `__init__` holds what its models share.
+"""
+
+import pkgutil
 import re
 from collections.abc import Callable
 from functools import cache
@@ -34,7 +38,8 @@ def program(*names: str, silent: bool = False) -> Callable[[Model], Model]:
 
 @cache
 def models() -> dict[str, Model]:
-    import_with_submodules(__name__)
+    for family in pkgutil.iter_modules(__path__, f"{__name__}."):
+        import_with_submodules(family.name)
     return _models
 
 

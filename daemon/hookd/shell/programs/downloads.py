@@ -6,7 +6,7 @@ from itertools import zip_longest
 from hookd.model.effects import HOLE
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Parsed
-from hookd.shell.programs.writing import exists, joined, listed_in, output_to, writer
+from hookd.shell.programs.files import exists, joined, listed_in, output_to, writer
 
 _CURL = (
     "o,output= O,remote-name,remote-name-all J,remote-header-name output-dir= url= T,upload-file= K,config= no-clobber "

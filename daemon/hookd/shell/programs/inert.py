@@ -7,7 +7,7 @@ from hookd.shell.invocation import Invocation
 from hookd.shell.listing import terminated
 from hookd.shell.options import Options
 from hookd.shell.programs import program
-from hookd.shell.programs.streams import number
+from hookd.shell.programs.text import number
 
 QUIET = "sleep usleep wait sync disown"
 PROCESSES = "ps pgrep pidof pstree kill pkill killall lsof fuser top htop jobs bg fg"

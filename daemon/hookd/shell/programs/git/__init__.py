@@ -2,7 +2,6 @@
 
 import shlex
 
-from hookd.common.modules import import_with_submodules
 from hookd.host.repository import CannotTell, Repository
 from hookd.model.effects import HOLE, GitPlace
 from hookd.shell.invocation import Invocation
@@ -16,8 +15,6 @@ GLOBAL = Options(
     "C= c= git-dir= work-tree= namespace= config-env= super-prefix= attr-source= h,help v,version", in_order=True
 )
 _HELP = ("-h", "--help")
-
-import_with_submodules(__name__)
 
 
 @program("git")

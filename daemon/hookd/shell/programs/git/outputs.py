@@ -7,10 +7,10 @@ from hookd.host.repository import CannotTell
 from hookd.model.effects import HOLE, Action, Bookkeeping, TreeOperation
 from hookd.shell import globs
 from hookd.shell.options import Options, Parsed
-from hookd.shell.programs.diffs import FileDiff, read_diffs, strip_folders
+from hookd.shell.programs.archives import Packed
+from hookd.shell.programs.files.diffs import FileDiff, read_diffs, strip_folders
 from hookd.shell.programs.git.command import GitCommand, subcommand
 from hookd.shell.programs.git.rewriting import change_tree
-from hookd.shell.programs.packing import Packed
 from hookd.shell.values import Stream
 
 _PATCHING = "p= C= directory= include= exclude= whitespace= reject"

@@ -1,0 +1,155 @@
+"""tar, in its GNU and BSD forms."""
+
+import os
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+
+from hookd.host.archives import Member
+from hookd.model.effects import HOLE
+from hookd.shell.globs import matcher
+from hookd.shell.invocation import Invocation
+from hookd.shell.options import Options, Parsed
+from hookd.shell.programs import program
+from hookd.shell.programs.archives import (
+    Listing,
+    Packed,
+    archive_at,
+    combined,
+    gather,
+    print_names,
+    remove_packed,
+    unpack,
+)
+from hookd.shell.programs.files import is_remote, joined, listed_in
+from hookd.shell.programs.text.sed_script import filtered
+from hookd.shell.values import Stream
+
+TAR = Options(
+    "c,create x,extract,get t,list r,append u,update A,catenate,concatenate d,diff,compare delete f,file= C,directory= "
+    "T,files-from= X,exclude-from= exclude= include= strip-components= transform,xform= O,to-stdout to-command= "
+    "k,keep-old-files,skip-old-files P,absolute-names remove-files no-recursion one-top-level=? index-file= "
+    "g,listed-incremental= I,use-compress-program= b,blocking-factor= H,format= N,newer,after-date= K,starting-file= "
+    "L,tape-length= V,label= F,info-script= owner= group= mode= mtime= sort= warning= suffix= v,verbose"
+)
+_KEYS_WITH_A_VALUE = "fCTXgIbHNKLVF"
+
+
+@program("tar", "bsdtar", "gnutar")
+def tar(run: Invocation) -> None:
+    arguments = list(_with_dashes(run.args))
+    options = TAR.parse(arguments)
+    if options.has("help", "version"):
+        return
+    archive = options.value("f") or "-"
+    for file in options.values("g") + options.values("index-file"):
+        run.write(file)
+    if options.has("c", "r", "u"):
+        _create(run, options, archive, _groups(run, arguments))
+    elif options.has("A", "delete"):
+        run.edit(archive)
+    else:
+        run.read(archive if archive != "-" else "")
+        packed = archive_at(run, archive)
+        if options.has("x") and options.has("to-command"):
+            run.execute(["sh", "-c", *options.values("to-command")], stdin=Stream(HOLE))
+        elif options.has("x") and not options.has("O"):
+            _extract(run, options, packed.listing(), _groups(run, arguments))
+        elif options.has("t") and not options.has("v"):
+            print_names(run, lambda: _selected(run, options, packed.listing(), options.operands))
+
+
+def _with_dashes(arguments: list[str]) -> Iterator[str]:
+    """In `tar xfC a.tar out`, the keys take their values in turn."""
+    rest = iter(arguments)
+    if arguments and not arguments[0].startswith("-"):
+        for key in next(rest):
+            yield f"-{key}"
+            if key in _KEYS_WITH_A_VALUE:
+                yield next(rest, "")
+    yield from rest
+
+
+def _groups(run: Invocation, arguments: list[str]) -> list[tuple[str, list[str]]]:
+    """Each folder with its names: `-C` applies to those after it. With no names at all, only the last folder."""
+    starts = [index for index, word in enumerate(arguments) if word.startswith(("-C", "--dir"))]
+    folder, groups = ".", []
+    for start, end in pairwise([0, *starts, len(arguments)]):
+        options = TAR.parse(arguments[start:end])
+        for step in options.values("C"):
+            folder = run.path(joined(folder, step)) or joined(folder, step)
+        if names := options.operands + [name for file in options.values("T") for name in listed_in(run, file)]:
+            groups.append((folder, names))
+    return groups or [(folder, [])]
+
+
+def _keeper(run: Invocation, options: Parsed) -> Callable[[str], bool]:
+    """An exclusion matches any run of a name's parts."""
+    patterns = options.values("exclude") + [line for file in options.values("X") for line in listed_in(run, file)]
+    tests = [matcher(f"*/{pattern}/*") for pattern in patterns]
+    return lambda name: not any(test(f"/{name}/") for test in tests)
+
+
+def _create(run: Invocation, options: Parsed, archive: str, groups: list[tuple[str, list[str]]]) -> None:
+    keep, removes = _keeper(run, options), options.has("remove-files")
+    earlier = Packed(list) if options.has("c") or not run.kind(archive) else archive_at(run, archive)
+    listings = []
+    for folder, names in groups:
+        for name in names:
+            run.read(joined(folder, name))
+            is_needed = removes or run.shell.wants_lists()
+            listing = gather(run, folder, name, keep, recursive=not options.has("no-recursion")) if is_needed else None
+            listings.append(listing and _renamed(run, options, listing))
+            if removes:
+                remove_packed(run, folder, name, listing)
+    packed = Packed(lambda: combined([earlier.listing(), *listings]))
+    if archive == "-":
+        run.print(packed)
+    elif not is_remote(archive):
+        run.write(archive, Stream(packed))
+
+
+def _extract(run: Invocation, options: Parsed, listing: Listing, groups: list[tuple[str, list[str]]]) -> None:
+    count = options.value("strip-components") or "0"
+    for folder, names in groups:
+        if options.has("one-top-level"):
+            stem = os.path.basename(options.value("f") or HOLE).partition(".t")[0]
+            folder = joined(folder, options.value("one-top-level") or stem)
+        chosen = _selected(run, options, listing, names + options.values("include"))
+        if chosen is None and names and count == "0" and not options.has("transform"):
+            for name in names:
+                path = joined(folder, name.replace("*", HOLE))
+                (run.change_below if run.is_folder(path) else run.write)(path)
+            continue
+        chosen = _renamed(run, options, chosen) if chosen is not None and count.isdecimal() else None
+        stripped = chosen and list(_stripped(chosen, int(count[:9]), options.has("P")))
+        unpack(run, stripped, folder, keeps_old=options.has("k"))
+
+
+def _selected(run: Invocation, options: Parsed, listing: Listing, names: list[str]) -> Listing:
+    if listing is None or any(HOLE in name for name in names):
+        return None
+    keep, start = _keeper(run, options), "*" if options.has("no-anchored") else ""
+    tests = [matcher(f"{start}{os.path.normpath(name)}/*") for name in names if os.path.normpath(name) != "."]
+    chosen = []
+    for member in listing:
+        run.shell.budget.check()
+        if keep(member.name) and (not tests or any(test(f"{os.path.normpath(member.name)}/") for test in tests)):
+            chosen.append(member)
+    return chosen
+
+
+def _renamed(run: Invocation, options: Parsed, listing: list[Member]) -> Listing:
+    if not options.has("transform"):
+        return None if options.has("s") else listing
+    text = "".join(f"{member.name}\n" for member in listing)
+    names = (filtered(";".join(options.values("transform")), text, run.shell.budget) or "").splitlines()
+    if len(names) != len(listing):
+        return None
+    return [member._replace(name=name) for member, name in zip(listing, names, strict=True)]
+
+
+def _stripped(listing: list[Member], count: int, keeps_absolute: bool) -> Iterator[Member]:
+    for member in listing:
+        parts = (member.name if keeps_absolute else member.name.lstrip("/")).split("/")
+        if parts[count:] and (keeps_absolute or ".." not in parts):
+            yield member._replace(name="/".join(parts[count:]))

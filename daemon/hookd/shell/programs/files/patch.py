@@ -1,0 +1,88 @@
+"""patch, as GNU's behaves."""
+
+from hookd.common.paths import name_of
+from hookd.model.effects import HOLE
+from hookd.shell.invocation import Invocation
+from hookd.shell.options import Options, Parsed
+from hookd.shell.programs import program
+from hookd.shell.programs.files.diffs import FileDiff, read_diffs, strip_folders
+
+PATCH = Options(
+    "p,strip= d,directory= i,input= o,output= r,reject-file= R,reverse b,backup B,prefix= Y,basename-prefix= z,suffix= "
+    "V,version-control= D,ifdef= F,fuzz= g,get= x,debug= dry-run,C,check v,version help follow-symlinks "
+    "backup-if-mismatch binary reject-format= read-only= quoting-style="
+)
+
+
+@program("patch")
+def patch(run: Invocation) -> None:
+    options = PATCH.parse(run.args)
+    if options.has("v", "help"):
+        return
+    run.makes_parents = True
+    for folder in options.values("d"):
+        run.cwd = run.path(folder) or HOLE
+    streams = run.inputs(options.operands[1:2] or options.values("i"), shown=False)
+    if options.has("dry-run"):
+        return
+    if (rejects := options.value("r")) and rejects != "-":
+        with run.perhaps():
+            run.write(rejects)
+    if output := options.value("o"):
+        if output != "-":
+            run.write(output)
+    elif options.operands:
+        _edit(run, options.operands[0], options)
+    else:
+        _follow(run, "".join(stream.text() for stream in streams), options)
+
+
+def _follow(run: Invocation, text: str, options: Parsed) -> None:
+    count = options.value("p")
+    diffs = read_diffs(text, run.shell.budget) if count is None or (count.isdecimal() and len(count) < 9) else None
+    if diffs is None:
+        run.change_below(".")
+        return
+    for diff in diffs:
+        _patch_file(run, diff.reversed() if options.has("R") else diff, options)
+
+
+def _locate(name: str | None, count: str | None) -> str | None:
+    """patch ignores a name that leads out of its folder."""
+    stripped = name and (name_of(name) if count is None else strip_folders(name, int(count)))
+    return stripped if stripped and not stripped.startswith("/") and ".." not in stripped.split("/") else None
+
+
+def _patch_file(run: Invocation, diff: FileDiff, options: Parsed) -> None:
+    old, new = (_locate(name, options.value("p")) for name in (diff.old, diff.new))
+    existing = [name for name in (old, new) if name and run.kind(name, follow=False)]
+    if old and new and diff.is_rename:
+        run.move(old, new)
+    elif new and (diff.is_copy or not existing):
+        if diff.old is None or diff.is_copy or diff.starts_empty or run.path(new) is None:
+            _back_up(run, new, options)
+            run.write(new, follow=False)
+    elif old and diff.new is None:
+        _back_up(run, old, options)
+        run.delete(old)
+    elif existing:
+        _edit(run, min(existing, key=lambda name: (name.count("/"), len(name_of(name)), len(name))), options)
+
+
+def _edit(run: Invocation, name: str, options: Parsed) -> None:
+    _back_up(run, name, options)
+    if run.kind(name, follow=False):
+        run.patch(name)
+        run.may_create(f"{name}.rej", f"{name}.orig")  # when a hunk does not fit
+    else:
+        run.write(name, follow=False)
+
+
+def _back_up(run: Invocation, name: str, options: Parsed) -> None:
+    if not options.has("b"):
+        return
+    folder, slash, base = name.rpartition("/")
+    prefix, inner = options.value("B") or "", options.value("Y") or ""
+    is_numbered = options.value("V") in ("t", "numbered")
+    suffix = options.value("z") or ("" if prefix or inner else ".~1~" if is_numbered else ".orig")
+    run.write(f"{prefix}{folder}{slash}{inner}{base}{suffix}", run.contents(name), follow=False)

@@ -1,0 +1,188 @@
+"""rsync."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from hookd.common.paths import name_of
+from hookd.host.files import Kind
+from hookd.model.effects import HOLE, Action
+from hookd.shell.globs import matcher
+from hookd.shell.invocation import Invocation
+from hookd.shell.options import Options, Parsed
+from hookd.shell.programs import program
+from hookd.shell.programs.files import (
+    derived,
+    disk_status,
+    exists,
+    is_remote,
+    is_up_to_date,
+    joined,
+    listed_in,
+    members,
+)
+
+RSYNC = Options(
+    "a,archive r,recursive d,dirs R,relative n,dry-run,list-only u,update I,ignore-times c,checksum b,backup l,links "
+    "L,copy-links f,filter= delete,del,delete-before,delete-during,delete-delay,delete-after delete-excluded "
+    "remove-source-files ignore-existing existing,ignore-non-existing inplace,append files-from= log-file= suffix= "
+    "backup-dir= e,rsh= rsync-path= T,temp-dir= B,block-size= M,remote-option= chmod= chown= port= timeout= bwlimit= "
+    "max-size= min-size= max-delete= link-dest= copy-dest= compare-dest= partial partial-dir= out-format= info= "
+    "password-file= log-file-format= modify-window= write-batch= compress compress-level="
+)
+# The first rule that matches wins, so all are turned into one option, which keeps their order.
+_AS_FILTER = {"--include": "+", "--exclude": "-", "--include-from": ".+", "--exclude-from": ".-"}
+_SIGNS = {"+": "+", "include": "+", "-": "-", "exclude": "-"}
+
+
+@program("rsync")
+def rsync(run: Invocation) -> None:
+    run.makes_parents = True
+    options = RSYNC.parse(list(_with_filters(run.args)))
+    for log in options.values("log-file") + options.values("write-batch"):
+        run.write(log, append=True)
+    if options.has("n", "help", "version") or len(options.operands) < 2:
+        return
+    *sources, target = options.operands
+    if (listing := options.value("files-from")) is not None:
+        sources = [derived(f"{sources[0]}/./{name}", name) for name in listed_in(run, listing)]
+    transfer = _Transfer(run, options, target)
+    for source in sources:
+        transfer.send(source, is_alone=len(sources) == 1)
+    transfer.delete_extras()
+
+
+def _with_filters(arguments: list[str]) -> Iterator[str]:
+    rest = iter(arguments)
+    for word in rest:
+        name, equals, value = word.partition("=")
+        yield f"--filter={_AS_FILTER[name]} {value if equals else next(rest, '')}" if name in _AS_FILTER else word
+
+
+def _rules(run: Invocation, options: Parsed) -> Iterator[tuple[str, str]]:
+    for rule in options.values("f"):
+        kind, _, pattern = rule.partition(" ")
+        if kind in (".+", ".-"):
+            for line in listed_in(run, pattern):
+                yield (line[0], line[2:]) if line[:2] in ("+ ", "- ") else (kind[1], line)
+        elif kind in _SIGNS:
+            yield _SIGNS[kind], pattern
+
+
+def _matches(pattern: str, name: str, is_folder: bool) -> bool:
+    if pattern.endswith("/***"):
+        return _matches(pattern[:-3], name, is_folder) or _matches(pattern[:-1], name, is_folder)
+    if pattern.endswith("/") and not is_folder:
+        return False
+    is_anchored, pattern = pattern.startswith("/"), pattern.strip("/")
+    if "**" in pattern:
+        return matcher(f"/{pattern}" if is_anchored else f"*/{pattern.removeprefix('**/')}")(f"/{name}")
+    wanted, parts = pattern.split("/"), name.split("/")
+    parts = parts if is_anchored else parts[-len(wanted) :]
+    return len(parts) == len(wanted) and all(matcher(one)(part) for one, part in zip(wanted, parts, strict=True))
+
+
+class _Transfer:
+    def __init__(self, run: Invocation, options: Parsed, target: str) -> None:
+        self._run = run
+        self._options = options
+        self._target = target
+        self._rules = list(_rules(run, options))
+        self._recurses = options.has("r") or (options.has("a") and not options.has("files-from"))
+        self._deletes = options.has("delete", "delete-excluded") and (self._recurses or options.has("d"))
+        self._sent: set[str] = set()
+        self._mirrored: dict[str, None] = {}  # the folders, relative to the target, that were sent whole
+
+    def send(self, source: str, *, is_alone: bool) -> None:
+        run, target = self._run, self._target
+        spelled = source.partition(":")[2] if is_remote(source) else source
+        if self._options.has("R", "files-from"):
+            name = re.sub(r"^(?:\.?/)+|^\.$", "", spelled.rpartition("/./")[2]).rstrip("/")
+        else:
+            name = "" if spelled.rpartition("/")[2] in ("", ".", "..") else name_of(spelled)
+        name = derived(name, source)
+        goes_inside = not is_alone or target.endswith("/") or run.is_folder(target) or self._options.has("R")
+        if is_remote(source) or run.kind(source) is None:
+            self._send_unseen(joined(target, name.replace("*", HOLE)) if goes_inside else target)
+            return
+        run.read(source)
+        if run.kind(source, follow=self._options.has("L")) is not Kind.FOLDER:
+            if self._keeps("", name, False):
+                self._sent.add(name)
+                self._send_file(source, joined(target, name) if goes_inside else target)
+        elif (self._recurses or self._options.has("d")) and (not name or self._keeps("", name, True)):
+            self._send_folder(source, name)
+
+    def _keeps(self, folder: str, name: str, is_folder: bool) -> bool:
+        self._run.shell.budget.check()
+        path = joined(folder, name)
+        return next((sign == "+" for sign, pattern in self._rules if _matches(pattern, path, is_folder)), True)
+
+    def _send_unseen(self, destination: str) -> None:
+        if is_remote(self._target):
+            return
+        if not self._run.is_folder(destination):
+            self._run.write(destination, follow=False)
+            return
+        self._run.change_below(destination)
+        if self._deletes:
+            self._run.change_below(destination, Action.DELETE)
+
+    def _send_folder(self, source: str, name: str) -> None:
+        run, destination = self._run, joined(self._target, name)
+        if is_remote(self._target) and not self._options.has("remove-source-files"):
+            return
+        found = members(run, source, partial(self._keeps, name))
+        if found is None:
+            if exists(run, destination):
+                self._send_unseen(destination)
+            elif not is_remote(self._target):
+                run.copy(source, destination)
+            if self._options.has("remove-source-files"):
+                run.change_below(source, Action.DELETE)
+            return
+        self._mirrored[name] = None
+        self._sent.add(name)
+        for inner, kind in {"": Kind.FOLDER, **found}.items():
+            self._sent.add(joined(name, inner))
+            if kind is not Kind.FOLDER and (self._recurses or "/" not in inner):
+                self._send_file(joined(source, inner), joined(destination, inner))
+            elif kind is Kind.FOLDER and not is_remote(self._target):
+                run.make_folder(joined(destination, inner))
+
+    def _send_file(self, source: str, destination: str) -> None:
+        run, options = self._run, self._options
+        is_there = exists(run, destination)
+        if options.has("ignore-existing" if is_there else "existing"):
+            return
+        if options.has("u") and is_up_to_date(run, source, destination):
+            return
+        if not is_remote(self._target) and not self._looks_the_same(source, destination):
+            if is_there and options.has("b", "backup-dir"):
+                folder = options.value("backup-dir")
+                backup = joined(joined(self._target, folder), name_of(destination)) if folder else destination
+                run.write(derived(backup + (options.value("suffix") or ("" if folder else "~")), destination))
+            run.copy(source, destination, follow=False, keep_links=options.has("a", "l") and not options.has("L"))
+        if options.has("remove-source-files"):
+            run.delete(source)
+
+    def _looks_the_same(self, source: str, destination: str) -> bool:
+        if self._options.has("I", "c", "chmod", "chown"):
+            return False
+        one, other = (disk_status(self._run, path) for path in (source, destination))
+        if one is None or other is None:
+            return False
+        return (one.st_size, one.st_mtime_ns, one.st_mode) == (other.st_size, other.st_mtime_ns, other.st_mode)
+
+    def delete_extras(self) -> None:
+        if not self._deletes or is_remote(self._target):
+            return
+        for name in self._mirrored:
+            folder = joined(self._target, name)
+            is_exposed = partial(self._keeps, name)
+            found = members(self._run, folder, *([] if self._options.has("delete-excluded") else [is_exposed]))
+            if found is None:
+                self._run.change_below(folder, Action.DELETE)
+            for inner in reversed(found or {}):
+                if joined(name, inner) not in self._sent:
+                    self._run.delete(joined(folder, inner))

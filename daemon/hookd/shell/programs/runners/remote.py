@@ -1,0 +1,106 @@
+"""Programs that run a command in a container or on another machine."""
+
+from collections.abc import Sequence
+
+from hookd.common.paths import name_of
+from hookd.host.files import Kind
+from hookd.model.effects import HOLE, Run
+from hookd.shell.interpreter import Shell
+from hookd.shell.invocation import Invocation
+from hookd.shell.options import Options, Parsed
+from hookd.shell.overlay import Entry
+from hookd.shell.programs import program
+from hookd.shell.programs.runners.wrappers import leading
+from hookd.shell.state import State
+
+DOCKER = leading("H,host= c,context= config= l,log-level=")
+COMPOSE = leading("f,file= p,project-name= profile= env-file= project-directory= progress= ansi=")
+CONTAINER = leading(
+    "e,env= env-file= u,user= w,workdir= v,volume= mount= name= p,publish= network,net= entrypoint= platform= "
+    "l,label= h,hostname= m,memory= cpus= gpus= add-host= cap-add= cap-drop= device= restart= pull= tmpfs= "
+    "shm-size= ulimit= security-opt= volumes-from= link= dns= pid= ipc= userns= log-driver= log-opt= a,attach= "
+    "index= expose= group-add= health-cmd= health-interval= stop-signal= runtime= d,detach"
+)
+OUTPUT = Options("o,output=")
+KUBECTL = Options("n,namespace= c,container= context= kubeconfig= cluster= s,server= f,filename= l,selector= o,output=")
+SSH = leading("B= b= c= D= E= e= F= I= i= J= L= l= m= O= o= P= p= Q= R= S= W= w=")
+
+DOCKER_GROUPS = ("container", "image", "volume", "network", "system")
+DOCKER_QUERIES = {"ps", "ls", "images", "logs", "inspect", "version", "info", "stats", "top", "port", "history", "help"}
+# These change only what the engine itself holds.
+DOCKER_CHORES = {"pull", "push", "tag", "stop", "kill", "rm", "rmi", "prune", "down"}
+
+
+def run_elsewhere(run: Invocation, command: Sequence[str]) -> None:
+    """Record which programs the command runs. Its folder is unknown, and its files are not this machine's."""
+    shell = Shell(run.shell.host)
+    shell.files.put("/", Entry(Kind.FOLDER))
+    shell.stdin, shell.doubt, shell.scripts = run.stdin, run.shell.doubt, run.shell.scripts
+    shell.depth = run.shell.depth
+    if command:
+        shell.run_program(list(command), State(HOLE, {}), run.source)
+    run.shell.effects += [effect for effect in shell.effects if type(effect) is Run]
+
+
+@program("docker", "podman", "nerdctl", "docker-compose", "podman-compose")
+def docker(run: Invocation) -> None:
+    words = ["compose", *run.args] if run.name.endswith("compose") else DOCKER.parse(run.args).operands
+    is_compose = words[:1] == ["compose"]
+    if is_compose or (words and words[0] in DOCKER_GROUPS):
+        words = COMPOSE.parse(words[1:]).operands
+    action, *rest = words or ["help"]
+    if action in ("run", "exec", "create"):
+        options = CONTAINER.parse(rest)
+        run.unknown("the container may write to folders that it shares", _writable_mounts(options))
+        run_elsewhere(run, options.values("entrypoint") + options.operands[1:])
+    elif action == "cp":
+        _copy_out(run, Options().parse(rest).operands)
+    elif action in ("save", "export", "config"):
+        for file in OUTPUT.parse(rest).values("o"):
+            run.write(file)
+    elif action not in DOCKER_QUERIES and action not in DOCKER_CHORES:
+        run.unknown("a container may write to folders that it shares")
+
+
+def _writable_mounts(options: Parsed) -> list[str]:
+    sources = []
+    for volume in options.values("v"):
+        source, *rest = volume.split(":")
+        if rest and source.startswith(("/", ".", HOLE)) and "ro" not in rest[-1].split(","):
+            sources.append(source)
+    for mount in options.values("mount"):
+        fields = {key: value for key, _, value in (field.partition("=") for field in mount.split(","))}
+        if fields.get("type") == "bind" and fields.get("readonly", fields.get("ro", "false")) in ("false", "0"):
+            sources.append(fields.get("source") or fields.get("src", ""))
+    return sources
+
+
+def _copy_out(run: Invocation, operands: list[str]) -> None:
+    if len(operands) != 2 or ":" not in operands[0] or operands[1] == "-":
+        return
+    name, destination = name_of(operands[0].partition(":")[2]), operands[1]
+    target = f"{destination}/{name}" if run.is_folder(destination) else destination
+    if run.is_folder(target):
+        run.change_below(target)
+    else:
+        run.write(target)
+
+
+@program("kubectl", "oc")
+def kubectl(run: Invocation) -> None:
+    options = KUBECTL.parse(run.args)
+    action, *rest = options.operands or ["help"]
+    if action in ("exec", "run", "debug"):
+        run_elsewhere(run, rest[1:] if options.before_dashes is None else options.operands[options.before_dashes :])
+    elif action == "cp":
+        _copy_out(run, rest)
+
+
+@program("ssh")
+def ssh(run: Invocation) -> None:
+    before = SSH.parse(run.args)
+    after = SSH.parse(before.operands[1:])  # options may follow the host
+    for log in before.values("E") + after.values("E"):
+        run.write(log, append=True)
+    if before.operands:
+        run_elsewhere(run, ["sh", "-c", " ".join(after.operands)] if after.operands else ["sh"])

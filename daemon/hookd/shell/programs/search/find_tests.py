@@ -1,0 +1,153 @@
+"""The tests of find's expression. Each answers true, false, or None when that cannot be known."""
+
+import math
+import os
+import re
+import stat
+import time
+from collections.abc import Callable
+
+from msgspec import Struct
+
+from hookd.host.files import Kind
+from hookd.model.effects import HOLE
+from hookd.shell.globs import matcher
+from hookd.shell.invocation import Invocation
+from hookd.shell.programs.files.pathnames import name_part
+from hookd.shell.regexes import compile_posix, matchable
+
+
+class Found(Struct):
+    spelled: str
+    start: str
+    path: str  # real, and past a symlink that find follows
+    kind: Kind | None  # None for the stand-in for everything that a walk would find
+    depth: int
+
+
+Test = Callable[[Found], bool | None]
+
+KINDS = {"f": Kind.FILE, "d": Kind.FOLDER, "l": Kind.LINK} | dict.fromkeys("bcps", Kind.SPECIAL)
+SIZE_UNITS = {"": 512, "b": 512, "c": 1, "w": 2, "k": 1 << 10, "M": 1 << 20, "G": 1 << 30}
+COUNTS = {"-links": "st_nlink", "-inum": "st_ino", "-uid": "st_uid", "-gid": "st_gid"}
+CLASSES = {"u": 0o700, "g": 0o070, "o": 0o007, "a": 0o777}
+PERMISSIONS = {"r": 0o444, "w": 0o222, "x": 0o111}
+
+_FROM_EMACS = {"+": r"\+", "?": r"\?", r"\+": "+", r"\?": "?"}
+_AMOUNT = re.compile(r"([-+]?)([0-9]{1,18})([a-zA-Z]?)")
+
+
+def undecided(_found: Found) -> None:
+    return None
+
+
+def status_on_disk(run: Invocation, path: str) -> os.stat_result | None:
+    return run.files.status(path) if run.files.is_as_on_disk(path) else None
+
+
+def build_test(run: Invocation, name: str, value: str, dialect: str) -> Test:
+    """`dialect` is that of `-regextype`."""
+    if HOLE in value:
+        return undecided
+    ignore_case = name.startswith("-i")
+    match name:
+        case "-name" | "-iname":
+            matches = _glob(value, ignore_case)
+            return lambda found: matches(name_part(found.spelled))
+        case "-path" | "-ipath" | "-wholename" | "-iwholename":
+            matches = _glob(value, ignore_case)
+            return lambda found: matches(found.spelled)
+        case "-lname" | "-ilname":
+            matches = _glob(value, ignore_case)
+            return lambda found: found.kind is Kind.LINK and matches(run.files.link_target(found.path))
+        case "-regex" | "-iregex":
+            return _regex_test(value, dialect, ignore_case)
+        case "-type":
+            kinds = [KINDS.get(letter) for letter in value.split(",")]
+            return lambda found: found.kind in kinds
+        case "-xtype":
+            kinds = [KINDS.get(letter) for letter in value.split(",")]
+            return lambda found: (run.kind(found.path) or Kind.LINK) in kinds
+        case "-empty":
+            return lambda found: _is_empty(run, found)
+    test = _status_test(run, name, value)
+    return (lambda found: (status := status_on_disk(run, found.path)) and test(status)) if test else undecided
+
+
+def _glob(pattern: str, ignore_case: bool) -> Callable[[str], bool]:
+    """find knows nothing of the shell's `@(a|b)`."""
+    return matcher(re.sub(r"(?<!\\)[()]", r"\\\g<0>", pattern), ignore_case=ignore_case)
+
+
+def _regex_test(pattern: str, dialect: str, ignore_case: bool) -> Test:
+    if dialect == "emacs":  # basic syntax, except that `+` and `?` need no backslash
+        pattern = re.sub(r"\[[^\]]{1,500}\]|\\?[+?]|\\.", lambda token: _FROM_EMACS.get(token[0], token[0]), pattern)
+    extended = dialect.endswith(("extended", "egrep", "awk"))
+    regex = compile_posix(pattern, extended=extended, ignore_case=ignore_case)
+    return (lambda found: regex.fullmatch(matchable(found.spelled)) is not None) if regex else undecided
+
+
+def _is_empty(run: Invocation, found: Found) -> bool | None:
+    if found.kind is not Kind.FILE:
+        return found.kind is Kind.FOLDER and not run.files.entries(found.path)
+    if status := status_on_disk(run, found.path):
+        return status.st_size == 0
+    text = run.files.contents(found.path).plain_text()
+    return None if text is None else not text
+
+
+def _status_test(run: Invocation, name: str, value: str) -> Callable[[os.stat_result], bool] | None:
+    if name in ("-newer", "-samefile"):
+        other = status_on_disk(run, run.path(value, follow=False) or HOLE)
+        if name == "-newer":
+            return other and (lambda status: status.st_mtime_ns > other.st_mtime_ns)
+        return other and (lambda status: os.path.samestat(status, other))
+    if name == "-perm":
+        return _mode_test(value)
+    if name == "-executable":
+        return _mode_test("/111")
+    amount = _AMOUNT.fullmatch(value)
+    if amount is None:
+        return None
+    measure, limit = _measure(name, amount[3], is_bound=bool(amount[1])), int(amount[2])
+    if measure is None:
+        return None
+    wanted = {"+": 1, "-": -1, "": 0}[amount[1]]
+    return lambda status: ((measured := measure(status)) > limit) - (measured < limit) == wanted
+
+
+def _measure(name: str, unit: str, *, is_bound: bool) -> Callable[[os.stat_result], float] | None:
+    if name == "-size" and unit in SIZE_UNITS:
+        return lambda status: math.ceil(status.st_size / SIZE_UNITS[unit])
+    if name in COUNTS:
+        return lambda status: int(getattr(status, COUNTS[name]))
+    if unit or name[2:] not in ("time", "min"):
+        return None
+    now, field = time.time(), f"st_{name[1]}time"
+    if name[2:] == "time":
+        return lambda status: int((now - getattr(status, field)) // 86400)
+    rounded = float if is_bound else math.ceil
+    return lambda status: float(rounded((now - getattr(status, field)) / 60))
+
+
+def _mode_test(value: str) -> Callable[[os.stat_result], bool] | None:
+    bits = _mode_bits(value.lstrip("-/+"))
+    if bits is None:
+        return None
+    if value[0] == "-":
+        return lambda status: status.st_mode & bits == bits
+    if value[0] in "/+":
+        return lambda status: not bits or bool(status.st_mode & bits)
+    return lambda status: stat.S_IMODE(status.st_mode) == bits
+
+
+def _mode_bits(mode: str) -> int | None:
+    if re.fullmatch("[0-7]{1,5}", mode):
+        return int(mode, 8)
+    bits = 0
+    for clause in mode.split(","):
+        if not (parts := re.fullmatch("([ugoa]{0,4})[+=]([rwx]{0,3})", clause)):
+            return None
+        for who in parts[1] or "a":
+            bits |= CLASSES[who] & sum(PERMISSIONS[letter] for letter in set(parts[2]))
+    return bits
