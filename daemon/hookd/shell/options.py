@@ -1,20 +1,29 @@
 """The one option parser that every program model uses."""
 
+import re
 from collections.abc import Sequence
 
 from hookd.shell.values import sweep_of, swept
 
 
 class Parsed:
-    __slots__ = ("before_dashes", "given", "operands")
+    __slots__ = ("before_dashes", "given", "operands", "sequence")
 
     def __init__(self) -> None:
         self.given: dict[str, list[str]] = {}  # by each option's first name
         self.operands: list[str] = []
         self.before_dashes: int | None = None  # how many operands stand before `--`
+        self.sequence: list[tuple[str | None, str]] = []  # each option and its value, in order; None for an operand
 
     def has(self, *names: str) -> bool:
         return not self.given.keys().isdisjoint(names)
+
+    def has_only(self, *names: str) -> bool:
+        """Whether no other option is given."""
+        return self.given.keys() <= set(names)
+
+    def count(self, name: str) -> int:
+        return sum(option == name for option, _ in self.sequence)
 
     def values(self, name: str) -> list[str]:
         return self.given.get(name, [])
@@ -23,13 +32,23 @@ class Parsed:
         """The last one given."""
         return values[-1] if (values := self.given.get(name)) else None
 
+    def split_at_dashes(self) -> tuple[list[str], list[str]]:
+        """The operands before and after `--`."""
+        count = len(self.operands) if self.before_dashes is None else self.before_dashes
+        return self.operands[:count], self.operands[count:]
+
+    def add(self, name: str, values: Sequence[str] = ()) -> None:
+        self.given.setdefault(name, []).extend(values)
+        self.sequence.append((name, values[0] if values else ""))
+
 
 class Options:
     """Built from a line such as `"n,quiet e,expression= i,in-place=? arg=2"`.
 
     Commas join the names of one option. `=` takes a value, `=2` two, and `=?` one only if it is attached. An option
     that is not listed takes none. With `in_order` the first operand ends the options, as for a wrapper; with
-    `single_dash`, `-name` is one long option, as in Go.
+    `single_dash`, `-name` is one long option, as in Go. By custom, `other,...=` gathers the options that a model only
+    has to step over.
     """
 
     def __init__(self, spec: str = "", *, in_order: bool = False, single_dash: bool = False) -> None:
@@ -51,6 +70,7 @@ class Options:
                 break
             if len(argument) < 2 or argument[0] != "-":
                 parsed.operands.append(argument)
+                parsed.sequence.append((None, argument))
                 if self._in_order:
                     break
             elif argument[1] == "-" or self._single_dash:
@@ -59,6 +79,7 @@ class Options:
             else:
                 self._cluster(argument, rest, parsed)
         parsed.operands += reversed(rest)
+        parsed.sequence += [(None, operand) for operand in reversed(rest)]
         return parsed
 
     def _long(self, name: str) -> tuple[str, str | None]:
@@ -74,13 +95,28 @@ class Options:
             if option[1] is not None:
                 self._take(option, argument[end:] or None, rest, parsed)
                 return
-            parsed.given.setdefault(option[0], [])
+            parsed.add(option[0])
 
     @staticmethod
     def _take(option: tuple[str, str | None], attached: str | None, rest: list[str], parsed: Parsed) -> None:
         name, count = option
-        values = parsed.given.setdefault(name, [])
         if attached is not None:
-            values.append(attached)
-        elif count is not None and count != "?":
-            values += [rest.pop() for _ in range(min(int(count or 1), len(rest)))]
+            parsed.add(name, [attached])
+        elif count is None or count == "?":
+            parsed.add(name)
+        else:
+            parsed.add(name, [rest.pop() for _ in range(min(int(count or 1), len(rest)))])
+
+
+def leading(spec: str = "") -> Options:
+    """Options that end where a command starts."""
+    return Options(spec, in_order=True)
+
+
+def without_dashes(words: Sequence[str]) -> list[str]:
+    """The words, less the `--` that may stand before a command."""
+    return list(words[1:] if words and words[0] == "--" else words)
+
+
+def number(text: str | None) -> int | None:
+    return int(text) if text and re.fullmatch(r"[-+]?[0-9]{1,18}", text) else None

@@ -7,11 +7,15 @@ import pkgutil
 import re
 from collections.abc import Callable
 from functools import cache
+from typing import TypeVar
 
 from hookd.common.modules import import_with_submodules
 from hookd.shell.invocation import Invocation
+from hookd.shell.options import Options, Parsed
 
 Model = Callable[[Invocation], None]
+ParsedModel = Callable[[Invocation, Parsed], None]
+Row = TypeVar("Row")
 
 _DECORATION = re.compile(
     r"-?\d[\d.]{0,9}$|^g(?=(?:sed|awk|tar|find|grep|xargs|patch|make|cp|mv|rm|ln|ls|cat|head|tail|sort|stat|tee|dd|"
@@ -34,6 +38,28 @@ def program(*names: str, silent: bool = False) -> Callable[[Model], Model]:
         return model
 
     return register
+
+
+def takes(spec: str = "", *, in_order: bool = False, single_dash: bool = False) -> Callable[[ParsedModel], Model]:
+    """Hand a model its parsed `Options`. It is not called when one named `help` or `version` is given."""
+    parser = Options(spec, in_order=in_order, single_dash=single_dash)
+
+    def wrap(model: ParsedModel) -> Model:
+        def parse_first(run: Invocation) -> None:
+            options = parser.parse(run.args)
+            if options.has("help", "version", "v", "verbose"):
+                run.has_printed = False  # even a silent program prints then
+            if not options.has("help", "version"):
+                model(run, options)
+
+        return parse_first
+
+    return wrap
+
+
+def each(names: str, row: Row) -> dict[str, Row]:
+    """Rows of a table that are the same for several programs."""
+    return dict.fromkeys(names.split(), row)
 
 
 @cache

@@ -6,7 +6,8 @@ from itertools import zip_longest
 from hookd.model.effects import HOLE
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Parsed
-from hookd.shell.programs.files import exists, joined, listed_in, output_to, writer
+from hookd.shell.programs import program, takes
+from hookd.shell.programs.files import exists, listed_in, output_to, path_in
 
 _CURL = (
     "o,output= O,remote-name,remote-name-all J,remote-header-name output-dir= url= T,upload-file= K,config= no-clobber "
@@ -35,7 +36,8 @@ def _split(url: str) -> tuple[str, str, str]:
     return host, HOLE if HOLE in host and not path else path.rpartition("/")[2], query
 
 
-@writer("curl", takes=_CURL, silent=False)
+@program("curl")
+@takes(_CURL)
 def curl(run: Invocation, options: Parsed) -> None:
     attached = [match[1] for value in options.values("d") if (match := _ATTACHED_FILE.match(value))]
     for file in attached + options.values("T"):
@@ -49,7 +51,7 @@ def curl(run: Invocation, options: Parsed) -> None:
         if output is None and options.has("O"):
             output = HOLE if options.has("J") else _split(url)[1]
         if output not in (None, "-"):
-            output = joined(options.value("output-dir") or "", re.sub(r"#\d", HOLE, output))
+            output = path_in(options.value("output-dir") or "", re.sub(r"#\d", HOLE, output))
         _transfer(run, options, url, output or "-")
 
 
@@ -65,7 +67,8 @@ def _transfer(run: Invocation, options: Parsed, url: str, output: str) -> None:
         output_to(run, output)
 
 
-@writer("wget", takes=_WGET, silent=False)
+@program("wget")
+@takes(_WGET)
 def wget(run: Invocation, options: Parsed) -> None:
     for file in options.values("post-file"):
         run.read(file)
@@ -89,9 +92,9 @@ def _save(run: Invocation, options: Parsed, url: str, keeps_old: bool) -> None:
     host, name, query = _split(url)
     if options.has("r"):
         is_flat = options.has("no-directories", "no-host-directories") or {"d", "H"} & set(options.values("n"))
-        run.change_below(folder if is_flat else joined(folder, host))
+        run.change_below(folder if is_flat else path_in(folder, host))
         return
-    path = joined(folder, HOLE if options.has("content-disposition") else (name or "index.html") + query)
+    path = path_in(folder, HOLE if options.has("content-disposition") else (name or "index.html") + query)
     if options.has("N") or not exists(run, path):
         run.write(path)
     elif not keeps_old:

@@ -5,9 +5,8 @@ import operator
 from hookd.model.effects import HOLE
 from hookd.shell.invocation import Invocation
 from hookd.shell.listing import terminated
-from hookd.shell.options import Options
-from hookd.shell.programs import program
-from hookd.shell.programs.text import number
+from hookd.shell.options import Parsed, number
+from hookd.shell.programs import program, takes
 
 QUIET = "sleep usleep wait sync disown"
 PROCESSES = "ps pgrep pidof pstree kill pkill killall lsof fuser top htop jobs bg fg"
@@ -20,8 +19,6 @@ TERMINAL = "tput clear reset stty yes pbcopy pbpaste"
 SHELL = "umask ulimit hash rehash dirs times caller compgen complete unalias help"
 LOOKUPS = "man apropos whatis whereis bc factor numfmt"
 
-SEQ = Options("s,separator= f,format= w,equal-width")
-FLAGS = Options()
 MAX_SEQUENCE = 100  # a loop over a longer one is followed once, with an unknown number
 OPERATIONS = {"+": operator.add, "-": operator.sub, "*": operator.mul}
 
@@ -37,22 +34,23 @@ def inert(_run: Invocation) -> None:
 
 
 @program("type")
-def type_(run: Invocation) -> None:
-    options = FLAGS.parse(run.args)
+@takes()
+def type_(run: Invocation, options: Parsed) -> None:
     if options.has("p", "P"):
         run.execute(["which", *options.operands])
 
 
 @program("printenv")
-def printenv(run: Invocation) -> None:
-    if names := FLAGS.parse(run.args).operands:
+@takes()
+def printenv(run: Invocation, options: Parsed) -> None:
+    if names := options.operands:
         values = [run.cwd if name == "PWD" else run.variable(name) for name in names]
         run.print(terminated(HOLE if value is None else value for value in values))
 
 
 @program("seq")
-def seq(run: Invocation) -> None:
-    options = SEQ.parse(run.args)
+@takes("s,separator= f,format= w,equal-width")
+def seq(run: Invocation, options: Parsed) -> None:
     match [number(operand) for operand in options.operands]:
         case [int(last)]:
             first, step = 1, 1

@@ -1,7 +1,7 @@
 import pytest
-from hookd.shell.programs.files.diffs import read_diffs
 
 from hookd.host.budget import Budget
+from hookd.shell.programs.files.diffs import read_diffs
 from tests.support.programs import require
 
 SETUP = """

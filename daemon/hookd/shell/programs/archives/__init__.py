@@ -1,4 +1,4 @@
-"""What archivers share: knowing an archive's members, on disk or in a pipe, and unpacking them."""
+"""Archivers and compressors: knowing an archive's members, on disk or in a pipe, and unpacking them."""
 
 import os
 from collections.abc import Callable, Iterable
@@ -8,9 +8,9 @@ from hookd.host.files import Kind
 from hookd.model.effects import HOLE
 from hookd.shell.invocation import Invocation
 from hookd.shell.overlay import Entry
-from hookd.shell.programs.files import exists, joined, members
+from hookd.shell.programs.files import exists, members, path_in
 from hookd.shell.recorder import MAX_LISTED_MEMBERS
-from hookd.shell.values import swept
+from hookd.shell.values import Stream, swept
 
 Listing = list[Member] | None
 
@@ -41,19 +41,19 @@ def archive_at(run: Invocation, spelled: str) -> Packed:
 
 def gather(run: Invocation, folder: str, name: str, keep: Callable[[str], bool], *, recursive: bool = True) -> Listing:
     """The members that packing `name`, relative to `folder`, adds."""
-    source = joined(folder, name)
+    source = path_in(folder, name)
     kind = run.kind(source, follow=False)
     if kind is None:
         return None
     if not keep(name):
         return []
-    below = members(run, source, lambda inner, _: keep(joined(name, inner))) if recursive else {}
+    below = members(run, source, lambda inner, _: keep(path_in(name, inner))) if recursive else {}
     if below is None:
         return None
-    return [Member(name, kind), *(Member(joined(name, inner), kind) for inner, kind in below.items())]
+    return [Member(name, kind), *(Member(path_in(name, inner), kind) for inner, kind in below.items())]
 
 
-def combined(listings: Iterable[Listing]) -> Listing:
+def _combined(listings: Iterable[Listing]) -> Listing:
     found = []
     for listing in listings:
         if listing is None:
@@ -64,9 +64,18 @@ def combined(listings: Iterable[Listing]) -> Listing:
 
 def remove_packed(run: Invocation, folder: str, name: str, listing: Listing) -> None:
     if listing is None:
-        run.delete(joined(folder, name), recursive=True)
+        run.delete(path_in(folder, name), recursive=True)
     for member in reversed(listing or []):
-        run.delete(joined(folder, member.name))
+        run.delete(path_in(folder, member.name))
+
+
+def put_archive(run: Invocation, spelled: str, listings: Callable[[], Iterable[Listing]]) -> None:
+    """Write an archive to a file, or to standard output for `-`."""
+    packed = Packed(lambda: _combined(listings()))
+    if spelled == "-":
+        run.print(packed)
+    else:
+        run.write(spelled, Stream(packed))
 
 
 def print_names(run: Invocation, listing: Callable[[], Listing]) -> None:
@@ -88,11 +97,11 @@ def unpack(run: Invocation, listing: Listing, folder: str, *, keeps_old: bool = 
     if len(listing) > MAX_LISTED_MEMBERS:
         tops = {os.path.normpath(member.name).partition("/")[0] for member in listing if "/" in member.name}
         for top in sorted(tops - {"."}):
-            run.change_below(joined(folder, top))
+            run.change_below(path_in(folder, top))
         listing = [member for member in listing if "/" not in os.path.normpath(member.name)]
     for member in listing:
         run.shell.budget.check()
-        path = swept(joined(folder, member.name), "the archive")
+        path = swept(path_in(folder, member.name), "the archive")
         if member.kind is Kind.FOLDER:
             run.make_folder(path)
         elif keeps_old and exists(run, path):

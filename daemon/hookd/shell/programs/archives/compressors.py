@@ -4,8 +4,9 @@ from hookd.host.files import Kind
 from hookd.model.effects import HOLE
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Parsed
+from hookd.shell.programs import program, takes
 from hookd.shell.programs.archives import archive_at
-from hookd.shell.programs.files import derived, exists, joined, members, writer
+from hookd.shell.programs.files import derived, exists, members, path_in
 from hookd.shell.values import Stream
 
 _FAMILIES = {
@@ -24,11 +25,10 @@ _KEEP_THEIR_INPUT = (".zst", ".br")
 _SHORT_TAR_ENDINGS = (".tgz", ".tbz", ".tbz2", ".txz", ".tzst")
 
 
-@writer(
-    *_ENDINGS,
-    takes="c,stdout,to-stdout d,decompress,uncompress k,keep t,test l,list r,recursive f,force S,suffix= o,output= "
-    "T,threads= p,processes= F,format= C,check= M,memlimit= D= quality= rm,j help,h version,V",
-    silent=False,
+@program(*_ENDINGS)
+@takes(
+    "c,stdout,to-stdout d,decompress,uncompress k,keep t,test l,list r,recursive f,force S,suffix= o,output= "
+    "T,threads= p,processes= F,format= C,check= M,memlimit= D= quality= rm,j help,h version,V"
 )
 def compress(run: Invocation, options: Parsed) -> None:
     for operand in options.operands or ["-"]:
@@ -37,7 +37,7 @@ def compress(run: Invocation, options: Parsed) -> None:
         elif options.has("r") and (found := members(run, operand)) is not None:
             for name, kind in found.items():
                 if kind is Kind.FILE:
-                    _convert(run, options, joined(operand, name))
+                    _convert(run, options, path_in(operand, name))
         elif options.has("r") and not options.has("c", "t", "l"):
             run.change_below(operand)
 

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterator
-from itertools import pairwise
 
 from hookd.host.archives import Member
 from hookd.model.effects import HOLE
@@ -14,13 +13,13 @@ from hookd.shell.programs.archives import (
     Listing,
     Packed,
     archive_at,
-    combined,
     gather,
     print_names,
+    put_archive,
     remove_packed,
     unpack,
 )
-from hookd.shell.programs.files import is_remote, joined, listed_in
+from hookd.shell.programs.files import is_remote, listed_in, path_in, write_unseen
 from hookd.shell.programs.text.sed_script import filtered
 from hookd.shell.values import Stream
 
@@ -36,24 +35,24 @@ _KEYS_WITH_A_VALUE = "fCTXgIbHNKLVF"
 
 @program("tar", "bsdtar", "gnutar")
 def tar(run: Invocation) -> None:
-    arguments = list(_with_dashes(run.args))
-    options = TAR.parse(arguments)
+    options = TAR.parse(list(_with_dashes(run.args)))
     if options.has("help", "version"):
         return
     archive = options.value("f") or "-"
     for file in options.values("g") + options.values("index-file"):
         run.write(file)
     if options.has("c", "r", "u"):
-        _create(run, options, archive, _groups(run, arguments))
+        _create(run, options, archive)
     elif options.has("A", "delete"):
         run.edit(archive)
     else:
-        run.read(archive if archive != "-" else "")
+        if archive != "-":
+            run.read(archive)
         packed = archive_at(run, archive)
         if options.has("x") and options.has("to-command"):
             run.execute(["sh", "-c", *options.values("to-command")], stdin=Stream(HOLE))
         elif options.has("x") and not options.has("O"):
-            _extract(run, options, packed.listing(), _groups(run, arguments))
+            _extract(run, options, packed.listing())
         elif options.has("t") and not options.has("v"):
             print_names(run, lambda: _selected(run, options, packed.listing(), options.operands))
 
@@ -69,17 +68,15 @@ def _with_dashes(arguments: list[str]) -> Iterator[str]:
     yield from rest
 
 
-def _groups(run: Invocation, arguments: list[str]) -> list[tuple[str, list[str]]]:
+def _groups(run: Invocation, options: Parsed) -> list[tuple[str, list[str]]]:
     """Each folder with its names: `-C` applies to those after it. With no names at all, only the last folder."""
-    starts = [index for index, word in enumerate(arguments) if word.startswith(("-C", "--dir"))]
-    folder, groups = ".", []
-    for start, end in pairwise([0, *starts, len(arguments)]):
-        options = TAR.parse(arguments[start:end])
-        for step in options.values("C"):
-            folder = run.path(joined(folder, step)) or joined(folder, step)
-        if names := options.operands + [name for file in options.values("T") for name in listed_in(run, file)]:
-            groups.append((folder, names))
-    return groups or [(folder, [])]
+    folder, groups = ".", dict[str, list[str]]()
+    for name, value in options.sequence:
+        if name == "C":
+            folder = run.path(path_in(folder, value)) or path_in(folder, value)
+        elif name in (None, "add-file", "T"):
+            groups.setdefault(folder, []).extend(listed_in(run, value) if name == "T" else [value])
+    return list(groups.items()) or [(folder, [])]
 
 
 def _keeper(run: Invocation, options: Parsed) -> Callable[[str], bool]:
@@ -89,36 +86,32 @@ def _keeper(run: Invocation, options: Parsed) -> Callable[[str], bool]:
     return lambda name: not any(test(f"/{name}/") for test in tests)
 
 
-def _create(run: Invocation, options: Parsed, archive: str, groups: list[tuple[str, list[str]]]) -> None:
+def _create(run: Invocation, options: Parsed, archive: str) -> None:
     keep, removes = _keeper(run, options), options.has("remove-files")
     earlier = Packed(list) if options.has("c") or not run.kind(archive) else archive_at(run, archive)
     listings = []
-    for folder, names in groups:
+    for folder, names in _groups(run, options):
         for name in names:
-            run.read(joined(folder, name))
+            run.read(path_in(folder, name))
             is_needed = removes or run.shell.wants_lists()
             listing = gather(run, folder, name, keep, recursive=not options.has("no-recursion")) if is_needed else None
             listings.append(listing and _renamed(run, options, listing))
             if removes:
                 remove_packed(run, folder, name, listing)
-    packed = Packed(lambda: combined([earlier.listing(), *listings]))
-    if archive == "-":
-        run.print(packed)
-    elif not is_remote(archive):
-        run.write(archive, Stream(packed))
+    if not is_remote(archive):
+        put_archive(run, archive, lambda: [earlier.listing(), *listings])
 
 
-def _extract(run: Invocation, options: Parsed, listing: Listing, groups: list[tuple[str, list[str]]]) -> None:
+def _extract(run: Invocation, options: Parsed, listing: Listing) -> None:
     count = options.value("strip-components") or "0"
-    for folder, names in groups:
+    for folder, names in _groups(run, options):
         if options.has("one-top-level"):
             stem = os.path.basename(options.value("f") or HOLE).partition(".t")[0]
-            folder = joined(folder, options.value("one-top-level") or stem)
+            folder = path_in(folder, options.value("one-top-level") or stem)
         chosen = _selected(run, options, listing, names + options.values("include"))
         if chosen is None and names and count == "0" and not options.has("transform"):
             for name in names:
-                path = joined(folder, name.replace("*", HOLE))
-                (run.change_below if run.is_folder(path) else run.write)(path)
+                write_unseen(run, path_in(folder, name.replace("*", HOLE)))
             continue
         chosen = _renamed(run, options, chosen) if chosen is not None and count.isdecimal() else None
         stripped = chosen and list(_stripped(chosen, int(count[:9]), options.has("P")))

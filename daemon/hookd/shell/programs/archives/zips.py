@@ -1,7 +1,6 @@
 """zip, unzip, 7-Zip and cpio."""
 
 from collections.abc import Callable
-from itertools import takewhile
 
 from hookd.common.paths import name_of
 from hookd.host.archives import Member
@@ -10,14 +9,13 @@ from hookd.model.effects import HOLE
 from hookd.shell.globs import matcher
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Options, Parsed
-from hookd.shell.programs import program
-from hookd.shell.programs.archives import Listing, Packed, archive_at, combined, gather, remove_packed, unpack
-from hookd.shell.programs.files import exists, is_declined, joined, listed_in, writer
-from hookd.shell.values import Stream
+from hookd.shell.programs import program, takes
+from hookd.shell.programs.archives import Listing, Packed, archive_at, gather, put_archive, remove_packed, unpack
+from hookd.shell.programs.files import exists, is_declined, listed_in, output_to, path_in
 
 ZIP = Options(
     "r,R,recurse-paths m,move d,delete j,junk-paths O,out,output-file= b,temp-path= n,suffixes= t,from-date= "
-    "P,password= s,split-size= Z,compression-method= h,help version"
+    "P,password= s,split-size= Z,compression-method= help,h version"
 )
 UNZIP = Options("d= P= O= I=")
 
@@ -47,11 +45,13 @@ def zip_files(run: Invocation) -> None:
     arguments, excluded = _take_patterns(run.args, "-x", "--exclude")
     arguments, included = _take_patterns(arguments, "-i", "--include")
     options = ZIP.parse(arguments)
-    if not options.operands or options.has("h", "version") or "-sf" in arguments or "--show-files" in arguments:
+    if not options.operands or options.has("help", "version") or "-sf" in arguments or "--show-files" in arguments:
         return
     archive, *names = options.operands
-    archive += ".zip" if "." not in name_of(archive) and archive != "-" else ""
-    names += listed_in(run, "-") if options.has("@") else []
+    if "." not in name_of(archive) and archive != "-":
+        archive += ".zip"
+    if options.has("@"):
+        names += listed_in(run, "-")
     if options.has("T") and not names:
         run.read(archive)
         return
@@ -65,11 +65,7 @@ def zip_files(run: Invocation) -> None:
         listings.append(_flattened(found) if options.has("j") else found)
         if options.has("m"):
             remove_packed(run, ".", name, found)
-    packed = Packed(lambda: combined([earlier.listing(), *listings]))
-    if archive == "-":
-        run.print(packed)
-    else:
-        run.write(options.value("O") or archive, Stream(packed))
+    put_archive(run, options.value("O") or archive, lambda: [earlier.listing(), *listings])
 
 
 @program("unzip")
@@ -79,7 +75,8 @@ def unzip(run: Invocation) -> None:
     if not options.operands:
         return
     archive, *included = options.operands
-    archive += ".zip" if not exists(run, archive) and exists(run, f"{archive}.zip") else ""
+    if not exists(run, archive) and exists(run, f"{archive}.zip"):
+        archive += ".zip"
     run.read(archive)
     if options.has("l", "v", "t", "p", "c", "z", "Z", "h"):
         return
@@ -96,10 +93,13 @@ def _inside(member: Member) -> Member:
 
 @program("7z", "7za", "7zr", "7zz")
 def seven_zip(run: Invocation) -> None:
-    command, archive, *names = [*(word for word in run.args if not word.startswith("-")), "", ""]
-    names = list(takewhile(bool, names))
+    words = [word for word in run.args if not word.startswith("-")]
+    if len(words) < 2:
+        return
+    command, archive, *names = words
     if command in ("a", "u", "d", "rn"):
-        run.write("" if "-so" in run.args else archive)
+        if "-so" not in run.args:
+            run.write(archive)
         for name in names if command in ("a", "u") else []:
             run.read(name)
             if "-sdel" in run.args:
@@ -112,18 +112,17 @@ def seven_zip(run: Invocation) -> None:
         unpack(run, _flattened(listing) if command == "e" else listing, folder, keeps_old="-aos" in run.args)
 
 
-@writer(
-    "cpio",
-    takes="o,create i,extract p,pass-through t,list F,file= O= I= D,directory= H,format= R,owner= E,pattern-file= "
-    "C,io-size= to-stdout",
-    silent=False,
+@program("cpio")
+@takes(
+    "o,create i,extract p,pass-through t,list F,file= O= I= D,directory= H,format= R,owner= E,pattern-file= "
+    "C,io-size= to-stdout"
 )
 def cpio(run: Invocation, options: Parsed) -> None:
     if options.has("o"):
-        run.write(options.value("O") or options.value("F") or "")
+        output_to(run, options.value("O") or options.value("F") or "-")
     elif options.has("p") and options.operands:
         for name in listed_in(run, "-"):
             if not run.is_folder(name):
-                run.copy(name, joined(options.operands[0], name.lstrip("/")), follow=False)
+                run.copy(name, path_in(options.operands[0], name.lstrip("/")), follow=False)
     elif options.has("i") and not options.has("t", "to-stdout"):
         run.change_below(options.value("D") or ".")

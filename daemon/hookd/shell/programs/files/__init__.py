@@ -1,40 +1,18 @@
-"""What the models of programs that write files have in common."""
+"""Programs that manage files, and how any model finds, names and writes one."""
 
 import os
 import re
 from collections.abc import Callable
-from itertools import islice
 
 from hookd.common.paths import relative
 from hookd.host.files import Kind
 from hookd.model.effects import HOLE
 from hookd.shell import globs
 from hookd.shell.invocation import Invocation
-from hookd.shell.options import Options, Parsed
-from hookd.shell.programs import program
 from hookd.shell.recorder import MAX_LISTED_MEMBERS
 from hookd.shell.values import sweep_of, swept
 
 _ALTERNATIVES = re.compile(r"\{([^{}]*)\}")
-
-ParsedModel = Callable[[Invocation, Parsed], None]
-
-
-def writer(*names: str, takes: str = "", silent: bool = True) -> Callable[[ParsedModel], ParsedModel]:
-    """Register a model that is handed its parsed options, unless they only ask for help."""
-    parser = Options(takes)
-
-    def register(model: ParsedModel) -> ParsedModel:
-        @program(*names)
-        def parse_first(run: Invocation) -> None:
-            options = parser.parse(run.args)
-            if not options.has("help", "version"):
-                run.has_printed = silent and not options.has("v", "verbose")
-                model(run, options)
-
-        return model
-
-    return register
 
 
 def derived(text: str, *words: str) -> str:
@@ -42,12 +20,35 @@ def derived(text: str, *words: str) -> str:
     return swept(text, sweep_of(words))
 
 
-def joined(folder: str, name: str) -> str:
+def path_in(folder: str, name: str) -> str:
+    """An absolute `name` stands for itself."""
     return derived(os.path.join(folder, name), name, folder)
 
 
 def exists(run: Invocation, spelled: str) -> bool:
     return run.kind(spelled, follow=False) is not None
+
+
+def enter(run: Invocation, folder: str | None) -> None:
+    """Follow an option such as `-C`."""
+    if folder:
+        run.cwd = run.path(folder) or HOLE
+
+
+def save(run: Invocation, spelled: str, *, append: bool = False) -> None:
+    """Change a file in place, or else create it."""
+    if append or not exists(run, spelled):
+        run.write(spelled, append=append)
+    else:
+        run.edit(spelled)
+
+
+def write_unseen(run: Invocation, spelled: str) -> None:
+    """What arrives may be a file or a folder, so it is taken to be of the kind that is there already."""
+    if run.is_folder(spelled):
+        run.change_below(spelled)
+    else:
+        run.write(spelled)
 
 
 def is_declined(run: Invocation) -> bool:
@@ -61,14 +62,13 @@ def is_remote(word: str) -> bool:
     return ":" in word.partition("/")[0]
 
 
-def disk_status(run: Invocation, spelled: str) -> os.stat_result | None:
-    """Of a file that the command has left alone so far."""
-    path = run.path(spelled)
+def status_on_disk(run: Invocation, path: str | None) -> os.stat_result | None:
+    """Of a real path that the command has left alone so far."""
     return run.files.status(path) if path and run.files.is_as_on_disk(path) else None
 
 
 def is_up_to_date(run: Invocation, source: str, destination: str) -> bool:
-    old, new = disk_status(run, destination), disk_status(run, source)
+    old, new = status_on_disk(run, run.path(destination)), status_on_disk(run, run.path(source))
     return old is not None and new is not None and old.st_mtime_ns >= new.st_mtime_ns
 
 
@@ -80,14 +80,24 @@ def members(
     if root is None:
         return None
     walk = run.files.walk(root, lambda path: keep(relative(path, root), True))
-    named = ((swept(relative(path, root), folder), kind) for path, kind in walk)
-    found = dict(islice(((name, kind) for name, kind in named if keep(name, kind is Kind.FOLDER)), MAX_LISTED_MEMBERS))
-    return found if len(found) < MAX_LISTED_MEMBERS else None
+    found = {}
+    for path, kind in walk:
+        name = swept(relative(path, root), folder)
+        if keep(name, kind is Kind.FOLDER):
+            found[name] = kind
+        if len(found) >= MAX_LISTED_MEMBERS:
+            return None
+    return found
+
+
+def text_of(run: Invocation, spelled: str) -> str:
+    """Read a file, or standard input for `-`, without showing it."""
+    return run.inputs([spelled], shown=False)[0].text()
 
 
 def listed_in(run: Invocation, spelled: str) -> list[str]:
     """The names in a file or on standard input, one a line or ended by NULs."""
-    text = run.inputs([spelled], shown=False)[0].text()
+    text = text_of(run, spelled)
     return [swept(name, run.label) for name in text.split("\0" if "\0" in text else "\n") if name]
 
 
@@ -100,7 +110,7 @@ def output_to(run: Invocation, spelled: str, *, append: bool = False) -> None:
 
 
 def expand_pattern(run: Invocation, pattern: str) -> list[str]:
-    """The paths that match `**`, braces and the shell's wildcards. Any other word stands for itself."""
+    """A glob that a program expands itself, with `**` and braces. Any other word stands for itself."""
     if HOLE in pattern or not ("{" in pattern or globs.has_wildcard(pattern)) or run.kind(pattern):
         return [pattern]
     if HOLE in run.cwd:

@@ -7,16 +7,8 @@ from hookd.host.files import Kind
 from hookd.model.effects import HOLE
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Parsed
-from hookd.shell.programs.files import (
-    derived,
-    exists,
-    is_declined,
-    is_remote,
-    is_up_to_date,
-    joined,
-    members,
-    writer,
-)
+from hookd.shell.programs import program, takes
+from hookd.shell.programs.files import derived, exists, is_declined, is_remote, is_up_to_date, members, path_in
 from hookd.shell.programs.text.sed_script import filtered
 
 PLACING = (
@@ -24,10 +16,10 @@ PLACING = (
 )
 
 
-@writer(
-    "cp",
-    takes=PLACING + "r,R,recursive a,archive l,link s,symbolic-link P,d,no-dereference L,dereference parents "
-    "remove-destination attributes-only no-preserve= sparse=",
+@program("cp", silent=True)
+@takes(
+    PLACING + "r,R,recursive a,archive l,link s,symbolic-link P,d,no-dereference L,dereference parents "
+    "remove-destination attributes-only no-preserve= sparse="
 )
 def cp(run: Invocation, options: Parsed) -> None:
     judges_each_file = options.has("n", "u", "update", "i", "b", "backup", "l", "s", "attributes-only")
@@ -42,9 +34,9 @@ def cp(run: Invocation, options: Parsed) -> None:
             run.make_folder(destination)
             for name, kind in found.items():
                 if kind is Kind.FOLDER:
-                    run.make_folder(joined(destination, name))
+                    run.make_folder(path_in(destination, name))
                 else:
-                    _copy_file(run, options, joined(source, name), joined(destination, name))
+                    _copy_file(run, options, path_in(source, name), path_in(destination, name))
         else:
             run.copy(source, destination, follow=not options.has("remove-destination"))
 
@@ -71,14 +63,16 @@ def _copy_file(run: Invocation, options: Parsed, source: str, destination: str) 
         run.copy(source, destination, follow=not replaces, keep_links=_keeps_links(options))
 
 
-@writer("mv", takes=PLACING + "exchange")
+@program("mv", silent=True)
+@takes(PLACING + "exchange")
 def mv(run: Invocation, options: Parsed) -> None:
     for source, destination in _placements(run, options):
         if _make_way(run, options, source, destination):
             run.move(source, destination)
 
 
-@writer("install", takes=PLACING + "d,directory m,mode= o,owner= g,group= B= s,strip strip-program=")
+@program("install", silent=True)
+@takes(PLACING + "d,directory m,mode= o,owner= g,group= B= s,strip strip-program=")
 def install(run: Invocation, options: Parsed) -> None:
     if options.has("d"):
         for folder in options.operands:
@@ -91,19 +85,20 @@ def install(run: Invocation, options: Parsed) -> None:
             run.copy(source, destination, follow=False)
 
 
-@writer("ln", "link", takes=PLACING.replace("n,no-clobber", "n,h,no-dereference") + "s,symbolic r,relative")
+@program("ln", "link", silent=True)
+@takes(PLACING.replace("n,no-clobber", "n,h,no-dereference") + "s,symbolic r,relative")
 def ln(run: Invocation, options: Parsed) -> None:
     if len(options.operands) == 1 and not options.has("t"):
         options.operands.append(".")
     if options.has("n") and options.operands and run.kind(options.operands[-1], follow=False) is Kind.LINK:
-        options.given["T"] = []
+        options.add("T")
     replaces = options.has("f", "b", "backup") or (options.has("i") and not is_declined(run))
     for source, destination in _placements(run, options):
         if exists(run, destination) and not replaces:
             continue
         _back_up(run, options, destination)
         if options.has("s"):
-            run.symlink(run.path(source) or HOLE if options.has("r") else source, destination)
+            run.symlink((run.path(source) or HOLE) if options.has("r") else source, destination)
         else:
             run.hard_link(source, destination)
 
@@ -145,7 +140,8 @@ def _back_up(run: Invocation, options: Parsed, spelled: str) -> None:
         run.copy(spelled, derived(spelled + suffix, spelled), follow=False, keep_links=True)
 
 
-@writer("ditto", takes="arch= bom= zlibCompressionLevel=")
+@program("ditto", silent=True)
+@takes("arch= bom= zlibCompressionLevel=")
 def ditto(run: Invocation, options: Parsed) -> None:
     *sources, target = options.operands or [""]
     for source in sources:
@@ -156,15 +152,16 @@ def ditto(run: Invocation, options: Parsed) -> None:
             run.write(target)
         else:
             goes_inside = run.is_folder(target) and not run.is_folder(source)
-            run.copy(source, joined(target, name_of(source)) if goes_inside else target)
+            run.copy(source, path_in(target, name_of(source)) if goes_inside else target)
 
 
-@writer("scp", takes="c= D= F= i= J= l= o= P= S= X=")
+@program("scp", silent=True)
+@takes("c= D= F= i= J= l= o= P= S= X=")
 def scp(run: Invocation, options: Parsed) -> None:
     *sources, target = options.operands or [""]
     for source in sources:
         name = name_of(source.partition(":")[2]) if is_remote(source) else name_of(source)
-        destination = joined(target, name) if run.is_folder(target) else target
+        destination = path_in(target, name) if run.is_folder(target) else target
         if is_remote(target):
             if not is_remote(source):
                 run.read(source)
@@ -177,29 +174,29 @@ def scp(run: Invocation, options: Parsed) -> None:
             run.write(destination.replace("*", HOLE).replace("?", HOLE))
 
 
-@writer(
-    "rename",
-    "prename",
-    "file-rename",
-    "rename.ul",
-    takes="n,nono,no-act,dry-run,just-print e,E,expr= a,all l,last",
-    silent=False,
-)
+@program("rename", "prename", "file-rename", "rename.ul")
+@takes("n,nono,no-act,dry-run,just-print e,E,expr= a,all l,last help,h version,V")
 def rename(run: Invocation, options: Parsed) -> None:
     """Perl's takes an expression, and util-linux's the old and the new text."""
-    if options.has("n", "h", "V") or not options.operands:
+    if options.has("n") or not options.operands:
         return
     first, *rest = options.operands
     if options.has("e"):
-        expression, files = ";".join(options.values("e")), options.operands
+        _rename_by_perl(run, ";".join(options.values("e")), options.operands)
     elif run.name != "rename.ul" and (len(rest) < 2 or any(mark in first for mark in "/$|#=")):
-        expression, files = first, rest or run.stdin.text().splitlines()
+        _rename_by_perl(run, first, rest or run.stdin.text().splitlines())
     else:
         for file in rest[1:]:
-            before, found, after = file.rpartition(first) if first and options.has("l") else ("", "", file)
-            new = before + rest[0] + after if found else file.replace(first, rest[0], -1 if options.has("a") else 1)
-            run.move(file, derived(new, file))
-        return
+            run.move(file, derived(_replaced(file, first, rest[0], options), file))
+
+
+def _replaced(name: str, old: str, new: str, options: Parsed) -> str:
+    if old and options.has("l"):
+        return new.join(name.rsplit(old, 1))
+    return name.replace(old, new, -1 if options.has("a") else 1)
+
+
+def _rename_by_perl(run: Invocation, expression: str, files: list[str]) -> None:
     for file in files:
         renamed = None if HOLE in file else filtered(_as_sed(expression), file, run.shell.budget, extended=True)
         run.move(file, derived(renamed or file.removesuffix(name_of(file)) + HOLE, file))

@@ -71,6 +71,10 @@ def read_diffs(text: str, budget: Budget) -> list[FileDiff] | None:
     return diffs
 
 
+def is_strip_count(text: str) -> bool:
+    return text.isdecimal() and len(text) < 9
+
+
 def strip_folders(name: str, count: int) -> str | None:
     """As `-p` does. None if the name has too few."""
     parts = re.split("/+", name, maxsplit=count) if count else [name]

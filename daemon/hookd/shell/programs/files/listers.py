@@ -7,37 +7,33 @@ from hookd.model.views import NAME_GLOB, Names
 from hookd.shell.invocation import Invocation
 from hookd.shell.listing import Timer, joined, terminated
 from hookd.shell.options import Options, Parsed
-from hookd.shell.programs import program
-from hookd.shell.programs.search.find_tests import status_on_disk
+from hookd.shell.programs import program, takes
+from hookd.shell.programs.files import status_on_disk
 from hookd.shell.programs.text import any_of, printing_to
 from hookd.shell.values import sweep_of
 
-LS = Options(
-    "I,ignore= hide= w,width= T,tabsize= a,all A,almost-all d,directory r,reverse R,recursive sort= time= format= "
-    "time-style= block-size= color=?"
-)
 DU = Options("d,max-depth= exclude= X,exclude-from= B,block-size= t,threshold= I=")
-TREE = Options("o= L= P= I= H= T= charset= filelimit= timefmt= sort= help version")
 EZA = Options("L,level= I,ignore-glob= s,sort= w,width=")
 
 # With no option but these, ls prints bare names.
-_PLAIN = frozenset({"1", "a", "A", "d", "r", "t", "S", "p", "R", "color"})
+_PLAIN = (*"1aAdrtSpR", "color")
 
 
-def _record(run: Invocation, options: Parsed) -> list[str]:
-    operands = options.operands or ["."]
-    for operand in operands:
+def _record(run: Invocation, options: Parsed) -> None:
+    for operand in options.operands or ["."]:
         run.read(operand, Action.LIST)
-    return operands
 
 
 @program("ls")
-def ls(run: Invocation) -> None:
-    options = LS.parse(run.args)
+@takes(
+    "I,ignore= hide= w,width= T,tabsize= a,all A,almost-all d,directory r,reverse R,recursive sort= time= format= "
+    "time-style= block-size= color=?"
+)
+def ls(run: Invocation, options: Parsed) -> None:
     operands = options.operands or ["."]
     for operand in operands:
         _look_up(run, options, operand)
-    if options.given.keys() <= _PLAIN:
+    if options.has_only(*_PLAIN):
         run.print(lambda: _names(run, options, operands), sweep="ls")
 
 
@@ -47,7 +43,7 @@ def _look_up(run: Invocation, options: Parsed, operand: str) -> None:
         run.look_up(operand, ["*"])
         return
     effect, glob = run.read(operand, Action.LIST), name_of(sweep_of([operand]) or "")
-    if effect and not effect.subtree and options.given.keys() <= {"1"} and NAME_GLOB.fullmatch(glob):
+    if effect and not effect.subtree and options.has_only("1") and NAME_GLOB.fullmatch(glob):
         run.stdout.views.append((effect, Names(parent(effect.path), (glob,), is_recursive=False)))
 
 
@@ -66,8 +62,9 @@ def _names(run: Invocation, options: Parsed, operands: list[str]) -> str:
         folder = pending.pop()
         path = run.path(folder) or HOLE
         names = [name for name in run.files.entries(path) if options.has("a", "A") or name[0] != "."]
-        entries = {name: child(path, name) for name in [".", ".."] * options.has("a") + names}
-        blocks.append(f"{folder}:\n" * (len(operands) > 1 or options.has("R")) + _ordered(run, options, entries))
+        entries = {name: child(path, name) for name in ([".", "..", *names] if options.has("a") else names)}
+        heading = f"{folder}:\n" if len(operands) > 1 or options.has("R") else ""
+        blocks.append(heading + _ordered(run, options, entries))
         below = [name for name in names if options.has("R") and run.files.is_folder(entries[name])]
         pending += [joined(folder, name) for name in sorted(below, reverse=not options.has("r"))]
     return "\n".join(blocks)
@@ -91,8 +88,7 @@ def list_folders(run: Invocation) -> None:
 
 
 @program("tree")
-def tree(run: Invocation) -> None:
-    options = TREE.parse(run.args)
-    if not options.has("help", "version"):
-        with printing_to(run, options.value("o")):
-            _record(run, options)
+@takes("o= L= P= I= H= T= charset= filelimit= timefmt= sort= help version")
+def tree(run: Invocation, options: Parsed) -> None:
+    with printing_to(run, options.value("o")):
+        _record(run, options)

@@ -4,8 +4,7 @@ import re
 
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Options, Parsed
-from hookd.shell.programs import program
-from hookd.shell.programs.files import writer
+from hookd.shell.programs import program, takes
 
 CHMOD = Options("R,recursive reference= h,no-dereference")
 
@@ -21,17 +20,20 @@ def chmod(run: Invocation) -> None:
         _change(run, options, options.operands[0 if has_mode else 1 :])
 
 
-@writer("chown", "chgrp", "chflags", takes="R,recursive reference= from= h,no-dereference")
+@program("chown", "chgrp", "chflags", silent=True)
+@takes("R,recursive reference= from= h,no-dereference")
 def chown(run: Invocation, options: Parsed) -> None:
     _change(run, options, options.operands[0 if options.has("reference") else 1 :])
 
 
-@writer("chattr", takes="v= p=")
+@program("chattr", silent=True)
+@takes("v= p=")
 def chattr(run: Invocation, options: Parsed) -> None:
     _change(run, options, [word for word in options.operands if not word.startswith(("+", "="))])
 
 
-@writer("setfacl", takes="R,recursive m,modify= x,remove= M,modify-file= X,remove-file= set= set-file= restore= test")
+@program("setfacl", silent=True)
+@takes("R,recursive m,modify= x,remove= M,modify-file= X,remove-file= set= set-file= restore= test")
 def setfacl(run: Invocation, options: Parsed) -> None:
     if options.has("test"):
         return
@@ -40,12 +42,14 @@ def setfacl(run: Invocation, options: Parsed) -> None:
     _change(run, options, options.operands)
 
 
-@writer("setfattr", takes="n,name= v,value= x,remove= h,no-dereference")
+@program("setfattr", silent=True)
+@takes("n,name= v,value= x,remove= h,no-dereference")
 def setfattr(run: Invocation, options: Parsed) -> None:
     _change(run, options, options.operands)
 
 
-@writer("xattr", takes="R,r", silent=False)
+@program("xattr")
+@takes("R,r")
 def xattr(run: Invocation, options: Parsed) -> None:
     for action, words_before_files in (("w", 2), ("d", 1), ("c", 0)):
         if options.has(action):

@@ -1,27 +1,23 @@
 """patch, as GNU's behaves."""
 
 from hookd.common.paths import name_of
-from hookd.model.effects import HOLE
 from hookd.shell.invocation import Invocation
-from hookd.shell.options import Options, Parsed
-from hookd.shell.programs import program
-from hookd.shell.programs.files.diffs import FileDiff, read_diffs, strip_folders
-
-PATCH = Options(
-    "p,strip= d,directory= i,input= o,output= r,reject-file= R,reverse b,backup B,prefix= Y,basename-prefix= z,suffix= "
-    "V,version-control= D,ifdef= F,fuzz= g,get= x,debug= dry-run,C,check v,version help follow-symlinks "
-    "backup-if-mismatch binary reject-format= read-only= quoting-style="
-)
+from hookd.shell.options import Parsed
+from hookd.shell.programs import program, takes
+from hookd.shell.programs.files import enter
+from hookd.shell.programs.files.diffs import FileDiff, is_strip_count, read_diffs, strip_folders
 
 
 @program("patch")
-def patch(run: Invocation) -> None:
-    options = PATCH.parse(run.args)
-    if options.has("v", "help"):
-        return
+@takes(
+    "p,strip= d,directory= i,input= o,output= r,reject-file= R,reverse b,backup B,prefix= Y,basename-prefix= z,suffix= "
+    "V,version-control= D,ifdef= F,fuzz= g,get= x,debug= dry-run,C,check version,v help follow-symlinks "
+    "backup-if-mismatch binary reject-format= read-only= quoting-style="
+)
+def patch(run: Invocation, options: Parsed) -> None:
     run.makes_parents = True
     for folder in options.values("d"):
-        run.cwd = run.path(folder) or HOLE
+        enter(run, folder)
     streams = run.inputs(options.operands[1:2] or options.values("i"), shown=False)
     if options.has("dry-run"):
         return
@@ -38,8 +34,7 @@ def patch(run: Invocation) -> None:
 
 
 def _follow(run: Invocation, text: str, options: Parsed) -> None:
-    count = options.value("p")
-    diffs = read_diffs(text, run.shell.budget) if count is None or (count.isdecimal() and len(count) < 9) else None
+    diffs = read_diffs(text, run.shell.budget) if is_strip_count(options.value("p") or "0") else None
     if diffs is None:
         run.change_below(".")
         return
@@ -49,7 +44,7 @@ def _follow(run: Invocation, text: str, options: Parsed) -> None:
 
 def _locate(name: str | None, count: str | None) -> str | None:
     """patch ignores a name that leads out of its folder."""
-    stripped = name and (name_of(name) if count is None else strip_folders(name, int(count)))
+    stripped = name and (strip_folders(name, int(count)) if count else name_of(name))
     return stripped if stripped and not stripped.startswith("/") and ".." not in stripped.split("/") else None
 
 
@@ -83,6 +78,6 @@ def _back_up(run: Invocation, name: str, options: Parsed) -> None:
         return
     folder, slash, base = name.rpartition("/")
     prefix, inner = options.value("B") or "", options.value("Y") or ""
-    is_numbered = options.value("V") in ("t", "numbered")
-    suffix = options.value("z") or ("" if prefix or inner else ".~1~" if is_numbered else ".orig")
+    usual = ".~1~" if options.value("V") in ("t", "numbered") else ".orig"
+    suffix = options.value("z") or ("" if prefix or inner else usual)
     run.write(f"{prefix}{folder}{slash}{inner}{base}{suffix}", run.contents(name), follow=False)

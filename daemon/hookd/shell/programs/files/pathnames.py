@@ -8,22 +8,16 @@ from hookd.host.files import Kind
 from hookd.model.effects import HOLE
 from hookd.shell.invocation import Invocation
 from hookd.shell.listing import joined, terminated
-from hookd.shell.options import Options, Parsed
-from hookd.shell.programs import program
+from hookd.shell.options import Parsed
+from hookd.shell.programs import program, takes
+from hookd.shell.programs.text import line_end
 from hookd.shell.values import Stream
-
-DIRNAME = Options("z,zero")
-BASENAME = Options("a,multiple s,suffix= z,zero", in_order=True)
-REALPATH = Options("s,strip,no-symlinks relative-to= relative-base= z,zero")
-READLINK = Options("f,canonicalize e,canonicalize-existing m,canonicalize-missing n,no-newline z,zero")
-MKTEMP = Options("d,directory u,dry-run p= tmpdir=? suffix= help version")
-FLAGS = Options()
 
 _RANDOM_PART = re.compile(r"X{3,}+(?=[^X/]*+$)")
 
 
 def _print_each(run: Invocation, options: Parsed, paths: list[str]) -> None:
-    run.print(terminated(paths, "\0" if options.has("z") else "\n"))
+    run.print(terminated(paths, line_end(options)))
 
 
 def folder_part(path: str) -> str:
@@ -43,15 +37,15 @@ def name_part(path: str, suffix: str = "") -> str:
 
 
 @program("dirname")
-def dirname(run: Invocation) -> None:
-    options = DIRNAME.parse(run.args)
+@takes("z,zero")
+def dirname(run: Invocation, options: Parsed) -> None:
     _print_each(run, options, [folder_part(path) for path in options.operands])
     run.status = bool(options.operands)
 
 
 @program("basename")
-def basename(run: Invocation) -> None:
-    options = BASENAME.parse(run.args)
+@takes("a,multiple s,suffix= z,zero", in_order=True)
+def basename(run: Invocation, options: Parsed) -> None:
     paths, suffix = options.operands, options.value("s") or ""
     if len(paths) == 2 and not options.has("a", "s"):
         paths, suffix = paths[:1], paths[1]
@@ -62,12 +56,12 @@ def basename(run: Invocation) -> None:
 def absolute(run: Invocation, spelled: str, *, follow: bool = True) -> str:
     if HOLE in spelled + run.cwd:
         return spelled if spelled.startswith(("/", HOLE)) else child(run.cwd, spelled)
-    return run.path(spelled) or HOLE if follow else os.path.normpath(os.path.join(run.cwd, spelled))
+    return (run.path(spelled) or HOLE) if follow else os.path.normpath(os.path.join(run.cwd, spelled))
 
 
 @program("realpath")
-def realpath(run: Invocation) -> None:
-    options = REALPATH.parse(run.args)
+@takes("s,strip,no-symlinks relative-to= relative-base= z,zero")
+def realpath(run: Invocation, options: Parsed) -> None:
     paths = [absolute(run, spelled, follow=not options.has("s")) for spelled in options.operands]
     if options.has("relative-base"):
         return
@@ -78,8 +72,8 @@ def realpath(run: Invocation) -> None:
 
 
 @program("readlink")
-def readlink(run: Invocation) -> None:
-    options = READLINK.parse(run.args)
+@takes("f,canonicalize e,canonicalize-existing m,canonicalize-missing n,no-newline z,zero")
+def readlink(run: Invocation, options: Parsed) -> None:
     targets = []
     for spelled in options.operands:
         path = run.path(spelled, follow=False)
@@ -93,10 +87,8 @@ def readlink(run: Invocation) -> None:
 
 
 @program("mktemp")
-def mktemp(run: Invocation) -> None:
-    options = MKTEMP.parse(run.args)
-    if options.has("help", "version"):
-        return
+@takes("d,directory u,dry-run p= tmpdir=? suffix= help version")
+def mktemp(run: Invocation, options: Parsed) -> None:
     template = options.operands[0] if options.operands else "tmp"
     # BSD's `-t` takes a bare prefix.
     template += "" if _RANDOM_PART.search(template) else ".XXXXXXXXXX"
@@ -105,7 +97,8 @@ def mktemp(run: Invocation) -> None:
     path += options.value("suffix") or ""
     if not options.operands or options.has("p", "tmpdir", "t"):
         chosen, inherited = options.value("p") or options.value("tmpdir"), run.variable("TMPDIR")
-        path = joined((inherited or chosen if options.has("t") else chosen or inherited) or "/tmp", path)
+        folder = (inherited or chosen) if options.has("t") else (chosen or inherited)
+        path = joined(folder or "/tmp", path)
     if not options.has("u"):
         if options.has("d"):
             run.make_folder(path)
@@ -116,7 +109,7 @@ def mktemp(run: Invocation) -> None:
 
 
 @program("which")
-def which(run: Invocation) -> None:
+@takes()
+def which(run: Invocation, options: Parsed) -> None:
     """Which `bin` folder holds a program is not known, but `$(which sed)` is still sed."""
-    names = FLAGS.parse(run.args).operands
-    run.print(terminated(name if "/" in name else f"{HOLE}/bin/{name}" for name in names))
+    run.print(terminated(name if "/" in name else f"{HOLE}/bin/{name}" for name in options.operands))

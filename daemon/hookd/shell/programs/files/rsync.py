@@ -9,39 +9,38 @@ from hookd.host.files import Kind
 from hookd.model.effects import HOLE, Action
 from hookd.shell.globs import matcher
 from hookd.shell.invocation import Invocation
-from hookd.shell.options import Options, Parsed
-from hookd.shell.programs import program
+from hookd.shell.options import Parsed
+from hookd.shell.programs import program, takes
 from hookd.shell.programs.files import (
     derived,
-    disk_status,
     exists,
     is_remote,
     is_up_to_date,
-    joined,
     listed_in,
     members,
+    path_in,
+    status_on_disk,
 )
 
-RSYNC = Options(
+RSYNC = (
     "a,archive r,recursive d,dirs R,relative n,dry-run,list-only u,update I,ignore-times c,checksum b,backup l,links "
     "L,copy-links f,filter= delete,del,delete-before,delete-during,delete-delay,delete-after delete-excluded "
     "remove-source-files ignore-existing existing,ignore-non-existing inplace,append files-from= log-file= suffix= "
     "backup-dir= e,rsh= rsync-path= T,temp-dir= B,block-size= M,remote-option= chmod= chown= port= timeout= bwlimit= "
     "max-size= min-size= max-delete= link-dest= copy-dest= compare-dest= partial partial-dir= out-format= info= "
-    "password-file= log-file-format= modify-window= write-batch= compress compress-level="
+    "password-file= log-file-format= modify-window= write-batch= compress compress-level= "
+    "include= exclude= include-from= exclude-from="
 )
-# The first rule that matches wins, so all are turned into one option, which keeps their order.
-_AS_FILTER = {"--include": "+", "--exclude": "-", "--include-from": ".+", "--exclude-from": ".-"}
-_SIGNS = {"+": "+", "include": "+", "-": "-", "exclude": "-"}
+_TAKES_FILES = {"+": True, "include": True, "-": False, "exclude": False}
 
 
 @program("rsync")
-def rsync(run: Invocation) -> None:
+@takes(RSYNC)
+def rsync(run: Invocation, options: Parsed) -> None:
     run.makes_parents = True
-    options = RSYNC.parse(list(_with_filters(run.args)))
     for log in options.values("log-file") + options.values("write-batch"):
         run.write(log, append=True)
-    if options.has("n", "help", "version") or len(options.operands) < 2:
+    if options.has("n") or len(options.operands) < 2:
         return
     *sources, target = options.operands
     if (listing := options.value("files-from")) is not None:
@@ -52,21 +51,16 @@ def rsync(run: Invocation) -> None:
     transfer.delete_extras()
 
 
-def _with_filters(arguments: list[str]) -> Iterator[str]:
-    rest = iter(arguments)
-    for word in rest:
-        name, equals, value = word.partition("=")
-        yield f"--filter={_AS_FILTER[name]} {value if equals else next(rest, '')}" if name in _AS_FILTER else word
-
-
-def _rules(run: Invocation, options: Parsed) -> Iterator[tuple[str, str]]:
-    for rule in options.values("f"):
-        kind, _, pattern = rule.partition(" ")
-        if kind in (".+", ".-"):
-            for line in listed_in(run, pattern):
-                yield (line[0], line[2:]) if line[:2] in ("+ ", "- ") else (kind[1], line)
-        elif kind in _SIGNS:
-            yield _SIGNS[kind], pattern
+def _rules(run: Invocation, options: Parsed) -> Iterator[tuple[bool, str]]:
+    """In order, whether each takes or leaves what its pattern matches. The first that matches wins."""
+    for name, value in options.sequence:
+        if name == "f":
+            name, _, value = value.partition(" ")
+        if name in _TAKES_FILES:
+            yield _TAKES_FILES[name], value
+        elif name in ("include-from", "exclude-from"):
+            for line in listed_in(run, value):
+                yield (line[0] == "+", line[2:]) if line[:2] in ("+ ", "- ") else (name == "include-from", line)
 
 
 def _matches(pattern: str, name: str, is_folder: bool) -> bool:
@@ -103,20 +97,20 @@ class _Transfer:
         name = derived(name, source)
         goes_inside = not is_alone or target.endswith("/") or run.is_folder(target) or self._options.has("R")
         if is_remote(source) or run.kind(source) is None:
-            self._send_unseen(joined(target, name.replace("*", HOLE)) if goes_inside else target)
+            self._send_unseen(path_in(target, name.replace("*", HOLE)) if goes_inside else target)
             return
         run.read(source)
         if run.kind(source, follow=self._options.has("L")) is not Kind.FOLDER:
             if self._keeps("", name, False):
                 self._sent.add(name)
-                self._send_file(source, joined(target, name) if goes_inside else target)
+                self._send_file(source, path_in(target, name) if goes_inside else target)
         elif (self._recurses or self._options.has("d")) and (not name or self._keeps("", name, True)):
             self._send_folder(source, name)
 
     def _keeps(self, folder: str, name: str, is_folder: bool) -> bool:
         self._run.shell.budget.check()
-        path = joined(folder, name)
-        return next((sign == "+" for sign, pattern in self._rules if _matches(pattern, path, is_folder)), True)
+        path = path_in(folder, name)
+        return next((is_taken for is_taken, pattern in self._rules if _matches(pattern, path, is_folder)), True)
 
     def _send_unseen(self, destination: str) -> None:
         if is_remote(self._target):
@@ -129,7 +123,7 @@ class _Transfer:
             self._run.change_below(destination, Action.DELETE)
 
     def _send_folder(self, source: str, name: str) -> None:
-        run, destination = self._run, joined(self._target, name)
+        run, destination = self._run, path_in(self._target, name)
         if is_remote(self._target) and not self._options.has("remove-source-files"):
             return
         found = members(run, source, partial(self._keeps, name))
@@ -144,11 +138,11 @@ class _Transfer:
         self._mirrored[name] = None
         self._sent.add(name)
         for inner, kind in {"": Kind.FOLDER, **found}.items():
-            self._sent.add(joined(name, inner))
+            self._sent.add(path_in(name, inner))
             if kind is not Kind.FOLDER and (self._recurses or "/" not in inner):
-                self._send_file(joined(source, inner), joined(destination, inner))
+                self._send_file(path_in(source, inner), path_in(destination, inner))
             elif kind is Kind.FOLDER and not is_remote(self._target):
-                run.make_folder(joined(destination, inner))
+                run.make_folder(path_in(destination, inner))
 
     def _send_file(self, source: str, destination: str) -> None:
         run, options = self._run, self._options
@@ -159,17 +153,23 @@ class _Transfer:
             return
         if not is_remote(self._target) and not self._looks_the_same(source, destination):
             if is_there and options.has("b", "backup-dir"):
-                folder = options.value("backup-dir")
-                backup = joined(joined(self._target, folder), name_of(destination)) if folder else destination
-                run.write(derived(backup + (options.value("suffix") or ("" if folder else "~")), destination))
+                self._back_up(destination)
             run.copy(source, destination, follow=False, keep_links=options.has("a", "l") and not options.has("L"))
         if options.has("remove-source-files"):
             run.delete(source)
 
+    def _back_up(self, file: str) -> None:
+        folder, suffix = self._options.value("backup-dir"), self._options.value("suffix")
+        if folder:
+            backup = path_in(path_in(self._target, folder), name_of(file)) + (suffix or "")
+        else:
+            backup = file + (suffix or "~")
+        self._run.write(derived(backup, file))
+
     def _looks_the_same(self, source: str, destination: str) -> bool:
         if self._options.has("I", "c", "chmod", "chown"):
             return False
-        one, other = (disk_status(self._run, path) for path in (source, destination))
+        one, other = (status_on_disk(self._run, self._run.path(path)) for path in (source, destination))
         if one is None or other is None:
             return False
         return (one.st_size, one.st_mtime_ns, one.st_mode) == (other.st_size, other.st_mtime_ns, other.st_mode)
@@ -178,11 +178,13 @@ class _Transfer:
         if not self._deletes or is_remote(self._target):
             return
         for name in self._mirrored:
-            folder = joined(self._target, name)
-            is_exposed = partial(self._keeps, name)
-            found = members(self._run, folder, *([] if self._options.has("delete-excluded") else [is_exposed]))
+            folder = path_in(self._target, name)
+            if self._options.has("delete-excluded"):
+                found = members(self._run, folder)
+            else:
+                found = members(self._run, folder, partial(self._keeps, name))
             if found is None:
                 self._run.change_below(folder, Action.DELETE)
             for inner in reversed(found or {}):
-                if joined(name, inner) not in self._sent:
-                    self._run.delete(joined(folder, inner))
+                if path_in(name, inner) not in self._sent:
+                    self._run.delete(path_in(folder, inner))

@@ -4,14 +4,15 @@ from hookd.host.files import Kind
 from hookd.model.effects import HOLE, Action
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Parsed
-from hookd.shell.programs import program
-from hookd.shell.programs.files import derived, exists, is_declined, writer
+from hookd.shell.programs import program, takes
+from hookd.shell.programs.files import derived, exists, is_declined, save
 from hookd.shell.values import Stream, swept
 
 _DD_OPERANDS_THAT_KEEP_TEXT = {"if", "of", "bs", "status"}
 
 
-@writer("rm", "unlink", takes="r,R,recursive d,dir f,force v,verbose")
+@program("rm", "unlink", silent=True)
+@takes("r,R,recursive d,dir f,force v,verbose")
 def rm(run: Invocation, options: Parsed) -> None:
     if options.has("i") and not options.has("f") and is_declined(run):
         return
@@ -20,22 +21,28 @@ def rm(run: Invocation, options: Parsed) -> None:
             run.delete(operand, recursive=options.has("r"))
 
 
-@writer("trash", "trash-put", "rmtrash", takes="trash-dir=")
+@program("trash", "trash-put", "rmtrash", silent=True)
+@takes("trash-dir=")
 def trash(run: Invocation, options: Parsed) -> None:
     for operand in options.operands:
         run.delete(operand, recursive=True)
 
 
-@writer("rmdir", takes="p,parents")
+@program("rmdir", silent=True)
+@takes("p,parents")
 def rmdir(run: Invocation, options: Parsed) -> None:
     """It removes only empty folders, so a name that is not known loses nothing."""
-    for folder in options.operands:
-        while run.kind(folder := folder.rstrip("/"), follow=False) is Kind.FOLDER:
+    for operand in options.operands:
+        folder = operand.rstrip("/")
+        while run.kind(folder, follow=False) is Kind.FOLDER:
             run.delete(folder)
-            folder = folder.rpartition("/")[0] if options.has("p") and not exists(run, folder) else ""
+            if not options.has("p") or exists(run, folder):
+                break
+            folder = folder.rpartition("/")[0].rstrip("/")
 
 
-@writer("shred", takes="n,iterations= s,size= random-source= u remove=?")
+@program("shred", silent=True)
+@takes("n,iterations= s,size= random-source= u remove=?")
 def shred(run: Invocation, options: Parsed) -> None:
     for operand in options.operands:
         run.write(operand)
@@ -43,7 +50,8 @@ def shred(run: Invocation, options: Parsed) -> None:
             run.delete(operand)
 
 
-@writer("mkdir", takes="m,mode= p,parents")
+@program("mkdir", silent=True)
+@takes("m,mode= p,parents")
 def mkdir(run: Invocation, options: Parsed) -> None:
     if options.has("p") or not any(map(run.kind, options.operands)):
         run.status = True
@@ -51,22 +59,29 @@ def mkdir(run: Invocation, options: Parsed) -> None:
         run.make_folder(operand)
 
 
-@writer("mkfifo", "mknod", takes="m,mode=")
+@program("mkfifo", "mknod", silent=True)
+@takes("m,mode=")
 def mkfifo(run: Invocation, options: Parsed) -> None:
     for operand in options.operands[: 1 if run.name == "mknod" else None]:
         if not exists(run, operand):
             run.write(operand)
 
 
-@writer("touch", takes="d,date= r,reference= t= A= time= c,no-create h,no-dereference")
+@program("touch", silent=True)
+@takes("d,date= r,reference= t= A= time= c,no-create h,no-dereference")
 def touch(run: Invocation, options: Parsed) -> None:
     keeps_modification_time = options.has("a") and not options.has("m")
     for operand in options.operands:
-        if not (keeps_modification_time if exists(run, operand) else options.has("c", "h") and run.path(operand)):
+        if exists(run, operand):
+            is_changed = not keeps_modification_time
+        else:
+            is_changed = not options.has("c", "h") or run.path(operand) is None
+        if is_changed:
             run.touch(operand, follow=not options.has("h"))
 
 
-@writer("tee", takes="a,append")
+@program("tee", silent=True)
+@takes("a,append")
 def tee(run: Invocation, options: Parsed) -> None:
     (stream,) = run.inputs([])
     for operand in options.operands:
@@ -74,7 +89,8 @@ def tee(run: Invocation, options: Parsed) -> None:
     run.print(stream.plain_text() or stream.text)
 
 
-@writer("sponge")
+@program("sponge", silent=True)
+@takes()
 def sponge(run: Invocation, options: Parsed) -> None:
     (stream,) = run.inputs([], shown=not options.operands)
     if options.operands:
@@ -83,7 +99,8 @@ def sponge(run: Invocation, options: Parsed) -> None:
         run.print(stream.text)
 
 
-@writer("truncate", takes="s,size= r,reference= c,no-create")
+@program("truncate", silent=True)
+@takes("s,size= r,reference= c,no-create")
 def truncate(run: Invocation, options: Parsed) -> None:
     for operand in options.operands:
         if options.has("c") and run.path(operand) and not exists(run, operand):
@@ -91,10 +108,11 @@ def truncate(run: Invocation, options: Parsed) -> None:
         run.write(operand, Stream() if options.value("s") == "0" else None)
 
 
-@writer("fallocate", takes="l,length= o,offset=")
+@program("fallocate", silent=True)
+@takes("l,length= o,offset=")
 def fallocate(run: Invocation, options: Parsed) -> None:
     for operand in options.operands:
-        (run.edit if exists(run, operand) else run.write)(operand)
+        save(run, operand)
 
 
 @program("dd", silent=True)
@@ -110,30 +128,29 @@ def dd(run: Invocation) -> None:
         run.print(content.text)
     elif "notrunc" not in given.get("conv", ""):
         run.write(given["of"], content)
-    elif "append" in given.get("oflag", "") or not exists(run, given["of"]):
-        run.write(given["of"], append=True)
     else:
-        run.edit(given["of"])
+        save(run, given["of"], append="append" in given.get("oflag", ""))
 
 
-@writer(
-    "split",
-    takes="a,suffix-length= b,bytes= C,line-bytes= l,lines= n,number= t,separator= p= additional-suffix= filter= "
-    "numeric-suffixes=? hex-suffixes=?",
+@program("split", silent=True)
+@takes(
+    "a,suffix-length= b,bytes= C,line-bytes= l,lines= n,number= t,separator= p= additional-suffix= filter= "
+    "numeric-suffixes=? hex-suffixes=?"
 )
 def split(run: Invocation, options: Parsed) -> None:
     run.inputs(options.operands[:1], shown=False)
     prefix = options.operands[1] if len(options.operands) > 1 else "x"
     if command := options.value("filter"):
         run.execute(["sh", "-c", command], environment={"FILE": prefix + HOLE}, stdin=Stream(HOLE))
-    elif (options.value("n") or "").lstrip("lr/").count("/"):
+    elif "/" in (options.value("n") or "").lstrip("lr/"):  # `-n 2/5` prints one piece
         run.print(HOLE)
     else:
         digit = "0" if options.has("d", "x", "numeric-suffixes", "hex-suffixes") else "a"
         _write_pieces(run, prefix, digit, options.value("a"), options.value("additional-suffix") or "")
 
 
-@writer("csplit", takes="f,prefix= b,suffix-format= n,digits=", silent=False)
+@program("csplit")
+@takes("f,prefix= b,suffix-format= n,digits=")
 def csplit(run: Invocation, options: Parsed) -> None:
     run.inputs(options.operands[:1], shown=False)
     prefix = options.value("f") or "xx"

@@ -82,9 +82,10 @@ def _format_folder(run: Invocation, spec: Formatter, options: Parsed, folder: st
         is_wanted = recurses if is_folder else path.endswith(endings)
         return None if is_wanted and not exclusions.covers(path, is_folder) else False
 
-    entries = project_entries(run, folder, ignore_names=[".gitignore"] * spec.heeds_git, choose=choose)
-    for ending in endings if entries is None else ():
-        run.change_below(folder, Action.EDIT, ending)
+    entries = project_entries(run, folder, ignore_names=[".gitignore"] if spec.heeds_git else [], choose=choose)
+    if entries is None:
+        for ending in endings:
+            run.change_below(folder, Action.EDIT, ending)
     for path, kind in entries or ():
         if kind is Kind.FILE:
             run.edit(swept(path, folder), certain=False)

@@ -1,10 +1,7 @@
 """The files that a formatter's options, ignore files and settings tell it to leave alone."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from typing import Any
-
-import re2
 
 from hookd.common.paths import is_within, name_of, parent, relative, upwards
 from hookd.host import TOOL_FOLDERS
@@ -13,11 +10,9 @@ from hookd.shell.listing import Rule, last_match
 from hookd.shell.options import Parsed
 from hookd.shell.programs.formatters.table import FORMATTERS
 from hookd.shell.programs.projects import nearest, setting, texts
+from hookd.shell.regexes import Regex, compile_regex, matchable
 
 SECONDS_PER_PATTERN = 5e-5
-
-_QUIET = re2.Options()
-_QUIET.log_errors = False
 
 
 def ruff_settings(run: Invocation, *keys: str) -> tuple[str, Any]:
@@ -32,7 +27,7 @@ class Exclusions:
         spec, here = FORMATTERS[key], run.path(".") or "/"
         self._run = run
         self._rules: list[tuple[str, list[Rule]]] = []
-        self._expressions: list[tuple[str, Any]] = []
+        self._expressions: list[tuple[str, Regex]] = []
         self._includes_named = spec.is_javascript
 
         ignore_files = [] if options.has("no-ignore") else options.values("ignore-path") or spec.ignore_files.split()
@@ -54,13 +49,12 @@ class Exclusions:
         if is_folder and name_of(path) in TOOL_FOLDERS:
             return True
         for base, rules in self._rules:
-            rule = path != base and is_within(path, base) and last_match(rules, relative(path, base), is_folder)
-            if rule and not rule.is_negated:
-                return True
-        return any(
-            expression.search(f"/{relative(path, base)}{'/' * is_folder}".encode(errors="replace"))
-            for base, expression in self._expressions
-        )
+            if path != base and is_within(path, base):
+                rule = last_match(rules, relative(path, base), is_folder)
+                if rule and not rule.is_negated:
+                    return True
+        slash = "/" if is_folder else ""
+        return any(regex.search(matchable(f"/{relative(path, base)}{slash}")) for base, regex in self._expressions)
 
     def covers_named(self, spelled: str) -> bool:
         path = self._run.path(spelled, follow=False) if self._includes_named else None
@@ -85,6 +79,5 @@ class Exclusions:
             for pattern in options.values(name) or texts(setting(self._run, path, "tool", "black", name)):
                 # A pattern of several lines is verbose. One that re2 cannot compile excludes nothing.
                 lines = [line.partition("#")[0].replace(" ", "") for line in pattern.splitlines()]
-                with suppress(re2.error):
-                    source = ("".join(lines) if "\n" in pattern else pattern).encode(errors="replace")
-                    self._expressions.append((parent(path) if path else here, re2.compile(source, _QUIET)))
+                if regex := compile_regex("".join(lines) if "\n" in pattern else pattern):
+                    self._expressions.append((parent(path) if path else here, regex))

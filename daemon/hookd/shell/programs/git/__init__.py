@@ -7,12 +7,13 @@ from hookd.model.effects import HOLE, GitPlace
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Options
 from hookd.shell.programs import program
+from hookd.shell.programs.files import enter
 from hookd.shell.programs.git.command import MODELS, GitCommand
 
 MAX_ALIAS_DEPTH = 10
 
 GLOBAL = Options(
-    "C= c= git-dir= work-tree= namespace= config-env= super-prefix= attr-source= h,help v,version", in_order=True
+    "C= c= git-dir= work-tree= namespace= config-env= super-prefix= attr-source= help,h version,v", in_order=True
 )
 _HELP = ("-h", "--help")
 
@@ -20,18 +21,18 @@ _HELP = ("-h", "--help")
 @program("git")
 def git(run: Invocation) -> None:
     options = GLOBAL.parse(run.args)
-    if not options.operands or options.has("h", "v"):
+    if not options.operands or options.has("help", "version"):
         return
     run.makes_parents = True
-    for folder in filter(None, options.values("C")):
-        run.cwd = run.path(folder) or HOLE
+    for folder in options.values("C"):
+        enter(run, folder)
     _dispatch(GitCommand(run, options, options.operands[0], options.operands[1:]))
 
 
 def _dispatch(command: GitCommand) -> None:
     run, args = command.run, command.args
     run.label = f"git {command.name}"
-    if args and (args[0] in _HELP or (args[-1] in _HELP and len(args) == 2 and not args[0].startswith("-"))):
+    if _asks_for_help(args):
         return
     if model := MODELS.get(command.name):
         model(command)
@@ -41,6 +42,13 @@ def _dispatch(command: GitCommand) -> None:
     else:
         run.unknown("hookd does not know what this git command does", args)
         run.shell.met_hole |= HOLE in command.name
+
+
+def _asks_for_help(args: list[str]) -> bool:
+    """Further on, `-h` may be the value of an option."""
+    if len(args) == 2 and not args[0].startswith("-"):
+        return args[1] in _HELP
+    return bool(args) and args[0] in _HELP
 
 
 def _alias(command: GitCommand) -> str | None:

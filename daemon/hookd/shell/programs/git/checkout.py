@@ -3,15 +3,9 @@
 from hookd.host.repository import BRANCHES, CannotTell
 from hookd.model.effects import HOLE, Action, Bookkeeping, Discarded, TreeOperation
 from hookd.shell.options import Options, Parsed
-from hookd.shell.programs.git.command import (
-    PATHSPEC_FILE,
-    GitCommand,
-    is_pattern,
-    select,
-    split_at_dashes,
-    subcommand,
-)
+from hookd.shell.programs.git.command import PATHSPEC_FILE, GitCommand, is_pattern, revision_of, select, subcommand
 from hookd.shell.programs.git.rewriting import apply_changes, change_matches, change_paths, change_tree
+from hookd.shell.programs.text import line_end
 
 _SWITCHING = "f,force,discard-changes orphan= d,detach t,track=? m,merge conflict= q,quiet"
 CHECKOUT = Options(f"b= B= p,patch 2,ours 3,theirs overlay no-overlay {_SWITCHING} {PATHSPEC_FILE}")
@@ -60,18 +54,18 @@ def reset(git: GitCommand) -> None:
     if options.has("hard", "merge", "keep"):
         target = options.operands[0] if options.operands else "HEAD"
         if options.has("hard"):
-            git.discard(Discarded.UNCOMMITTED, revision=str(target))
+            git.discard(Discarded.UNCOMMITTED, revision=target)
         if target not in ("HEAD", "@"):
-            git.discard(Discarded.BRANCHES, "HEAD", revision=str(target))
+            git.discard(Discarded.BRANCHES, "HEAD", revision=target)
         change_tree(git, TreeOperation.SWITCH if options.has("keep") else TreeOperation.RESET, target)
         if target not in ("HEAD", "@"):
             git.note(Bookkeeping.REWRITE)
     elif options.has("soft"):
         git.note(Bookkeeping.REWRITE)
     else:
-        revisions, words = split_at_dashes(options)
+        revisions, words = options.split_at_dashes()
         if options.before_dashes is None:
-            count = int(bool(revisions) and not _looks_like_path(git, revisions[0]))
+            count = 1 if revisions and not _looks_like_path(git, revisions[0]) else 0
             revisions, words = revisions[:count], revisions[count:]
         _reset_index(git, revisions, git.pathspecs(words, options))
 
@@ -81,7 +75,7 @@ def checkout_index(git: GitCommand) -> None:
     run, options = git.run, CHECKOUT_INDEX.parse(git.args)
     words = options.operands
     if options.has("stdin"):
-        words = [line for line in run.stdin.text().split("\0" if options.has("z") else "\n") if line]
+        words = [line for line in run.stdin.text().split(line_end(options)) if line]
     pathspecs = ["."] if options.has("a") else words
     if options.has("temp") or not pathspecs or git.place is None:
         return
@@ -104,11 +98,11 @@ def read_tree(git: GitCommand) -> None:
     options = READ_TREE.parse(git.args)
     if options.has("n"):
         return
-    if prefix := options.has("u") and options.value("prefix"):
+    if options.has("u") and (prefix := options.value("prefix")):
         git.run.change_below(f"{git.repository.place.checkout}/{prefix}", Action.CREATE)
     elif options.has("u") and options.operands:
         if options.has("reset"):
-            git.discard(Discarded.UNCOMMITTED, revision=str(options.operands[-1]))
+            git.discard(Discarded.UNCOMMITTED, revision=options.operands[-1])
         change_tree(git, TreeOperation.RESET if options.has("reset") else TreeOperation.SWITCH, options.operands[-1])
     git.note(Bookkeeping.REWRITE)
 
@@ -116,7 +110,7 @@ def read_tree(git: GitCommand) -> None:
 def _take(
     git: GitCommand, operation: TreeOperation, revisions: list[str], pathspecs: list[str], what: Discarded
 ) -> None:
-    revision = str(revisions[0]) if revisions else None
+    revision = revisions[0] if revisions else None
     git.discard(what, selection=select(pathspecs), named=git.named_files(pathspecs), revision=revision)
     change_paths(git, operation, revisions[:1], pathspecs)
 
@@ -128,7 +122,7 @@ def _reset_index(git: GitCommand, revisions: list[str], pathspecs: list[str]) ->
 
 
 def _switch(git: GitCommand, options: Parsed, revisions: list[str], new: str | None, replaced: str | None) -> None:
-    start = "HEAD" if not revisions else "@{-1}" if revisions[0] == "-" else str(revisions[0])
+    start = revision_of(revisions[0]) if revisions else "HEAD"
     git.run.shell.met_hole |= HOLE in start  # it may turn out to be a list of files
     if replaced:
         git.discard(Discarded.BRANCHES, replaced, revision=start)
@@ -145,11 +139,12 @@ def _switch(git: GitCommand, options: Parsed, revisions: list[str], new: str | N
     elif options.has("d"):
         git.note(Bookkeeping.SWITCH)
     elif start != "HEAD":
-        git.note(Bookkeeping.SWITCH, HOLE if "@{" in start else start.partition("/")[2] if options.has("t") else start)
+        branch = start.partition("/")[2] if options.has("t") else start
+        git.note(Bookkeeping.SWITCH, HOLE if "@{" in start else branch)
 
 
 def _revision_and_paths(git: GitCommand, options: Parsed) -> tuple[list[str], list[str]]:
-    before, after = split_at_dashes(options)
+    before, after = options.split_at_dashes()
     if options.before_dashes is not None or not before or options.has("b", "B", "orphan", "d", "t"):
         return before, after
     first, *rest = before

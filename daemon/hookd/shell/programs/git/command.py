@@ -11,6 +11,7 @@ from hookd.host.work import MAX_STEPS
 from hookd.model.effects import HOLE, Bookkeeping, Discard, Discarded, GitPlace, GitStep, Run, Selection, Step
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Parsed
+from hookd.shell.programs.text import line_end
 from hookd.shell.values import sweep_of, swept
 
 EVERYTHING = Selection()
@@ -72,7 +73,7 @@ class GitCommand:
         """`words` and those of --pathspec-from-file, with the magic that a global option gives them."""
         if options and (listing := options.value("pathspec-from-file")):
             (stream,) = self.run.inputs([listing], shown=False)
-            lines = stream.text().split("\0" if options.has("pathspec-file-nul") else "\n")
+            lines = stream.text().split(line_end(options, "pathspec-file-nul"))
             words = [swept(line, stream.sweep or listing) for line in lines if line]
         for option, magic in (("literal", "literal"), ("noglob", "literal"), ("glob", "glob"), ("icase", "icase")):
             if self.options.has(f"{option}-pathspecs") or self.run.variable(f"GIT_{option.upper()}_PATHSPECS"):
@@ -81,11 +82,11 @@ class GitCommand:
 
     def is_whole_tree(self, pathspecs: Sequence[str]) -> bool:
         included = [word for word in pathspecs if not is_excluding(word)]
-        top = self.repository.place.checkout
-        return not included or any(
-            word in _WHOLE_TREE or (self.run.path("." if word == "*" else word, follow=False) or HOLE) == top != HOLE
-            for word in included
-        )
+        return not included or any(map(self._is_top, included))
+
+    def _is_top(self, pathspec: str) -> bool:
+        path = self.run.path("." if pathspec == "*" else pathspec, follow=False)
+        return pathspec in _WHOLE_TREE or path == self.repository.place.checkout
 
     def named_files(self, pathspecs: Sequence[str]) -> tuple[str, ...]:
         """Those that are spelled out one by one."""
@@ -116,13 +117,14 @@ class GitCommand:
         steps = self.earlier(doubtful=True)
         return len(steps) > MAX_STEPS or any(step.kind in kinds for step in steps)
 
-    def discard(self, what: Discarded, *names: str, place: GitPlace | None = None, **details: Any) -> None:
+    def discard(
+        self, what: Discarded, *names: str, place: GitPlace | None = None, revision: str | None = None, **details: Any
+    ) -> None:
         self.run.shell.met_hole |= HOLE in "".join(names)
         if place := place or self.place:
             earlier = self.earlier(doubtful=what is Discarded.STASHES)
-            self.run.shell.effects.append(
-                Discard(*self.run.cause, what, place, names=tuple(map(str, names)), earlier=earlier, **details)
-            )
+            details |= {"names": tuple(map(str, names)), "revision": revision and str(revision), "earlier": earlier}
+            self.run.shell.effects.append(Discard(*self.run.cause, what, place, **details))
 
     def _follows_git(self) -> bool:
         """In `git add -A && git commit` and `git diff --quiet || git stash`, the condition lets the step through."""
@@ -150,11 +152,10 @@ def is_excluding(pathspec: str) -> bool:
     return _EXCLUDING.match(pathspec) is not None
 
 
+def revision_of(word: str) -> str:
+    """`-` is the branch that was checked out before."""
+    return "@{-1}" if word == "-" else word
+
+
 def select(pathspecs: Sequence[str], **details: Any) -> Selection:
     return Selection(tuple(map(str, pathspecs)), **details)
-
-
-def split_at_dashes(options: Parsed) -> tuple[list[str], list[str]]:
-    """The operands before and after `--`."""
-    count = len(options.operands) if options.before_dashes is None else options.before_dashes
-    return options.operands[:count], options.operands[count:]

@@ -4,7 +4,7 @@ from hookd.model.effects import HOLE, Action, Bookkeeping, Discarded, TreeOperat
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Options, Parsed
 from hookd.shell.programs import program
-from hookd.shell.programs.git.command import GitCommand, split_at_dashes
+from hookd.shell.programs.git.command import GitCommand
 from hookd.shell.programs.git.repositories import make_clone
 from hookd.shell.programs.git.rewriting import change_tree
 
@@ -28,7 +28,7 @@ def gh(run: Invocation) -> None:
         return
     options = GH.parse(run.args)
     run.label = " ".join(["gh", *options.operands[:2]])
-    match [] if options.has("h") else split_at_dashes(options)[0]:
+    match [] if options.has("h") else options.split_at_dashes()[0]:
         case ["pr", "checkout" | "co", *_] | ["co", *_] | ["repo", "sync"]:
             _check_out(run, is_forced=options.has("f"))
         case ["pr", "merge", *_] if options.has("d"):

@@ -3,7 +3,7 @@
 from hookd.host.repository import BRANCHES
 from hookd.model.effects import HOLE, Bookkeeping, Discarded, TreeOperation
 from hookd.shell.options import Options
-from hookd.shell.programs.git.command import GitCommand, subcommand
+from hookd.shell.programs.git.command import GitCommand, revision_of, subcommand
 from hookd.shell.programs.git.rewriting import change_tree
 
 _SEQUENCE = "continue skip abort quit edit-todo show-current-patch X,strategy-option= S,gpg-sign=? cleanup="
@@ -22,6 +22,7 @@ PUSH = Options(
 EXPIRY = Options("expire= expire-unreachable= prune=? n,dry-run all")
 UPDATE_REF = Options("d m= stdin")
 
+_NOT_BRANCHES = ("refs/tags/", "refs/notes/", "refs/for/")
 _AT_ONCE = frozenset({"now", "all", "0"})
 
 
@@ -31,7 +32,7 @@ def merge(git: GitCommand) -> None:
     if options.has("abort"):
         _rewrite(git, TreeOperation.RESET, "HEAD")
     elif not options.has("continue", "quit"):
-        tips = ["@{-1}" if word == "-" else word for word in options.operands] or ["@{upstream}"]
+        tips = [revision_of(word) for word in options.operands] or ["@{upstream}"]
         _rewrite(git, TreeOperation.MERGE, *tips)
         if not options.has("squash", "no-commit"):
             git.note(Bookkeeping.HOLD, *tips)
@@ -43,7 +44,7 @@ def rebase(git: GitCommand) -> None:
     if options.has("continue", "skip", "abort", "root"):
         _rewrite(git, TreeOperation.OTHER)
     elif not options.has("quit", "edit-todo", "show-current-patch"):
-        upstream, branch = [*options.operands, *["@{upstream}", "HEAD"][len(options.operands) :]][:2]
+        upstream, branch, *_ = *(options.operands or ["@{upstream}"]), "HEAD"
         _rewrite(git, TreeOperation.REBASE, upstream, options.value("onto") or upstream, branch)
         if branch != "HEAD":
             git.note(Bookkeeping.SWITCH, branch)
@@ -95,7 +96,7 @@ def branch(git: GitCommand) -> None:
     elif options.has("m", "M", "c", "C"):
         old, new = ["HEAD", *names][-2:]
         if is_forced:
-            git.discard(Discarded.BRANCHES, new, revision=str(old))
+            git.discard(Discarded.BRANCHES, new, revision=old)
         if options.has("c", "C"):
             git.note(Bookkeeping.HOLD, old)
         elif old in ("HEAD", git.branch()):
@@ -103,7 +104,7 @@ def branch(git: GitCommand) -> None:
     else:
         start = [*names, "HEAD"][1]
         if is_forced:
-            git.discard(Discarded.BRANCHES, names[0], revision=str(start))
+            git.discard(Discarded.BRANCHES, names[0], revision=start)
         git.note(Bookkeeping.HOLD, start)
 
 
@@ -121,7 +122,7 @@ def update_ref(git: GitCommand) -> None:
     if ref == "refs/stash" and options.has("d"):
         git.discard(Discarded.STASHES)
     elif ref == "HEAD" or ref.startswith(BRANCHES):
-        git.discard(Discarded.BRANCHES, ref.removeprefix(BRANCHES), revision=None if options.has("d") else str(value))
+        git.discard(Discarded.BRANCHES, ref.removeprefix(BRANCHES), revision=None if options.has("d") else value)
         git.note(Bookkeeping.REWRITE)
 
 
@@ -130,28 +131,32 @@ def push(git: GitCommand) -> None:
     options = PUSH.parse(git.args)
     if options.has("n"):
         return
-    remote, refspecs = str((options.operands or options.values("repo") or [""])[0]) or None, options.operands[1:]
+    remote, *refspecs = options.operands or [options.value("repo") or ""]
     if options.has("mirror", "all"):
         refspecs = ["+*" if options.has("mirror") else "*"]
 
     def hit(*names: str, source: str | None, is_forced: bool) -> None:
         leased = options.has("force-with-lease") and not is_forced
         if is_forced or leased or source is None:
-            git.discard(
-                Discarded.REMOTE_BRANCHES, *names, revision=source and str(source), remote=remote, leased=leased
-            )
+            git.discard(Discarded.REMOTE_BRANCHES, *names, revision=source, remote=str(remote) or None, leased=leased)
         if source:
             git.note(Bookkeeping.HOLD, source)
 
     if not refspecs and not options.has("tags", "d"):
         hit(source=git.branch(), is_forced=options.has("f"))
     for refspec in refspecs:
-        source, _, target = ("*:*" if refspec.lstrip("+") == ":" else refspec.lstrip("+")).partition(":")
-        target = (git.branch() or HOLE) if (target or source) in ("HEAD", "@") else target or source
-        name = "*" if target == "refs/*" else target.removeprefix("refs/").removeprefix("heads/")
-        if not target.startswith("refs/") or not name.startswith(("tags/", "notes/", "for/")):
+        source, target = _sides(git, refspec.lstrip("+"))
+        if not target.startswith(_NOT_BRANCHES):
+            name = target.removeprefix("refs/").removeprefix("heads/")
             deletes = options.has("d") or not source
             hit(name, source=None if deletes else source, is_forced=options.has("f") or refspec.startswith("+"))
+
+
+def _sides(git: GitCommand, refspec: str) -> tuple[str, str]:
+    """What a refspec pushes, and to where. A lone `:` stands for every branch that both ends have."""
+    source, _, target = ("*:*" if refspec == ":" else refspec).partition(":")
+    target = target or source
+    return source, (git.branch() or HOLE) if target in ("HEAD", "@") else target
 
 
 @subcommand("reflog")
@@ -159,9 +164,11 @@ def reflog(git: GitCommand) -> None:
     options = EXPIRY.parse(git.args)
     verb = options.operands[0] if options.operands else "show"
     times = {options.value("expire"), options.value("expire-unreachable")}
-    if not options.has("n") and (verb == "drop" or (verb == "expire" and not times.isdisjoint(_AT_ONCE))):
+    if options.has("n"):
+        return
+    if verb == "drop" or (verb == "expire" and not times.isdisjoint(_AT_ONCE)):
         git.discard(Discarded.REFLOG)
-    elif verb == "delete" and not options.has("n"):
+    elif verb == "delete":
         for entry in options.operands[1:]:
             if "stash@" in entry:
                 git.discard(Discarded.STASHES, entry)

@@ -6,8 +6,10 @@ from collections.abc import Callable
 from hookd.common.paths import child, relative
 from hookd.host.repository import CannotTell
 from hookd.model.effects import HOLE, Action, Bookkeeping
+from hookd.shell.listing import terminated
 from hookd.shell.options import Options, Parsed
-from hookd.shell.programs.git.command import GitCommand, is_pattern, split_at_dashes, subcommand
+from hookd.shell.programs.git.command import GitCommand, is_pattern, subcommand
+from hookd.shell.programs.text import line_end
 
 _INERT = """
     annotate blame check-attr check-ignore check-mailmap check-ref-format cherry column commit-graph commit-tree
@@ -98,7 +100,7 @@ def _print_answer(git: GitCommand, question: Callable[[], str]) -> None:
 
 def _flags(options: Parsed, vetted: set[str], *handled: str) -> list[str]:
     """The options, spelled anew from the vetted names. With any other, git is not asked."""
-    if options.given.keys() - vetted - set(handled) or any(options.values(name) for name in vetted):
+    if not options.has_only(*vetted, *handled) or any(options.values(name) for name in vetted):
         raise CannotTell
     return [f"-{name}" if len(name) == 1 else f"--{name}" for name in options.given if name in vetted]
 
@@ -167,18 +169,19 @@ def diff(git: GitCommand) -> None:
 
     def question() -> str:
         options = DIFF.parse(git.args)
-        revisions, paths = split_at_dashes(options)
+        revisions, paths = options.split_at_dashes()
         if not options.has("name-only", "name-status"):
             flags = _flags(options, _DIFF_FLAGS, "U")
             return git.repository.ask("diff", *flags, revisions=revisions, paths=git.pathspecs(paths))
         flags = _flags(options, _DIFF_FLAGS, "z", "name-only", "diff-filter", "relative")
         if options.values("relative"):
             raise CannotTell
-        flags += ["--relative"] * options.has("relative")
+        if options.has("relative"):
+            flags.append("--relative")
         letters = git.repository.differences(revisions, git.pathspecs(paths), *flags)
         chosen = options.value("diff-filter") or ""
         wanted = (set(chosen) & set(_FILTER_LETTERS) or set(_FILTER_LETTERS)) - set(chosen.swapcase())
-        return "".join(name + ("\0" if options.has("z") else "\n") for name in letters if letters[name] in wanted)
+        return terminated((name for name, letter in letters.items() if letter in wanted), line_end(options))
 
     _print_answer(git, question)
 
@@ -189,7 +192,7 @@ def show(git: GitCommand) -> None:
 
     def question() -> str:
         options = DIFF.parse(git.args)
-        revisions, paths = split_at_dashes(options)
+        revisions, paths = options.split_at_dashes()
         if len(git.args) == 1 and revisions and ":" in revisions[0]:
             return git.repository.ask("cat-file", "-p", revisions=revisions)
         flags = _flags(options, _DIFF_FLAGS | {"z", "name-only"}, "U", "format")

@@ -8,7 +8,8 @@ from hookd.model.effects import HOLE, Action, Bookkeeping, TreeOperation
 from hookd.shell import globs
 from hookd.shell.options import Options, Parsed
 from hookd.shell.programs.archives import Packed
-from hookd.shell.programs.files.diffs import FileDiff, read_diffs, strip_folders
+from hookd.shell.programs.files import save
+from hookd.shell.programs.files.diffs import FileDiff, is_strip_count, read_diffs, strip_folders
 from hookd.shell.programs.git.command import GitCommand, subcommand
 from hookd.shell.programs.git.rewriting import change_tree
 from hookd.shell.values import Stream
@@ -57,26 +58,25 @@ def am(git: GitCommand) -> None:
 def _apply_patch(git: GitCommand, text: str, options: Parsed, start: str) -> None:
     run, count = git.run, options.value("p") or "1"
     folder, directory = run.path(start) or HOLE, options.value("directory")
-    diffs = read_diffs(text, run.shell.budget) if count.isdecimal() and len(count) < 9 else None
+    diffs = read_diffs(text, run.shell.budget) if is_strip_count(count) else None
     if diffs is None:
         run.change_below(start)
         return
+
+    top = git.place.checkout if git.place else folder
 
     def locate(diff: FileDiff, name: str | None) -> str | None:
         """Git's own diffs name files from the top of the checkout, and those outside the folder are skipped."""
         if name is None:
             return None
         name = strip_folders(name, int(count)) or (name if not options.has("p") else "")
-        top = git.place.checkout if git.place and diff.is_git else folder
-        path = child(top, f"{directory.rstrip('/')}/{name}" if directory else name)
+        path = child(top if diff.is_git else folder, f"{directory.rstrip('/')}/{name}" if directory else name)
         return path if name and is_within(path, folder) else None
 
     for diff in [diff.reversed() for diff in reversed(diffs)] if options.has("R") else diffs:
         old, new = locate(diff, diff.old), locate(diff, diff.new)
         named = new or old
-        if named is None or not _is_included(
-            git, relative(named, git.place.checkout if git.place else folder), options
-        ):
+        if named is None or not _is_included(relative(named, top), options):
             continue
         if old and new and diff.is_rename:
             run.move(old, new)
@@ -91,13 +91,14 @@ def _apply_patch(git: GitCommand, text: str, options: Parsed, start: str) -> Non
                 run.write(f"{named}.rej")
 
 
-def _is_included(git: GitCommand, name: str, options: Parsed) -> bool:
+def _is_included(name: str, options: Parsed) -> bool:
     """The first of --include and --exclude that matches decides."""
-    rules = [(pattern, kind == "include") for kind in ("include", "exclude") for pattern in options.values(kind)]
-    position = {word.partition("=")[2] or word: number for number, word in enumerate(git.args)} if rules else {}
-    rules.sort(key=lambda rule: position.get(rule[0], 0))
-    matching = (verdict for glob, verdict in rules if (verdict if HOLE in glob else globs.matcher(glob)(name)))
-    return next(matching, not options.has("include"))
+    for option, glob in options.sequence:
+        if option == "include" and (HOLE in glob or globs.matcher(glob)(name)):
+            return True
+        if option == "exclude" and HOLE not in glob and globs.matcher(glob)(name):
+            return False
+    return not options.has("include")
 
 
 @subcommand("archive")
@@ -146,12 +147,11 @@ def config(git: GitCommand) -> None:
     if not file or file == "-":
         return
     reads = options.has(*_CONFIG_READS) or options.operands[:1] in (["get"], ["list"])
-    if reads or not (len(options.operands) > 1 or options.has("unset", "unset-all", "remove-section", "e")):
-        git.run.read(file)
-    elif git.run.kind(file):
-        git.run.edit(file)
+    changes = len(options.operands) > 1 or options.has("unset", "unset-all", "remove-section", "e")
+    if changes and not reads:
+        save(git.run, file)
     else:
-        git.run.write(file)
+        git.run.read(file)
 
 
 @subcommand("merge-file")

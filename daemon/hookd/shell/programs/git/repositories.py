@@ -57,7 +57,7 @@ def worktree(git: GitCommand) -> None:
     match options.operands:
         case ["add", folder, *start]:
             if replaced := options.value("B"):
-                git.discard(Discarded.BRANCHES, replaced, revision=str(start[0]) if start else "HEAD")
+                git.discard(Discarded.BRANCHES, replaced, revision=start[0] if start else "HEAD")
             _make_checkout(run, folder)
         case ["remove", word]:
             path = _find_worktree(git, word)

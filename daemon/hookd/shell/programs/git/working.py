@@ -51,8 +51,10 @@ def update_index(git: GitCommand) -> None:
 @subcommand("stash")
 def stash(git: GitCommand) -> None:
     is_bare = not git.args or git.args[0].startswith("-")
-    verb, options = "push" if is_bare else git.args[0], STASH.parse(git.args if is_bare else git.args[1:])
-    name = (options.operands[verb == "branch" :] or ["0"])[0]
+    verb, *args = ["push", *git.args] if is_bare else git.args
+    options = STASH.parse(args)
+    names = options.operands[1:] if verb == "branch" else options.operands
+    name = names[0] if names else "0"
     match verb:
         case "push" | "save":
             pathspecs = git.pathspecs(options.operands, options) if verb == "push" else []
@@ -81,13 +83,12 @@ def clean(git: GitCommand) -> None:
     if options.has("n") or git.place is None:
         return
     pathspecs = git.pathspecs(options.operands)
-    forces = sum(word.count("f") if word[:2] != "--" else word == "--force" for word in git.args if word[:1] == "-")
     details = {
         "tracked": False,
         "untracked": not options.has("X"),
         "ignored": options.has("x", "X"),
         "folders": options.has("d") or bool(pathspecs),
-        "repositories": forces > 1,
+        "repositories": options.count("f") > 1,
         "excludes": tuple(map(str, options.values("e"))),
     }
     if git.place.folder != git.place.checkout and all(map(is_excluding, pathspecs)):

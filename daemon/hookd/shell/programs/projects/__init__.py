@@ -1,4 +1,4 @@
-"""What models read from a project's own files: package.json, pyproject.toml and their kin."""
+"""Build tools and package managers, and what they read from package.json, pyproject.toml and their kin."""
 
 import json
 import tomllib
@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from hookd.common.paths import child, parent, upwards
-from hookd.model.effects import HOLE, Action
+from hookd.model.effects import Action
 from hookd.shell.invocation import Invocation
 
 TOML_SECONDS_PER_CHARACTER = 5e-7
@@ -16,10 +16,12 @@ TOML_SECONDS_PER_CHARACTER = 5e-7
 def nearest(run: Invocation, *names: str) -> str | None:
     """The first of these files in the closest folder, from the current one upwards, that has any."""
     start = run.path(".")
-    candidates = (child(folder, name) for folder in upwards(start) for name in names) if start else ()
-    return next(
-        (path for path in candidates if run.files.may_exist(path) and run.files.is_file(run.files.resolve(path))), None
-    )
+    for folder in upwards(start) if start else ():
+        for name in names:
+            path = child(folder, name)
+            if run.files.may_exist(path) and run.files.is_file(run.files.resolve(path)):
+                return path
+    return None
 
 
 def setting(run: Invocation, path: str | None, *keys: str) -> Any:
@@ -27,8 +29,10 @@ def setting(run: Invocation, path: str | None, *keys: str) -> Any:
     text = run.files.read_text(run.files.resolve(path)) if path else None
     if path is None or text is None:
         return None
-    run.shell.budget.reserve(len(text) * TOML_SECONDS_PER_CHARACTER * path.endswith(".toml"))
-    value = _parse(text, path.endswith(".toml"))
+    is_toml = path.endswith(".toml")
+    if is_toml:
+        run.shell.budget.reserve(len(text) * TOML_SECONDS_PER_CHARACTER)
+    value = _parse(text, is_toml)
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value
@@ -37,12 +41,6 @@ def setting(run: Invocation, path: str | None, *keys: str) -> Any:
 def texts(value: Any) -> list[str]:
     """A setting that is a text or a list of texts."""
     return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
-
-
-def enter(run: Invocation, folder: str | None) -> None:
-    """Follow an option such as `-C`."""
-    if folder:
-        run.cwd = run.path(folder) or HOLE
 
 
 def install(

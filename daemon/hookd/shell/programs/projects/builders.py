@@ -6,9 +6,10 @@ from hookd.common.paths import parent
 from hookd.model.effects import HOLE
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Options, Parsed
-from hookd.shell.programs import program
+from hookd.shell.programs import each, program
+from hookd.shell.programs.files import enter
 from hookd.shell.programs.formatters import format_files
-from hookd.shell.programs.projects import enter, install, nearest, setting
+from hookd.shell.programs.projects import install, nearest, setting
 
 
 class Tool(NamedTuple):
@@ -23,10 +24,6 @@ def tool(files: str = "", folders: str = "", *, other: str = "", ending: str = "
     valued = " ".join(f"{names}=" for names in f"{files} {folders}".split())
     file_names, folder_names = ([names.partition(",")[0] for names in spec.split()] for spec in (files, folders))
     return Tool(Options(f"{valued} {other}", single_dash=single_dash), file_names, folder_names, ending)
-
-
-def each(names: str, spec: Tool) -> dict[str, Tool]:
-    return dict.fromkeys(names.split(), spec)
 
 
 TOOLS = {
@@ -92,7 +89,7 @@ def build(run: Invocation) -> None:
 def cargo(run: Invocation) -> None:
     options = CARGO.parse([word for word in run.args if not word.startswith("+")])  # a toolchain
     action = options.operands[0] if options.operands else "help"
-    passed_on = [] if options.before_dashes is None else options.operands[options.before_dashes :]
+    _, passed_on = options.split_at_dashes()
     if action in CARGO_QUERIES or options.has("h", "V", "dry-run"):
         return
     enter(run, options.value("C"))

@@ -5,9 +5,9 @@ from hookd.model.effects import Action
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Options, Parsed
 from hookd.shell.programs import program
-from hookd.shell.programs.files import expand_pattern
+from hookd.shell.programs.files import enter, expand_pattern
 from hookd.shell.programs.formatters.table import FORMATTERS
-from hookd.shell.programs.projects import enter, install, nearest
+from hookd.shell.programs.projects import install, nearest
 
 OUTPUTS = ("coverprofile", "cpuprofile", "memprofile", "blockprofile", "mutexprofile", "trace")
 VALUES = "C= o= tags= ldflags= gcflags= mod= modfile= p= exec= run= skip= bench= count= timeout= coverpkg= covermode= "

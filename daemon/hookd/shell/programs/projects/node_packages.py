@@ -5,22 +5,18 @@ from collections.abc import Sequence
 from hookd.model.effects import HOLE
 from hookd.shell import globs
 from hookd.shell.invocation import Invocation
-from hookd.shell.options import Options, Parsed
-from hookd.shell.programs import program
-from hookd.shell.programs.files import expand_pattern
-from hookd.shell.programs.projects import enter, install, nearest, setting
+from hookd.shell.options import Options, Parsed, leading, without_dashes
+from hookd.shell.programs import program, takes
+from hookd.shell.programs.files import enter, expand_pattern
+from hookd.shell.programs.projects import install, nearest, setting
 from hookd.shell.programs.projects.tasks import has_package_script, run_package_script
-from hookd.shell.programs.runners.wrappers import leading, without_dashes
 
-SHARED = "C,prefix,dir,cwd= F,filter= registry= loglevel= reporter= g,global h,help v,version save lockfile "
+SHARED = "C,prefix,dir,cwd= F,filter= registry= loglevel= reporter= g,global help,h version,v save lockfile "
 NPM_OPTIONS = SHARED + "w,workspace= r,workspaces,ws package= c,call= cache= tag= omit= include= package-lock"
 OTHER_OPTIONS = SHARED + "r,recursive package= c,shell-mode env-file= e,eval p,print"
 NPM, OTHER = Options(NPM_OPTIONS), Options(OTHER_OPTIONS)
 LEADING = {"npm": leading(NPM_OPTIONS)} | dict.fromkeys(("pnpm", "yarn", "bun"), leading(OTHER_OPTIONS))
-NPX = leading("p,package= c,call= w,workspace= prefix= cache= registry= no h,help v,version")
 DLX = leading("p,package= c,shell-mode")
-RIMRAF = Options("impl= tmp= max-retries= g,glob G,no-glob")
-CONCURRENTLY = Options("n,names= c,prefix-colors= p,prefix= s,success= m,max-processes= k,kill-others")
 
 LOCKS = {
     "npm": ("package-lock.json", "npm-shrinkwrap.json"),
@@ -45,7 +41,7 @@ def package_manager(run: Invocation) -> None:
     action, *rest = before.operands or ["install" if run.name == "yarn" else "help"]
     if run.name == "npm":  # which takes its own options from anywhere before `--`
         before = NPM.parse(run.args)
-    if before.has("h", "v") or action in QUERIES:
+    if before.has("help", "version") or action in QUERIES:
         return
     _enter_package(run, before)
     if action in ("exec", "x", "dlx"):
@@ -122,10 +118,8 @@ def _install(run: Invocation, action: str, options: Parsed) -> None:
 
 
 @program("npx", "bunx", "pnpx")
-def npx(run: Invocation) -> None:
-    options = NPX.parse(run.args)
-    if options.has("h", "v"):
-        return
+@takes("p,package= c,call= w,workspace= prefix= cache= registry= no help,h version,v", in_order=True)
+def npx(run: Invocation, options: Parsed) -> None:
     _enter_package(run, options)
     if code := options.value("c"):
         run.execute_shell(code)
@@ -145,32 +139,39 @@ def _run_package(run: Invocation, words: Sequence[str]) -> None:
 
 
 @program("corepack", "shx")
-def prefix(run: Invocation) -> None:
-    run.execute(leading().parse(run.args).operands)
+@takes(in_order=True)
+def prefix(run: Invocation, options: Parsed) -> None:
+    run.execute(options.operands)
 
 
 @program("rimraf")
-def rimraf(run: Invocation) -> None:
-    options = RIMRAF.parse(run.args)
-    for operand in () if options.has("h", "help", "version") else options.operands:
+@takes("impl= tmp= max-retries= g,glob G,no-glob help,h")
+def rimraf(run: Invocation, options: Parsed) -> None:
+    for operand in options.operands:
         for path in [operand] if options.has("G") else expand_pattern(run, operand):
             run.delete(path, recursive=True)
 
 
 @program("npm-run-all", "run-s", "run-p")
-def run_all(run: Invocation) -> None:
-    scripts = setting(run, nearest(run, "package.json"), "scripts")
-    for task in Options("max-parallel= npm-path=").parse(run.args).operands:
+@takes("max-parallel= npm-path=")
+def run_all(run: Invocation, options: Parsed) -> None:
+    for task in options.operands:
         pattern, *arguments = task.split() or [""]
-        names = list(filter(globs.matcher(pattern), scripts)) if isinstance(scripts, dict) else []
-        # One star stays within a colon-separated part.
-        for name in [name for name in names if "**" in pattern or name.count(":") == pattern.count(":")] or [pattern]:
+        for name in _scripts_matching(run, pattern) or [pattern]:
             run_package_script(run, name, without_dashes(arguments))
 
 
+def _scripts_matching(run: Invocation, pattern: str) -> list[str]:
+    """One star stays within a colon-separated part."""
+    scripts = setting(run, nearest(run, "package.json"), "scripts")
+    names = filter(globs.matcher(pattern), scripts if isinstance(scripts, dict) else ())
+    return [name for name in names if "**" in pattern or name.count(":") == pattern.count(":")]
+
+
 @program("concurrently")
-def concurrently(run: Invocation) -> None:
-    for code in CONCURRENTLY.parse(run.args).operands:
+@takes("n,names= c,prefix-colors= p,prefix= s,success= m,max-processes= k,kill-others")
+def concurrently(run: Invocation, options: Parsed) -> None:
+    for code in options.operands:
         manager, _, script = code.partition(":")
         run.execute_shell(f"{manager} run {script}" if manager in LOCKS else code)
     run.status = None

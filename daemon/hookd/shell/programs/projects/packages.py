@@ -4,10 +4,10 @@ import re
 from typing import NamedTuple
 
 from hookd.shell.invocation import Invocation
-from hookd.shell.options import Options
-from hookd.shell.programs import program
-from hookd.shell.programs.projects import enter, install, nearest
-from hookd.shell.programs.runners.wrappers import leading
+from hookd.shell.options import Options, Parsed, leading
+from hookd.shell.programs import program, takes
+from hookd.shell.programs.files import enter
+from hookd.shell.programs.projects import install, nearest
 
 
 class Manager(NamedTuple):
@@ -34,7 +34,7 @@ VALUES = (
     "C,directory,cwd,working-dir= project= p,python,prefix= n,name= e,environment= w,with= with-editable= "
     "with-requirements= from,spec= extra= G,group= only-group= no-group= package= env-file= index= default-index= "
     "i,index-url= extra-index-url= f,find-links= cache-dir= config-file= color= P,upgrade-package= "
-    "exclude-newer= resolution= prerelease= link-mode= pip-args= m,module h,help V,version U,upgrade"
+    "exclude-newer= resolution= prerelease= link-mode= pip-args= m,module help,h version,V U,upgrade"
 )
 LEADING = leading(VALUES)
 ANYWHERE = Options(f"{VALUES} o,output-file,output= t,target= r,requirement= c,constraint= report= script=")
@@ -43,10 +43,8 @@ _VERSION = re.compile(r"[@=<>~!\[].*")
 
 
 @program(*MANAGERS, *ENVIRONMENTS)
-def manager(run: Invocation) -> None:
-    options = LEADING.parse(run.args)
-    if options.has("h", "V"):
-        return
+@takes(VALUES, in_order=True)
+def manager(run: Invocation, options: Parsed) -> None:
     action, *rest = options.operands or ["install" if run.name == "bundle" else "help"]
     if action == "tool" and rest[:1] == ["run"]:
         run.execute(["uvx", *rest[1:]], cwd=options.value("C"))
@@ -65,7 +63,7 @@ def _run(run: Invocation, words: list[str]) -> None:
     options = LEADING.parse(words)
     enter(run, options.value("C"))
     command = options.operands
-    if options.has("h") or not command:
+    if options.has("help") or not command:
         return
     if run.name == "uv" and not options.has("no-sync", "no-project") and nearest(run, "pyproject.toml"):
         run.unknown("it first brings the environment and the lock file up to date")
@@ -78,7 +76,7 @@ def _run(run: Invocation, words: list[str]) -> None:
 
 def _manage(run: Invocation, action: str) -> None:
     options = ANYWHERE.parse(run.args)
-    if options.has("h", "dry-run", "check"):
+    if options.has("help", "dry-run", "check"):
         return
     enter(run, options.value("C"))
     if {"compile", "export"}.intersection(options.operands[:2]) and (output := options.value("o")):
@@ -100,8 +98,8 @@ def _manage(run: Invocation, action: str) -> None:
 
 
 @program("uvx")
-def uvx(run: Invocation) -> None:
-    options = LEADING.parse(run.args)
-    if options.operands and not options.has("h", "V"):
+@takes(VALUES, in_order=True)
+def uvx(run: Invocation, options: Parsed) -> None:
+    if options.operands:
         name, *arguments = options.operands
         run.execute([_VERSION.sub("", name), *arguments], cwd=options.value("C"))

@@ -9,10 +9,10 @@ from itertools import groupby
 from hookd.common.paths import child, parent
 from hookd.model.effects import HOLE
 from hookd.shell.invocation import Invocation
-from hookd.shell.options import Options
+from hookd.shell.options import Options, leading, without_dashes
 from hookd.shell.programs import program
-from hookd.shell.programs.projects import enter, nearest, setting, texts
-from hookd.shell.programs.runners.wrappers import leading, without_dashes
+from hookd.shell.programs.files import enter
+from hookd.shell.programs.projects import nearest, setting, texts
 
 MISE_OPTIONS = "C,cd= E,env= j,jobs= c,command= t,tool= s,shell= o,output= n,dry-run h,help V,version"
 MISE, MISE_EXEC = leading(MISE_OPTIONS), Options(MISE_OPTIONS)
@@ -51,7 +51,7 @@ def mise(run: Invocation) -> None:
         action, *rest = rest
     if action in ("exec", "x"):
         options = MISE_EXEC.parse(rest)
-        command = [] if options.before_dashes is None else options.operands[options.before_dashes :]
+        _, command = options.split_at_dashes()
         run.execute(["sh", "-c", *options.values("c")] if options.has("c") else command, cwd=options.value("C"))
     elif action in ("run", "r"):
         options = MISE.parse(rest)

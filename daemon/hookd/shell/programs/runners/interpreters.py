@@ -9,18 +9,20 @@ from hookd.model.views import Lines
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Options
 from hookd.shell.programs import models, program
+from hookd.shell.programs.files import enter
 from hookd.shell.programs.text.narrowing import of_lines
 
 SCRIPTS = "hookd.shell.scripts"
 
-PYTHON = Options("c= m= W= X= check-hash-based-pycs= V,version h,help", in_order=True)
+PYTHON = Options("c= m= W= X= check-hash-based-pycs= version,V help,h", in_order=True)
 NODE = Options(
     "e,eval= p,print r,require= import= loader,experimental-loader= input-type= env-file= C,conditions= c,check test "
-    "v,version h,help tsconfig= P,project= O,compiler-options= test-name-pattern= test-reporter= run= title=",
+    "version,v help,h tsconfig= P,project= O,compiler-options= test-name-pattern= test-reporter= run= title=",
     in_order=True,
 )
 DENO = Options("c,config= import-map= ext= L,log-level= check", in_order=True)
 JSON_TOOL = Options("indent=")
+VENV = Options("prompt= p,python=")
 ARCHIVER = Options("c,create e,extract filter= metadata-encoding=")
 PERL = Options("e,E= I= M,m=? i=? F=? x=? C=? d=? D=? V=?", in_order=True)
 RUBY = Options("e= I= r= C= E,encoding= i=? F=? x=? W=? K=? v,version", in_order=True)
@@ -76,17 +78,23 @@ def _scanner(run: Invocation, arguments: Sequence[str]) -> Analyse:
 
 @program("python", "pypy", "ipython")
 def python(run: Invocation) -> None:
-    # Whatever follows the value of -c or -m belongs to the script.
-    found = ((index, _ENDS_PYTHON_OPTIONS.fullmatch(word)) for index, word in enumerate(run.args))
-    end = next((index + (1 if last[1] else 2) for index, last in found if last), len(run.args))
+    end = _end_of_python_options(run.args)
     options = PYTHON.parse(run.args[:end])
     operands, code = [*options.operands, *run.args[end:]], options.value("c")
     if module := options.value("m"):
         _python_module(run, module, operands)
-    elif not options.has("V", "h"):
+    elif not options.has("help", "version"):
         if code is None and operands and run.is_folder(operands[0]):
             operands[0] += "/__main__.py"
         _follow(run, code, operands, _process(run, operands if code is None else ["-c", *operands], is_python=True))
+
+
+def _end_of_python_options(arguments: list[str]) -> int:
+    """Whatever follows the value of -c or -m belongs to the script."""
+    for index, word in enumerate(arguments):
+        if option := _ENDS_PYTHON_OPTIONS.fullmatch(word):
+            return index + (1 if option[1] else 2)
+    return len(arguments)
 
 
 def _python_module(run: Invocation, module: str, arguments: list[str]) -> None:
@@ -101,7 +109,7 @@ def _python_module(run: Invocation, module: str, arguments: list[str]) -> None:
     elif module in ("zipfile", "tarfile"):
         _archive_module(run, module, arguments)
     elif module in ("venv", "virtualenv"):
-        for folder in Options("prompt= p,python=").parse(arguments).operands:
+        for folder in VENV.parse(arguments).operands:
             if "--clear" in arguments:
                 run.delete(folder, recursive=True)
             run.make_folder(folder)
@@ -133,7 +141,8 @@ def _archive_module(run: Invocation, module: str, arguments: list[str]) -> None:
 
 @program("node", "nodejs", "tsx", "ts-node")
 def node(run: Invocation) -> None:
-    options = NODE.parse(run.args[run.name == "tsx" and run.args[:1] == ["watch"] :])
+    watches = run.name == "tsx" and run.args[:1] == ["watch"]
+    options = NODE.parse(run.args[1:] if watches else run.args)
     operands, code = options.operands, options.value("e")
     if options.has("p") and code is None and operands:
         code, *operands = operands
@@ -143,7 +152,7 @@ def node(run: Invocation) -> None:
         run.unknown("it runs the project's tests")
     elif script := options.value("run"):
         run.execute(["npm", "run", script, "--", *operands])
-    elif not options.has("v", "h"):
+    elif not options.has("help", "version"):
         _javascript(run, code, operands, options.values("r") + options.values("import"))
 
 
@@ -178,10 +187,10 @@ def perl_or_ruby(run: Invocation) -> None:
     options = (PERL if run.name == "perl" else RUBY).parse(run.args)
     if options.has("c", "h") or (options.has("v", "V") and not options.has("e")):
         return
-    if run.name == "ruby" and (folder := options.value("C")):
-        run.cwd = run.path(folder) or HOLE
+    if run.name == "ruby":
+        enter(run, options.value("C"))
     code = "\n".join(options.values("e")) if options.has("e") else None
-    files = options.operands[code is None :]
+    files = options.operands[1:] if code is None else options.operands
     _follow(run, code, options.operands, _scanner(run, files))
     loops = options.has("n", "p", "a", "F")
     if options.has("i") and (loops or code is None or re.search(r"<>|<<>>|ARG[VF]|gets|readline", code)):
@@ -203,4 +212,4 @@ def php(run: Invocation) -> None:
     if options.has("S"):
         run.unknown("it serves the project's code")
     elif not options.has("l", "v", "h", "i", "m"):
-        _follow(run, code, operands, _scanner(run, operands[code is None :]))
+        _follow(run, code, operands, _scanner(run, operands[1:] if code is None else operands))

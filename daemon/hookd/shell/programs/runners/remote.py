@@ -7,10 +7,10 @@ from hookd.host.files import Kind
 from hookd.model.effects import HOLE, Run
 from hookd.shell.interpreter import Shell
 from hookd.shell.invocation import Invocation
-from hookd.shell.options import Options, Parsed
+from hookd.shell.options import Options, Parsed, leading
 from hookd.shell.overlay import Entry
-from hookd.shell.programs import program
-from hookd.shell.programs.runners.wrappers import leading
+from hookd.shell.programs import program, takes
+from hookd.shell.programs.files import write_unseen
 from hookd.shell.state import State
 
 DOCKER = leading("H,host= c,context= config= l,log-level=")
@@ -22,7 +22,6 @@ CONTAINER = leading(
     "index= expose= group-add= health-cmd= health-interval= stop-signal= runtime= d,detach"
 )
 OUTPUT = Options("o,output=")
-KUBECTL = Options("n,namespace= c,container= context= kubeconfig= cluster= s,server= f,filename= l,selector= o,output=")
 SSH = leading("B= b= c= D= E= e= F= I= i= J= L= l= m= O= o= P= p= Q= R= S= W= w=")
 
 DOCKER_GROUPS = ("container", "image", "volume", "network", "system")
@@ -54,7 +53,7 @@ def docker(run: Invocation) -> None:
         run.unknown("the container may write to folders that it shares", _writable_mounts(options))
         run_elsewhere(run, options.values("entrypoint") + options.operands[1:])
     elif action == "cp":
-        _copy_out(run, Options().parse(rest).operands)
+        _copy_out(run, OUTPUT.parse(rest).operands)
     elif action in ("save", "export", "config"):
         for file in OUTPUT.parse(rest).values("o"):
             run.write(file)
@@ -79,19 +78,15 @@ def _copy_out(run: Invocation, operands: list[str]) -> None:
     if len(operands) != 2 or ":" not in operands[0] or operands[1] == "-":
         return
     name, destination = name_of(operands[0].partition(":")[2]), operands[1]
-    target = f"{destination}/{name}" if run.is_folder(destination) else destination
-    if run.is_folder(target):
-        run.change_below(target)
-    else:
-        run.write(target)
+    write_unseen(run, f"{destination}/{name}" if run.is_folder(destination) else destination)
 
 
 @program("kubectl", "oc")
-def kubectl(run: Invocation) -> None:
-    options = KUBECTL.parse(run.args)
+@takes("n,namespace= c,container= context= kubeconfig= cluster= s,server= f,filename= l,selector= o,output=")
+def kubectl(run: Invocation, options: Parsed) -> None:
     action, *rest = options.operands or ["help"]
     if action in ("exec", "run", "debug"):
-        run_elsewhere(run, rest[1:] if options.before_dashes is None else options.operands[options.before_dashes :])
+        run_elsewhere(run, options.split_at_dashes()[1] or rest[1:])
     elif action == "cp":
         _copy_out(run, rest)
 

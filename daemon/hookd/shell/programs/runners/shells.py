@@ -3,6 +3,7 @@
 import shlex
 
 from hookd.shell.invocation import Invocation
+from hookd.shell.listing import terminated
 from hookd.shell.options import Options, Parsed
 from hookd.shell.programs import program
 
@@ -25,7 +26,8 @@ def shell(run: Invocation) -> None:
         if operands:
             run.execute_shell(_prelude(run, options) + operands[0], operands[1:] or [run.name])
     elif options.has("s") or operands[:1] in ([], ["/dev/stdin"]):
-        run.execute_shell(_prelude(run, options) + run.stdin.text(), [run.name, *operands[not options.has("s") :]])
+        arguments = operands if options.has("s") else operands[1:]
+        run.execute_shell(_prelude(run, options) + run.stdin.text(), [run.name, *arguments])
     else:
         with run.script(operands[0], operands[1:]) as code:
             if code is not None:
@@ -36,7 +38,8 @@ def _parse(arguments: list[str]) -> Parsed:
     """`+e` and `+o NAME` switch off what is off already, and a lone `-` ends the options."""
     options = SHELL.parse(arguments)
     while options.before_dashes is None and options.operands and options.operands[0].startswith("+"):
-        run_on = SHELL.parse(options.operands[1 + sum(map(options.operands[0].count, "oO")) :])
+        switches, *rest = options.operands
+        run_on = SHELL.parse(rest[switches.lower().count("o") :])
         run_on.given = options.given | run_on.given
         options = run_on
     if options.operands[:1] == ["-"]:
@@ -48,5 +51,7 @@ def _prelude(run: Invocation, options: Parsed) -> str:
     """The commands that have the same effect as the shell's options."""
     settings = [f"set -{letter}" for letter in EXPANSION_LETTERS if options.has(letter)]
     settings += [f"set -o {shlex.quote(name)}" for name in options.values("o")]
-    settings += [f"shopt -s {shlex.quote(name)}" for name in options.values("O") + ["globstar"] * (run.name == "zsh")]
-    return "".join(f"{setting}\n" for setting in settings)
+    settings += [f"shopt -s {shlex.quote(name)}" for name in options.values("O")]
+    if run.name == "zsh":
+        settings.append("shopt -s globstar")
+    return terminated(settings)

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from hookd.model.effects import HOLE
 from hookd.shell.invocation import Invocation
-from hookd.shell.options import Options
-from hookd.shell.programs import program
+from hookd.shell.options import Options, Parsed, leading, without_dashes
+from hookd.shell.programs import program, takes
 from hookd.shell.values import Stream
 
 
@@ -18,11 +18,6 @@ class Wrapper(NamedTuple):
     skips: int = 0  # operands before the command
     idle: str = ""  # options with which it runs nothing
     logs: str = ""  # options that name a file to write
-
-
-def leading(spec: str = "") -> Options:
-    """Options that end where the command starts."""
-    return Options(spec, in_order=True)
 
 
 WRAPPERS = {
@@ -53,18 +48,7 @@ WRAPPERS = {
     "xcrun": Wrapper(Options("sdk= toolchain= f,find", in_order=True, single_dash=True), idle="f"),
     "xvfb-run": Wrapper(leading("e,error-file= f,auth-file= n,server-num= p= s,server-args= w,wait="), logs="e"),
 }
-ENV = leading("i,ignore-environment u,unset= C,chdir= S,split-string= P= a,argv0=")
-SUDO = leading(
-    "u,user= g,group= C,close-from= D,chdir= h,host= p,prompt= R,chroot= r,role= t,type= T,command-timeout= "
-    "U,other-user= e,edit l,list v,validate V,version s,shell i,login"
-)
-SU = Options("c,command,session-command= s,shell= g,group= G,supp-group= w,whitelist-environment= l,login u,user=")
 FLOCK = leading("w,wait,timeout= E,conflict-exit-code=")
-WATCH = leading("n,interval= q,equexit= d,differences=? x,exec")
-SCRIPT = Options(
-    "c,command= a,append E,echo= O,log-out= I,log-in= B,log-io= T,log-timing= t,timing=? m,logging-format= "
-    "o,output-limit="
-)
 BSD_SCRIPT = leading("t= T=")
 DOTENV = leading("e= f,file= v= c= p= q,quote= export=")
 
@@ -74,11 +58,6 @@ RTK_PREFIXES = ("proxy", "err", "test", "summary")
 RTK_REPORTS = ("gain", "discover", "deps", "env", "session")
 
 _SPLIT_OPTION = re.compile(r"-[iv0]*S|--split-string=?")
-
-
-def without_dashes(words: Sequence[str]) -> list[str]:
-    """The words, less the `--` that may stand before a command."""
-    return list(words[1:] if words and words[0] == "--" else words)
 
 
 def split_assignments(words: Sequence[str]) -> tuple[dict[str, str | None], list[str]]:
@@ -101,16 +80,14 @@ def wrapper(run: Invocation) -> None:
 
 
 @program("env", "cross-env")
-def env(run: Invocation) -> None:
-    options = ENV.parse(run.args)
-    if options.has("help", "version"):
-        return
+@takes("i,ignore-environment u,unset= C,chdir= S,split-string= P= a,argv0=", in_order=True)
+def env(run: Invocation, options: Parsed) -> None:
     if options.values("S"):
         _split_string(run, options.values("S")[0])
         return
-    has_dash = options.operands[:1] == ["-"]
+    has_dash = options.operands[:1] == ["-"]  # the same as -i
     cleared = run.state.exported if has_dash or options.has("i") else options.values("u")
-    assigned, command = split_assignments(options.operands[has_dash:])
+    assigned, command = split_assignments(options.operands[1:] if has_dash else options.operands)
     if command:
         run.execute(command, cwd=options.value("C"), environment=dict.fromkeys(cleared) | assigned)
 
@@ -121,16 +98,21 @@ def _split_string(run: Invocation, text: str) -> None:
     if index is None or run.shell.calls.count(run.name) > 1:
         run.unknown("its command cannot be worked out", [*run.args, *text.split()])
         return
-    after = run.args[index + 1 + bool(_SPLIT_OPTION.fullmatch(run.args[index])) :]
+    is_detached = _SPLIT_OPTION.fullmatch(run.args[index])
+    after = run.args[index + (2 if is_detached else 1) :]
     code = text.replace("\\_", " ")
     with run.shell.setting(calls=(*run.shell.calls, run.name)):
         run.execute_shell(f'set -f; env {shlex.join(run.args[:index])} {code} "$@"', [run.name, *after])
 
 
 @program("sudo", "doas", "sudoedit")
-def sudo(run: Invocation) -> None:
-    options = SUDO.parse(run.args)
-    if options.has("help", "l", "v", "V"):
+@takes(
+    "u,user= g,group= C,close-from= D,chdir= h,host= p,prompt= R,chroot= r,role= t,type= T,command-timeout= "
+    "U,other-user= e,edit l,list v,validate version,V s,shell i,login",
+    in_order=True,
+)
+def sudo(run: Invocation, options: Parsed) -> None:
+    if options.has("l", "v"):
         return
     assigned, command = split_assignments(options.operands)
     if options.has("e") or run.name == "sudoedit":
@@ -142,10 +124,8 @@ def sudo(run: Invocation) -> None:
 
 
 @program("su", "runuser")
-def su(run: Invocation) -> None:
-    options = SU.parse(run.args)
-    if options.has("help", "version"):
-        return
+@takes("c,command,session-command= s,shell= g,group= G,supp-group= w,whitelist-environment= l,login u,user=")
+def su(run: Invocation, options: Parsed) -> None:
     is_login = options.has("l") or options.operands[:1] == ["-"]
     if options.has("u"):
         run.execute(options.operands)
@@ -167,8 +147,8 @@ def flock(run: Invocation) -> None:
 
 
 @program("watch")
-def watch(run: Invocation) -> None:
-    options = WATCH.parse(run.args)
+@takes("n,interval= q,equexit= d,differences=? x,exec", in_order=True)
+def watch(run: Invocation, options: Parsed) -> None:
     if options.has("x"):
         run.execute(options.operands)
     else:
@@ -176,10 +156,11 @@ def watch(run: Invocation) -> None:
 
 
 @program("script")
-def script(run: Invocation) -> None:
-    options = SCRIPT.parse(run.args)
-    if options.has("help", "version"):
-        return
+@takes(
+    "c,command= a,append E,echo= O,log-out= I,log-in= B,log-io= T,log-timing= t,timing=? m,logging-format= "
+    "o,output-limit="
+)
+def script(run: Invocation, options: Parsed) -> None:
     if not options.has("c") or len(options.operands) > 1:  # BSD takes the command after the file
         options = BSD_SCRIPT.parse(run.args)
     transcripts = options.operands[:1] + [file for name in "OIB" for file in options.values(name)]

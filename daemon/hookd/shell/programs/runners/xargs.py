@@ -8,25 +8,14 @@ from itertools import product
 
 from hookd.model.effects import HOLE
 from hookd.shell.invocation import Invocation
-from hookd.shell.options import Options, Parsed
+from hookd.shell.options import Parsed, number
 from hookd.shell.parameters import MAX_VALUE_CHARACTERS
-from hookd.shell.programs import program
+from hookd.shell.programs import program, takes
 from hookd.shell.programs.files.pathnames import folder_part, name_part
-from hookd.shell.programs.text import is_piped, number, records
+from hookd.shell.programs.text import is_piped, records
 from hookd.shell.programs.text.printing import decode_escapes
 from hookd.shell.values import Stream, sweep_of, swept
 
-XARGS = Options(
-    "0,null a,arg-file= d,delimiter= E= e,eof=? I= i,replace=? J= L= l,max-lines=? n,max-args= P,max-procs= "
-    "r,no-run-if-empty s,max-chars= R= S= process-slot-var= help version",
-    in_order=True,
-)
-PARALLEL = Options(
-    "0,null a,arg-file= d,delimiter= I= j,jobs,P,max-procs= n,max-args,N,L= q,quote dry-run,dryrun joblog= halt= "
-    "timeout= delay= retries= tagstring= tmpdir= env= load= memfree= block= C,colsep= S,sshlogin= wd,workdir= "
-    "results= pipe help version",
-    in_order=True,
-)
 PLACEHOLDERS: dict[str, Callable[[str], str]] = {
     "": str,
     ".": lambda path: os.path.splitext(path)[0],
@@ -40,8 +29,9 @@ _ITEM = re.compile(rf"(?:{_QUOTED}|[^ \t\n])++")
 _PLACEHOLDER = re.compile(r"\{([1-9]?)(//|/\.|/|\.|)\}")
 
 
-def _unquoted(text: str) -> str:
-    return re.sub(_QUOTED, lambda match: "".join(match.groups("")), text)
+def _items(line: str, *, whole: bool) -> list[str]:
+    items = [line.lstrip()] if whole else [item[0] for item in _ITEM.finditer(line)]
+    return [re.sub(_QUOTED, lambda quoted: "".join(quoted.groups("")), item) for item in items]
 
 
 def _delimiter(options: Parsed) -> str | None:
@@ -55,8 +45,7 @@ def _lines(run: Invocation, stream: Stream, delimiter: str | None, *, whole: boo
     if delimiter:
         lines = [[item] for item in records(text, delimiter)]
     else:
-        split = [[line.lstrip()] if whole else [item[0] for item in _ITEM.finditer(line)] for line in records(text)]
-        lines = [[_unquoted(item) for item in items] for items in split if any(items)]
+        lines = [_items(line, whole=whole) for line in records(text) if line.strip(" \t")]
     # An argument ends at its first NUL.
     return [[swept(item.partition("\0")[0], stream.sweep) for item in items] for items in lines]
 
@@ -79,11 +68,12 @@ def substituted(words: Sequence[str], placeholder: str, item: str) -> list[str]:
 
 
 @program("xargs", silent=True)
-def xargs(run: Invocation) -> None:
-    options = XARGS.parse(run.args)
-    if options.has("help", "version"):
-        run.print(HOLE)
-        return
+@takes(
+    "0,null a,arg-file= d,delimiter= E= e,eof=? I= i,replace=? J= L= l,max-lines=? n,max-args= P,max-procs= "
+    "r,no-run-if-empty s,max-chars= R= S= process-slot-var= help version",
+    in_order=True,
+)
+def xargs(run: Invocation, options: Parsed) -> None:
     command = options.operands or ["echo"]
     placeholder = options.value("I") or options.value("i") or ("{}" if options.has("i") else None)
     [stream] = run.inputs([options.value("a") or "-"], shown=False)
@@ -101,9 +91,14 @@ def xargs(run: Invocation) -> None:
 
 
 @program("parallel", silent=True)
-def parallel(run: Invocation) -> None:
-    options = PARALLEL.parse(run.args)
-    if options.has("dry-run", "help", "version"):
+@takes(
+    "0,null a,arg-file= d,delimiter= I= j,jobs,P,max-procs= n,max-args,N,L= q,quote dry-run,dryrun joblog= halt= "
+    "timeout= delay= retries= tagstring= tmpdir= env= load= memfree= block= C,colsep= S,sshlogin= wd,workdir= "
+    "results= pipe help version",
+    in_order=True,
+)
+def parallel(run: Invocation, options: Parsed) -> None:
+    if options.has("dry-run"):
         run.print(HOLE)
         return
     command, sources = _command_and_sources(run, options)
@@ -131,7 +126,8 @@ def _command_and_sources(run: Invocation, options: Parsed) -> tuple[list[str], l
     for word in words:
         if word.rstrip("+") in (":::", "::::"):
             marker = word.rstrip("+")
-            sources += [[]] if marker == ":::" else []
+            if marker == ":::":
+                sources.append([])
         elif marker == "::::":
             sources.append(items_in(word))
         else:

@@ -13,14 +13,10 @@ def glob_rule(pattern: str, *, ignore_case: bool = False) -> Rule:
     return Rule(choices, ignore_case=ignore_case)
 
 
-def unrestricted(run: Invocation, options: Parsed) -> int:
-    """How often `-u` is given."""
-    clusters = [word for word in run.args if re.fullmatch(r"-[a-zA-Z]+", word)] if options.has("u") else []
-    return max(options.has("u"), "".join(clusters).count("u"))
-
-
 def ignore_names(run: Invocation, options: Parsed, folder: str, own: str) -> list[str]:
+    """The ignore files that apply, of which `own` is the program's."""
     if options.has("u", "no-ignore"):
         return []
     in_git = options.has("no-require-git") or run.shell.host.checkout_of(run.path(folder or ".") or "/")
-    return [".gitignore"] * bool(in_git and not options.has("no-ignore-vcs")) + [".ignore", own]
+    heeds_git = in_git and not options.has("no-ignore-vcs")
+    return [".gitignore", ".ignore", own] if heeds_git else [".ignore", own]

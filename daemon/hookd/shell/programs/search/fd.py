@@ -9,11 +9,12 @@ from hookd.host.files import Kind
 from hookd.model.effects import HOLE
 from hookd.shell.invocation import Invocation
 from hookd.shell.listing import joined, last_match, project_entries, something_below, terminated
-from hookd.shell.options import Options, Parsed
+from hookd.shell.options import Options, Parsed, number
 from hookd.shell.programs import program
+from hookd.shell.programs.files import enter
 from hookd.shell.programs.runners.xargs import PLACEHOLDERS
 from hookd.shell.programs.search import glob_rule, ignore_names
-from hookd.shell.programs.text import number
+from hookd.shell.programs.text import line_end
 from hookd.shell.regexes import compile_regex, has_capitals, literal, matchable
 from hookd.shell.values import swept
 
@@ -21,11 +22,11 @@ FD = Options(
     "e,extension= t,type= d,max-depth,maxdepth= min-depth= exact-depth= E,exclude= H,hidden no-ignore,I no-ignore-vcs "
     "u,unrestricted g,glob F,fixed-strings i,ignore-case s,case-sensitive p,full-path a,absolute-path 0,print0 "
     "L,follow S,size= o,owner= c,color= j,threads= changed-within,newer= changed-before,older= max-results= and= "
-    "ignore-file= search-path= base-directory,C= batch-size= format= l,list-details h,help V,version"
+    "ignore-file= search-path= base-directory,C= batch-size= format= l,list-details help,h version,V"
 )
 KINDS = {"f": Kind.FILE, "d": Kind.FOLDER, "l": Kind.LINK, "s": Kind.LINK}
 
-_EXECUTE = re.compile(r"(-[HIugFispaL]*)([xX])|--exec(-batch)?")
+_EXECUTE = re.compile(r"-(?P<flags>[HIugFispaL]*)[xX]|--exec(?:-batch)?")
 _PLACEHOLDER = re.compile(r"\{(//|/\.|/|\.|)\}")
 
 
@@ -33,10 +34,9 @@ _PLACEHOLDER = re.compile(r"\{(//|/\.|/|\.|)\}")
 def fd(run: Invocation) -> None:
     arguments, commands = _split(run.args)
     options = FD.parse(arguments)
-    if options.has("h", "V"):
+    if options.has("help", "version"):
         return
-    if base := options.value("base-directory"):
-        run.cwd = run.path(base) or HOLE
+    enter(run, options.value("base-directory"))
     folders = options.operands[1:] + options.values("search-path") or ["." if commands or options.has("0") else ""]
     for folder in folders:
         run.look_up(folder or ".", None if commands else _globs(options))
@@ -51,13 +51,13 @@ def fd(run: Invocation) -> None:
     if commands:
         _execute(run, commands, paths())
     elif not options.has("l", "format"):
-        run.print(lambda: terminated(paths(), "\0" if options.has("0") else "\n"), sweep="fd")
+        run.print(lambda: terminated(paths(), line_end(options, "0")), sweep="fd")
 
 
 def _globs(options: Parsed) -> list[str] | None:
     """The names that it looks for, where globs can say that."""
     pattern = "".join(options.operands[:1])
-    if not options.given.keys() <= {"e", "g", "t", "H"} or set(options.values("t")) - {"f", "file"}:
+    if not options.has_only("e", "g", "t", "H") or set(options.values("t")) - {"f", "file"}:
         return None
     if options.has("g"):
         return [pattern or "*"]
@@ -73,9 +73,10 @@ def _split(words: list[str]) -> tuple[list[str], list[tuple[bool, list[str]]]]:
     current = arguments
     for word in words:
         if current is arguments and (option := _EXECUTE.fullmatch(word)):
-            arguments += [option[1]] if option[1] not in (None, "-") else []
+            if flags := option["flags"]:
+                arguments.append(f"-{flags}")
             current = []
-            commands.append((option[2] == "X" or bool(option[3]), current))
+            commands.append((word.endswith(("X", "-batch")), current))
         elif word == ";":
             current = arguments
         else:
@@ -128,11 +129,10 @@ def _matches(run: Invocation, options: Parsed, folder: str) -> list[str] | None:
     entries = project_entries(run, start, ignore_names=names, hidden=hidden, choose=choose)
     if entries is None:
         return None
-    return [
-        path if options.has("a") else joined(folder, relative(path, start))
-        for path, kind in entries
-        if (kind in kinds or None in kinds or not kinds)
-        and relative(path, start).count("/") + 1 >= shallowest
-        and path.lower().endswith(endings)
-        and has_name(path)
-    ]
+    matches = []
+    for path, kind in entries:
+        below = relative(path, start)
+        has_kind = not kinds or kind in kinds or None in kinds
+        if has_kind and below.count("/") + 1 >= shallowest and path.lower().endswith(endings) and has_name(path):
+            matches.append(path if options.has("a") else joined(folder, below))
+    return matches

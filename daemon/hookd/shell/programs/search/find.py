@@ -3,7 +3,7 @@
 import re
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from itertools import pairwise
 
 from hookd.common.paths import child
@@ -36,23 +36,22 @@ _DIRECTIVE = re.compile(r"%[-+ #0-9.]*+[ABCT]?+.")
 @program("find")
 def find(run: Invocation) -> None:
     letters, starts, words = split_arguments(run.args)
-    globs, is_recursive = _plain_lookup(letters, words)
-    for start in starts:
-        run.look_up(start, globs, is_recursive=is_recursive)
-
-    def output() -> str:
-        try:
-            return Search(run, Expression(letters, words), Stream()).through(starts).text()
-        except BadExpression:
-            return HOLE
-
-    if CHANGES.isdisjoint(words):
-        run.print(output, sweep="find")
-        return
     try:
         expression = Expression(letters, words)
     except BadExpression as error:
-        run.unknown(f"its expression does not parse: {error}", run.args)
+        for start in starts:
+            run.look_up(start, None)
+        if CHANGES.isdisjoint(words):
+            run.print(HOLE, sweep="find")
+        else:
+            run.unknown(f"its expression does not parse: {error}", run.args)
+        return
+    only_looks = CHANGES.isdisjoint(words)
+    globs = _names_sought(expression, words) if only_looks else []
+    for start in starts:
+        run.look_up(start, globs, is_recursive=expression.max_depth > 1)
+    if only_looks:
+        run.print(lambda: Search(run, expression, Stream()).through(starts).text(), sweep="find")
         return
     for node in expression.primaries:
         if node.name in REPORTS:
@@ -62,25 +61,19 @@ def find(run: Invocation) -> None:
     run.status = None
 
 
-def _plain_lookup(letters: str, words: Sequence[str]) -> tuple[list[str], bool]:
-    """The names of the files that it looks for, none if it asks for more, and whether it looks in subfolders."""
-    if not CHANGES.isdisjoint(words):
-        return [], True
-    try:
-        expression = Expression(letters, words)
-    except BadExpression:
-        return [], True
+def _names_sought(expression: Expression, words: Sequence[str]) -> list[str]:
+    """Globs for the files that it looks for, or none if it asks for more than their names."""
     tests = [(node.name, *node.words) for node in expression.primaries]
-    others = {test for test in tests if test[0] != "-name"} - {("-type", "f"), ("-print",), ("-true",)}
     globs = [following for word, following in pairwise(words) if word == "-name"]
     negated = [following for word, following in pairwise(words) if word in ("!", "-not")]
     # Glob cannot leave paths out, but it shows all that such a command would.
-    if sum(test[0] == "-path" for test in tests) == negated.count("-path") == len(negated):
-        others = {test for test in others if test[0] != "-path"}
-    elif negated:
-        return [], True
-    is_plain = not others and len(globs) <= words.count("-o") + 1 and not 1 < expression.max_depth < sys.maxsize
-    return (globs or ["*"] * (("-type", "f") in tests)) if is_plain else [], expression.max_depth > 1
+    if negated != [test[0] for test in tests if test[0] == "-path"]:
+        return []
+    if any(test[0] not in ("-name", "-path", "-print", "-true") and test != ("-type", "f") for test in tests):
+        return []
+    if len(globs) > words.count("-o") + 1 or 1 < expression.max_depth < sys.maxsize:
+        return []
+    return globs or (["*"] if ("-type", "f") in tests else [])
 
 
 class Search:
@@ -100,9 +93,12 @@ class Search:
             if not self._walk(start, timer):
                 self._visit_stand_in(start)
         for (node, folder, is_certain), paths in self._batches.items():
-            with nullcontext() if is_certain else self._run.perhaps():
+            with self._certainty(is_certain):
                 self._run.execute([*node.words[:-2], *paths], cwd=folder)
         return self._output
+
+    def _certainty(self, is_certain: bool) -> AbstractContextManager[None]:
+        return nullcontext() if is_certain else self._run.perhaps()
 
     def _walk(self, start: str, timer: Timer) -> bool:
         """Whether it came to the end."""
@@ -174,7 +170,7 @@ class Search:
                 self._has_quit, self._may_have_quit = is_certain, True
                 return False
             case "-delete":
-                with nullcontext() if is_certain else self._run.perhaps():
+                with self._certainty(is_certain):
                     if found.spelled != ".":
                         self._run.delete(found.spelled)
             case name if name in COMMANDS:
@@ -204,7 +200,7 @@ class Search:
             self._batches.setdefault((node, folder, is_certain), []).append(path)
             return True
         run.status = None
-        with nullcontext() if is_certain else run.perhaps(), run.shell.setting(trusts_tests=True):
+        with self._certainty(is_certain), run.shell.setting(trusts_tests=True):
             run.execute(substituted(node.words[:-1], "{}", path), cwd=folder, sweep=sweep)
         return run.status if node.name.startswith("-exec") else None
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from hookd.model.effects import HOLE
-from hookd.shell.programs.text import number
+from hookd.shell.options import number
 from hookd.shell.syntax import MAX_NESTING
 
 COMMANDS = frozenset({"-exec", "-execdir", "-ok", "-okdir"})
@@ -41,7 +41,8 @@ def split_arguments(arguments: Sequence[str]) -> tuple[str, list[str], list[str]
     rest, letters, starts = list(reversed(arguments)), "", []
     while rest and (_LEADING_OPTION.fullmatch(rest[-1]) or rest[-1] == "-D"):
         letters += rest.pop()
-        del rest[len(rest) - letters.endswith("D") :]
+        if letters.endswith("D") and rest:
+            rest.pop()  # its value
     while rest and not rest[-1].startswith("-") and rest[-1] not in ("(", "!"):
         starts.append(rest.pop())
     return letters, [HOLE] if "-files0-from" in rest else starts or ["."], rest[::-1]

@@ -1,6 +1,7 @@
 """The tests of find's expression. Each answers true, false, or None when that cannot be known."""
 
 import math
+import operator
 import os
 import re
 import stat
@@ -13,6 +14,7 @@ from hookd.host.files import Kind
 from hookd.model.effects import HOLE
 from hookd.shell.globs import matcher
 from hookd.shell.invocation import Invocation
+from hookd.shell.programs.files import status_on_disk
 from hookd.shell.programs.files.pathnames import name_part
 from hookd.shell.regexes import compile_posix, matchable
 
@@ -30,6 +32,7 @@ Test = Callable[[Found], bool | None]
 KINDS = {"f": Kind.FILE, "d": Kind.FOLDER, "l": Kind.LINK} | dict.fromkeys("bcps", Kind.SPECIAL)
 SIZE_UNITS = {"": 512, "b": 512, "c": 1, "w": 2, "k": 1 << 10, "M": 1 << 20, "G": 1 << 30}
 COUNTS = {"-links": "st_nlink", "-inum": "st_ino", "-uid": "st_uid", "-gid": "st_gid"}
+COMPARISONS = {"+": operator.gt, "-": operator.lt, "": operator.eq}
 CLASSES = {"u": 0o700, "g": 0o070, "o": 0o007, "a": 0o777}
 PERMISSIONS = {"r": 0o444, "w": 0o222, "x": 0o111}
 
@@ -39,10 +42,6 @@ _AMOUNT = re.compile(r"([-+]?)([0-9]{1,18})([a-zA-Z]?)")
 
 def undecided(_found: Found) -> None:
     return None
-
-
-def status_on_disk(run: Invocation, path: str) -> os.stat_result | None:
-    return run.files.status(path) if run.files.is_as_on_disk(path) else None
 
 
 def build_test(run: Invocation, name: str, value: str, dialect: str) -> Test:
@@ -71,7 +70,14 @@ def build_test(run: Invocation, name: str, value: str, dialect: str) -> Test:
         case "-empty":
             return lambda found: _is_empty(run, found)
     test = _status_test(run, name, value)
-    return (lambda found: (status := status_on_disk(run, found.path)) and test(status)) if test else undecided
+    if test is None:
+        return undecided
+
+    def test_status(found: Found) -> bool | None:
+        status = status_on_disk(run, found.path)
+        return None if status is None else test(status)
+
+    return test_status
 
 
 def _glob(pattern: str, ignore_case: bool) -> Callable[[str], bool]:
@@ -98,7 +104,7 @@ def _is_empty(run: Invocation, found: Found) -> bool | None:
 
 def _status_test(run: Invocation, name: str, value: str) -> Callable[[os.stat_result], bool] | None:
     if name in ("-newer", "-samefile"):
-        other = status_on_disk(run, run.path(value, follow=False) or HOLE)
+        other = status_on_disk(run, run.path(value, follow=False))
         if name == "-newer":
             return other and (lambda status: status.st_mtime_ns > other.st_mtime_ns)
         return other and (lambda status: os.path.samestat(status, other))
@@ -112,8 +118,8 @@ def _status_test(run: Invocation, name: str, value: str) -> Callable[[os.stat_re
     measure, limit = _measure(name, amount[3], is_bound=bool(amount[1])), int(amount[2])
     if measure is None:
         return None
-    wanted = {"+": 1, "-": -1, "": 0}[amount[1]]
-    return lambda status: ((measured := measure(status)) > limit) - (measured < limit) == wanted
+    compare = COMPARISONS[amount[1]]
+    return lambda status: compare(measure(status), limit)
 
 
 def _measure(name: str, unit: str, *, is_bound: bool) -> Callable[[os.stat_result], float] | None:

@@ -9,8 +9,8 @@ from hookd.model.effects import HOLE, Action
 from hookd.model.views import Lines, Matches, View
 from hookd.shell.invocation import Invocation
 from hookd.shell.listing import Timer, something_below, terminated
-from hookd.shell.options import Parsed
-from hookd.shell.programs.text import any_of, number, records
+from hookd.shell.options import Parsed, number
+from hookd.shell.programs.text import any_of, records
 from hookd.shell.regexes import Regex, compile_regex, has_capitals, literal, matchable
 from hookd.shell.values import Stream
 
@@ -32,6 +32,11 @@ _DECORATING = ("A", "B", "C", "b", "replace", "vimgrep", "column", "heading", "p
 Walk = Callable[[str], list[str] | None]  # the files to search below a folder, spelled as they are printed
 
 
+def searched(options: Parsed) -> list[str]:
+    """The operands, less the one that is the pattern."""
+    return options.operands if options.has("e", "f") else options.operands[1:]
+
+
 class Search:
     """`translate` turns a pattern into Perl's syntax. An empty operand is the current folder, printed without `./`."""
 
@@ -40,11 +45,12 @@ class Search:
         self._options = options
         self._translate = literal if options.has("F") else translate
         self._walk = walk
-        self._patterns = options.values("e") if options.has("e", "f") else options.operands[:1]
+        given = options.values("e") if options.has("e", "f") else options.operands[:1]
+        self._patterns = [line for pattern in given for line in pattern.split("\n")]
         self._pattern_files = run.inputs(options.values("f"), shown=False) if options.has("f") else []
         self._lists_files = options.has("l", "files-without-match")
         self.skips_binary = False  # among the files that a walk finds
-        self.operands = options.operands[not options.has("e", "f") :]
+        self.operands = searched(options)
 
     def record(self, operands: Sequence[str]) -> None:
         run, options = self._run, self._options
@@ -71,11 +77,9 @@ class Search:
 
     @cached_property
     def _view(self) -> Matches:
-        options = self._options
-        patterns = [line for pattern in self._patterns for line in pattern.split("\n")]
+        options, patterns = self._options, self._patterns
         is_plain = not options.has("v", "f", "files-without-match") and HOLE not in "".join(patterns)
-        self._run.shell.budget.reserve(sum(map(len, patterns)) * 1e-6)
-        translated = [self._translate(pattern) for pattern in patterns]
+        translated = self._translated(patterns)
         either = "|".join(filter(None, translated)) if is_plain and all(translated) else ""
         if either and options.has("x", "w"):
             either = f"^(?:{either})$" if options.has("x") else rf"\b(?:{either})\b"
@@ -91,16 +95,18 @@ class Search:
             number(options.value("A") or options.value("C")) or 0,
         )
 
+    def _translated(self, patterns: Sequence[str]) -> list[str | None]:
+        self._run.shell.budget.reserve(sum(map(len, patterns)) * 1e-6)
+        return [self._translate(pattern) for pattern in patterns]
+
     def _ignores_case(self, patterns: Sequence[str]) -> bool:
         return self._options.has("i") or (self._options.has("smart-case") and not any(map(has_capitals, patterns)))
 
     @cached_property
     def _regex(self) -> Regex | None:
         options = self._options
-        patterns = [line for pattern in self._patterns for line in pattern.split("\n")]
-        patterns += [line for stream in self._pattern_files for line in records(stream.text())]
-        self._run.shell.budget.reserve(sum(map(len, patterns)) * 1e-6)
-        translated = [self._translate(pattern) for pattern in patterns]
+        patterns = self._patterns + [line for stream in self._pattern_files for line in records(stream.text())]
+        translated = self._translated(patterns)
         if not patterns or None in translated or options.has(*_OPAQUE):
             return None
         either = "|".join(f"(?:{pattern})" for pattern in translated)
@@ -165,14 +171,15 @@ class Search:
         return name + ("\0" if self._options.has("null") else ":") + rest + "\n"
 
     def _report(self, name: str, text: str, is_named: bool) -> str:
-        options = self._options
         if self._lists_files:
-            is_listed = (
-                HOLE in text or self._regex is None or any(self._selected(text)) != options.has("files-without-match")
-            )
-            return self._labelled(name, None) if is_listed else ""
+            return self._labelled(name, None) if self._may_list(text) else ""
         lines = self._lines(text)
         return "".join(self._labelled(name, line) for line in lines) if is_named else terminated(lines)
+
+    def _may_list(self, text: str) -> bool:
+        if HOLE in text or self._regex is None:
+            return True
+        return any(self._selected(text)) != self._options.has("files-without-match")
 
     def _lines(self, text: str) -> list[str]:
         options, regex = self._options, self._regex

@@ -10,24 +10,17 @@ from hookd.model.effects import HOLE, Action
 from hookd.shell.globs import matcher
 from hookd.shell.invocation import Invocation
 from hookd.shell.listing import joined, last_match, outside_git, project_entries, something_below, terminated
-from hookd.shell.options import Options, Parsed
-from hookd.shell.programs import program
-from hookd.shell.programs.search import glob_rule, ignore_names, unrestricted
-from hookd.shell.programs.search.matching import SHARED_OPTIONS, WITHOUT_LINES, Search
-from hookd.shell.programs.text import is_piped, number
+from hookd.shell.options import Options, Parsed, number
+from hookd.shell.programs import each, program, takes
+from hookd.shell.programs.search import glob_rule, ignore_names
+from hookd.shell.programs.search.matching import SHARED_OPTIONS, WITHOUT_LINES, Search, searched
+from hookd.shell.programs.text import is_piped, line_end
 from hookd.shell.regexes import translate_posix
 
 GREP = Options(
     SHARED_OPTIONS + "d,directories= D,devices= include= exclude= exclude-dir= exclude-from= r,recursive label= "
     "R,dereference-recursive files-without-match,L E,extended-regexp P,perl-regexp h,no-filename null,Z z,null-data "
     "binary-files= color,colour=? binary,U"
-)
-RIPGREP = Options(
-    SHARED_OPTIONS.replace("c,count ", "c,count,count-matches ") + "g,glob= iglob= t,type= T,type-not= type-add= "
-    "max-depth,maxdepth,d= M,max-columns= j,threads= replace,r= encoding,E= color= colors= sort= sortr= pre= pre-glob= "
-    "ignore-file= max-filesize= engine= path-separator= context-separator= h,I,no-filename null,0 smart-case,S "
-    "U,multiline z,search-zip,null-data follow,L hidden,. u,unrestricted files files-without-match heading,p,pretty "
-    "no-ignore no-ignore-vcs no-require-git type-list"
 )
 AG = Options(
     "A,after= B,before= C,context=? G,file-search-regex= g= m,max-count= ignore= ignore-dir= depth= pager= "
@@ -36,24 +29,20 @@ AG = Options(
 )
 
 # The commonest of ripgrep's types. Any other is taken to cover every file.
-TYPES = {
-    name: tuple(f".{ending}" for ending in endings.split())
-    for names, endings in {
-        "py python": "py pyi",
-        "js": "js jsx vue cjs mjs",
-        "ts typescript": "ts tsx cts mts",
-        "go": "go",
-        "rust": "rs",
-        "css": "css scss",
-        "html": "htm html ejs",
-        "json": "json sarif",
-        "md markdown": "markdown md mdown mdwn mkd mkdn mdx",
-        "txt": "txt",
-        "yaml": "yaml yml",
-        "java": "java jsp jspx properties",
-        "sql": "sql psql",
-    }.items()
-    for name in names.split()
+TYPES: dict[str, tuple[str, ...]] = {
+    **each("py python", (".py", ".pyi")),
+    **each("ts typescript", (".ts", ".tsx", ".cts", ".mts")),
+    **each("md markdown", (".markdown", ".md", ".mdown", ".mdwn", ".mkd", ".mkdn", ".mdx")),
+    "js": (".js", ".jsx", ".vue", ".cjs", ".mjs"),
+    "go": (".go",),
+    "rust": (".rs",),
+    "css": (".css", ".scss"),
+    "html": (".htm", ".html", ".ejs"),
+    "json": (".json", ".sarif"),
+    "txt": (".txt",),
+    "yaml": (".yaml", ".yml"),
+    "java": (".java", ".jsp", ".jspx", ".properties"),
+    "sql": (".sql", ".psql"),
 }
 
 
@@ -113,18 +102,24 @@ def _spelled_files(
 
 
 @program("rg")
-def ripgrep(run: Invocation) -> None:
-    options = RIPGREP.parse(run.args)
+@takes(
+    SHARED_OPTIONS.replace("c,count ", "c,count,count-matches ") + "g,glob= iglob= t,type= T,type-not= type-add= "
+    "max-depth,maxdepth,d= M,max-columns= j,threads= replace,r= encoding,E= color= colors= sort= sortr= pre= pre-glob= "
+    "ignore-file= max-filesize= engine= path-separator= context-separator= h,I,no-filename null,0 smart-case,S "
+    "U,multiline z,search-zip,null-data follow,L hidden,. u,unrestricted files files-without-match heading,p,pretty "
+    "no-ignore no-ignore-vcs no-require-git type-list"
+)
+def ripgrep(run: Invocation, options: Parsed) -> None:
     if options.has("help", "version", "type-list"):
         return
     walk = partial(_ripgrep_files, run, options)
     if options.has("files"):
         typed = [f"*{ending}" for name in options.values("t") for ending in TYPES.get(name, ("",))]
         globs = [glob.removeprefix("**/") for glob in options.values("g") if glob[:1] != "!"] or typed or ["*"]
-        _list_files(run, options.operands or [""], walk, "\0" if options.has("null") else "\n", globs)
+        _list_files(run, options.operands or [""], walk, line_end(options, "null"), globs)
         return
     search = Search(run, options, _perl_syntax, walk)
-    search.skips_binary = not options.has("a", "binary") and unrestricted(run, options) < 3
+    search.skips_binary = not options.has("a", "binary") and options.count("u") < 3
     operands = search.operands or ["-" if is_piped(run) else ""]
     search.record(operands)
     if preprocessor := options.value("pre"):
@@ -154,7 +149,7 @@ def _ripgrep_files(run: Invocation, options: Parsed, folder: str) -> list[str] |
     needs_rule = any(not rule.is_negated for rule in rules)
     wanted = [TYPES.get(name, ("",)) for name in options.values("t")]
     unwanted = [TYPES.get(name, ()) for name in options.values("T")]
-    hidden = options.has("hidden") or unrestricted(run, options) > 1
+    hidden = options.has("hidden") or options.count("u") > 1
     start, cwd = run.path(folder or ".") or "", run.path(".") or ""
     max_depth = number(options.value("max-depth"))
 
@@ -163,13 +158,13 @@ def _ripgrep_files(run: Invocation, options: Parsed, folder: str) -> list[str] |
             return False
         if rule := last_match(rules, path.removeprefix(f"{cwd}/"), is_folder):
             return not rule.is_negated
-        if not is_folder and (needs_rule or any(map(path.endswith, unwanted))):
-            return False
-        if not wanted:
-            return None
-        # A type takes hidden files too, but opens no hidden folder.
-        is_wanted = hidden or name_of(path)[0] != "." if is_folder else any(map(path.endswith, wanted))
-        return None if is_wanted else False
+        if is_folder:
+            # A type takes hidden files too, but opens no hidden folder.
+            is_left_out = bool(wanted) and not hidden and name_of(path).startswith(".")
+        else:
+            has_type = not wanted or any(map(path.endswith, wanted))
+            is_left_out = needs_rule or not has_type or any(map(path.endswith, unwanted))
+        return False if is_left_out else None
 
     names = ignore_names(run, options, folder, ".rgignore")
     entries = project_entries(run, folder or ".", ignore_names=names, hidden=hidden or bool(wanted), choose=choose)
@@ -190,7 +185,7 @@ def silver_searcher(run: Invocation) -> None:
         return _spelled_files(run, folder, entries, follow=False)
 
     if options.has("g") or (run.name == "ack" and options.has("follow")):
-        _list_files(run, options.operands or [""], lambda _: None, "\0" if options.has("null") else "\n")
+        _list_files(run, options.operands or [""], lambda _: None, line_end(options, "null"))
         return
     search = Search(run, options, _perl_syntax, walk)
     search.record(search.operands or ["-" if is_piped(run) else ""])
@@ -199,4 +194,4 @@ def silver_searcher(run: Invocation) -> None:
 @program("zgrep", "zegrep", "zfgrep", "bzgrep", "xzgrep")
 def compressed_grep(run: Invocation) -> None:
     options = GREP.parse(run.args)
-    run.inputs(options.operands[not options.has("e", "f") :], Action.SEARCH, shown=not options.has(*WITHOUT_LINES))
+    run.inputs(searched(options), Action.SEARCH, shown=not options.has(*WITHOUT_LINES))

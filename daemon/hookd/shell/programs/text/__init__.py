@@ -1,6 +1,5 @@
-"""What the models of filters share."""
+"""Programs that read, filter and edit text, and how their output is worked out."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import takewhile
@@ -8,6 +7,8 @@ from itertools import takewhile
 from hookd.model.effects import HOLE
 from hookd.shell.invocation import Invocation
 from hookd.shell.listing import terminated
+from hookd.shell.options import Parsed
+from hookd.shell.programs.files import text_of
 from hookd.shell.values import Stream
 
 SECONDS_PER_CHARACTER = 5e-8
@@ -17,8 +18,16 @@ def records(text: str, end: str = "\n") -> list[str]:
     return text.removesuffix(end).split(end) if text else []
 
 
-def number(text: str | None) -> int | None:
-    return int(text) if text and re.fullmatch(r"[-+]?[0-9]{1,18}", text) else None
+def line_end(options: Parsed, name: str = "z") -> str:
+    """`name` is the option that ends lines with a NUL."""
+    return "\0" if options.has(name) else "\n"
+
+
+def script_and_operands(run: Invocation, options: Parsed, operands: list[str]) -> tuple[str, list[str]]:
+    """The script of sed or awk is what `-e` and `-f` give, or else the first operand."""
+    if not options.has("e", "f"):
+        return "".join(operands[:1]), operands[1:]
+    return "\n".join(options.values("e") + [text_of(run, file) for file in options.values("f")]), operands
 
 
 def is_piped(run: Invocation) -> bool:

@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from hookd.common.caching import cached_property
 from hookd.model.effects import HOLE
 from hookd.shell.invocation import Invocation
-from hookd.shell.options import Options, Parsed
-from hookd.shell.programs import program
+from hookd.shell.listing import terminated
+from hookd.shell.options import Parsed
+from hookd.shell.programs import program, takes
 from hookd.shell.programs.files import derived
+from hookd.shell.programs.text import script_and_operands
 from hookd.shell.programs.text.narrowing import by_awk
 from hookd.shell.regexes import compile_posix
 from hookd.shell.values import Stream, swept
@@ -17,10 +19,6 @@ MAX_RECORDS = 200
 MAX_EXPRESSION_TOKENS = 200
 MAX_VALUE_CHARACTERS = 4096
 
-AWK = Options(
-    "F,field-separator= v,assign= f,E,file,exec= e,source= i,include= l,load= W= S,sandbox version,V help,h",
-    in_order=True,
-)
 
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _MAY_REACH_OUT = re.compile(r"[>|]|system")
@@ -34,14 +32,12 @@ _REDIRECTIONS = frozenset({">", ">>", "|", "|&"})
 
 
 @program("awk", "gawk", "mawk", "nawk")
-def awk(run: Invocation) -> None:
-    options = AWK.parse(run.args)
-    if options.has("help", "version"):
-        return
-    parts = options.values("e") + [run.inputs([file], shown=False)[0].text() for file in options.values("f")]
-    source, operands = (
-        ("\n".join(parts), options.operands) if parts else ("".join(options.operands[:1]), options.operands[1:])
-    )
+@takes(
+    "F,field-separator= v,assign= f,E,file,exec= e,source= i,include= l,load= W= S,sandbox version,V help,h",
+    in_order=True,
+)
+def awk(run: Invocation, options: Parsed) -> None:
+    source, operands = script_and_operands(run, options, options.operands)
     script = _Script(run, options, source, operands)
     if any(name.startswith("inplace") for name in options.values("i")) or '@include "inplace' in source:
         run.label = f"{run.name} -i inplace"
@@ -97,10 +93,7 @@ class _Script:
             elif token == "system":
                 self._execute(self._expression(index + 2), [])
             elif token == "getline" and tokens[index - 1] in ("|", "|&"):
-                start = index - 1
-                while start > max(1, index - MAX_EXPRESSION_TOKENS) and tokens[start - 1] not in (*_ENDS, "{", "("):
-                    start -= 1
-                self._execute([part for part in tokens[start : index - 1] if part != ")"], [])
+                self._execute(self._expression_before(index - 1), [])
             elif token in ("print", "printf"):
                 printed = self._expression(index + 1)
                 end = index + 1 + len(printed)
@@ -114,8 +107,9 @@ class _Script:
         if name[0] == "$":
             self._forget(name)
             return
-        values = set(self._values(expression)) if not _uses_fields(expression) else {HOLE}
-        values.add(self.variables.get(name, next(iter(values), HOLE)))
+        values = {HOLE} if _uses_fields(expression) else set(self._values(expression))
+        if name in self.variables:  # the order of assignments is not followed
+            values.add(self.variables[name])
         self.variables[name] = values.pop() if len(values) == 1 else HOLE
 
     def _redirect(self, printed: list[str], operator: str, target: list[str]) -> None:
@@ -127,7 +121,7 @@ class _Script:
 
     def _execute(self, command: list[str], printed: list[str]) -> None:
         run = self._run
-        stdin = Stream(lambda: "".join(f"{line}\n" for line in self._values(printed))) if printed else Stream()
+        stdin = Stream(lambda: terminated(self._values(printed))) if printed else Stream()
         for code in self._values(command):
             with run.perhaps():
                 run.execute(["sh", "-c", code], stdin=stdin.copy(), sweep=run.name if _uses_fields(command) else None)
@@ -144,6 +138,12 @@ class _Script:
                 break
             found.append(token)
         return found
+
+    def _expression_before(self, end: int) -> list[str]:
+        start, earliest = end, max(1, end + 1 - MAX_EXPRESSION_TOKENS)
+        while start > earliest and self._tokens[start - 1] not in (*_ENDS, "{", "("):
+            start -= 1
+        return [token for token in self._tokens[start:end] if token != ")"]
 
     def _values(self, expression: list[str]) -> list[str]:
         """What an expression may come to, over all files and records."""

@@ -7,11 +7,9 @@ from hookd.common.paths import name_of
 from hookd.host.files import Kind
 from hookd.model.effects import HOLE
 from hookd.shell.invocation import Invocation
-from hookd.shell.options import Options, Parsed
-from hookd.shell.programs import program
-from hookd.shell.programs.files import derived, exists, joined, output_to, writer
-
-SQLITE = Options("cmd= init= separator= newline= nullvalue= vfs= mmap= maxsize= lookaside=2", single_dash=True)
+from hookd.shell.options import Parsed
+from hookd.shell.programs import program, takes
+from hookd.shell.programs.files import derived, exists, output_to, path_in, save
 
 _OPENSSL_OUTPUTS = {"-out", "-keyout", "-writerand", "-certout", "-sess_out", "-keylogfile", "-CAserial"}
 _SQL_TEXT = re.compile(r"'[^']*+'|--[^\n]*+")
@@ -22,14 +20,8 @@ _SQL_LOOKS = re.compile(
 _SQL_OUTPUT = re.compile(r"(?:\binto\s++|\bwritefile\(\s*+|\battach\s++(?:database\s++)?)'([^']*)'", re.IGNORECASE)
 
 
-@writer(
-    "dos2unix",
-    "unix2dos",
-    "mac2unix",
-    "unix2mac",
-    takes="n,newfile i,info=? c,convmode= O,to-stdout F,follow-symlink R,replace-symlink help,h version,V",
-    silent=False,
-)
+@program("dos2unix", "unix2dos", "mac2unix", "unix2mac")
+@takes("n,newfile i,info=? c,convmode= O,to-stdout F,follow-symlink R,replace-symlink help,h version,V")
 def dos2unix(run: Invocation, options: Parsed) -> None:
     files = options.operands
     if options.has("i", "O") or not files:
@@ -48,18 +40,19 @@ def dos2unix(run: Invocation, options: Parsed) -> None:
 def openssl(run: Invocation) -> None:
     for option, value in pairwise(run.args):
         name, equals, attached = value.partition("=")
-        if option in _OPENSSL_OUTPUTS or (equals and name in _OPENSSL_OUTPUTS):
-            output_to(run, value if option in _OPENSSL_OUTPUTS else attached)
+        if option in _OPENSSL_OUTPUTS:
+            output_to(run, value)
+        elif equals and name in _OPENSSL_OUTPUTS:
+            output_to(run, attached)
         elif option in ("-in", "-key", "-inkey"):
             run.read(value)
 
 
-@writer(
-    "gpg",
-    takes="o,output= c,symmetric,e,encrypt,s,sign,store b,detach-sign clearsign,clear-sign dearmor enarmor a,armor "
+@program("gpg")
+@takes(
+    "o,output= c,symmetric,e,encrypt,s,sign,store b,detach-sign clearsign,clear-sign dearmor enarmor a,armor "
     "d,decrypt n,dry-run r,recipient= R= u,local-user= default-key= homedir= keyring= passphrase= passphrase-file= "
-    "passphrase-fd= pinentry-mode= cipher-algo= digest-algo= keyserver= trust-model= status-fd= z=",
-    silent=False,
+    "passphrase-fd= pinentry-mode= cipher-algo= digest-algo= keyserver= trust-model= status-fd= z="
 )
 def gpg(run: Invocation, options: Parsed) -> None:
     for file in options.operands:
@@ -76,14 +69,14 @@ def gpg(run: Invocation, options: Parsed) -> None:
 
 
 @program("sqlite3")
-def sqlite3(run: Invocation) -> None:
-    options = SQLITE.parse(run.args)
-    if options.has("help", "version"):
-        return
+@takes("cmd= init= separator= newline= nullvalue= vfs= mmap= maxsize= lookaside=2", single_dash=True)
+def sqlite3(run: Invocation, options: Parsed) -> None:
     database, *commands = options.operands or [""]
-    database = "" if database == ":memory:" else database
     is_read_only = options.has("readonly") or "mode=ro" in database
-    database = database.removeprefix("file:").partition("?")[0] if database.startswith("file:") else database
+    if database.startswith("file:"):
+        database = database.removeprefix("file:").partition("?")[0]
+    elif database == ":memory:":
+        database = ""
     scripts = [run.contents(file).text() for file in options.values("init")] + options.values("cmd")
     lines = ";\n".join(scripts + (commands or [run.stdin.text()])).split("\n")
     sql = "\n".join(line for line in lines if not line.startswith("."))
@@ -94,7 +87,7 @@ def sqlite3(run: Invocation) -> None:
         run.write(file)
     run.read(database)
     if any(writes) and not is_read_only:
-        (run.edit if exists(run, database) else run.write)(database)
+        save(run, database)
 
 
 def _dot_command(run: Invocation, line: str) -> bool:
@@ -110,12 +103,11 @@ def _dot_command(run: Invocation, line: str) -> bool:
     return name in (".import", ".restore", ".read") or HOLE in name
 
 
-@writer(
-    "pandoc",
-    takes="o,output= log= extract-media= other,f,from,r,read,t,to,w,write,V,variable,M,metadata,c,css,template,"
+@program("pandoc")
+@takes(
+    "o,output= log= extract-media= other,f,from,r,read,t,to,w,write,V,variable,M,metadata,c,css,template,"
     "pdf-engine,reference-doc,H,B,A,bibliography,csl,toc-depth,wrap,columns= toc "
-    "code,F,filter,L,lua-filter,d,defaults=",
-    silent=False,
+    "code,F,filter,L,lua-filter,d,defaults="
 )
 def pandoc(run: Invocation, options: Parsed) -> None:
     run.inputs(options.operands, shown=not options.has("o"))
@@ -138,6 +130,8 @@ def imagemagick(run: Invocation) -> None:
         given = dict(pairwise(run.args))
         for image in images + [word for word in run.args[-1:] if HOLE in word]:
             result = f"{image.rpartition('.')[0]}.{given['-format']}" if "-format" in given else image
-            run.write(derived(joined(given["-path"], name_of(result)) if "-path" in given else result, image))
+            if "-path" in given:
+                result = path_in(given["-path"], name_of(result))
+            run.write(derived(result, image))
     elif tool != "identify" and len(run.args) > 1 and not run.args[-1].startswith("-"):
         output_to(run, re.sub(r"^\w+:", "", run.args[-1]))

@@ -4,11 +4,9 @@ import re
 
 from hookd.model.effects import HOLE
 from hookd.shell.invocation import Invocation
-from hookd.shell.options import Options, Parsed
-from hookd.shell.programs import program
-from hookd.shell.programs.files import exists, writer
-
-VIM = Options("c= cmd= S= u= U= i= T= t= w= W= startuptime= listen= l=")
+from hookd.shell.options import Parsed
+from hookd.shell.programs import program, takes
+from hookd.shell.programs.files import save
 
 _PATTERN = r"/(?:\\.|[^/\\])*+/?"
 _ADDRESSES = rf"(?:[\s:\d,;.$%+-]|'.|{_PATTERN}|\?[^?]*+\??)*+"
@@ -22,7 +20,8 @@ _EX_SAVES = re.compile(r"w(?:r(?:ite?)?|q|q?a(?:ll)?|n)?|x(?:it|a(?:ll)?)?|exit?
 _EX_RUNS_CODE = re.compile(r"exe(?:c(?:ute)?)?|call?|lua\w*|py\w*|perl\w*|ruby\w*|so(?:urce)?|redir?")
 
 
-@writer("ed", "red", takes="p,prompt=", silent=False)
+@program("ed", "red")
+@takes("p,prompt=")
 def ed(run: Invocation, options: Parsed) -> None:
     current = next((word for word in options.operands if word != "-"), "")
     run.read(current)
@@ -40,7 +39,7 @@ def ed(run: Invocation, options: Parsed) -> None:
             current = argument
         elif name in ("w", "wq", "W"):
             current = current or argument
-            _save(run, argument or current, append=name == "W")
+            save(run, argument or current, append=name == "W")
         elif name == HOLE:
             run.edit(current or HOLE, certain=False)
         elif name == "Q":
@@ -48,10 +47,8 @@ def ed(run: Invocation, options: Parsed) -> None:
 
 
 @program("ex", "vi", "vim", "nvim", "view", "vim.basic", "vim.tiny")
-def vim(run: Invocation) -> None:
-    options = VIM.parse(run.args)
-    if options.has("help", "h", "version"):
-        return
+@takes("c= cmd= S= u= U= i= T= t= w= W= startuptime= listen= l= help,h")
+def vim(run: Invocation, options: Parsed) -> None:
     files = [word for word in options.operands if word != "-" and not word.startswith("+")]
     scripts = [*options.values("cmd"), *(word[1:] for word in options.operands if word.startswith("+"))]
     scripts += options.values("c") + [run.contents(file).text() for file in options.values("S")]
@@ -83,7 +80,7 @@ def _follow_ex(run: Invocation, script: str, files: list[str]) -> None:
             elif _EX_SAVES.fullmatch(name):
                 target = argument.removeprefix(">>").strip().replace("%", "".join(files[:1]))
                 for file in [target] if target else current:
-                    _save(run, file, append=argument.startswith(">>"))
+                    save(run, file, append=argument.startswith(">>"))
             elif name in ("e", "edit", "sp", "split", "args", "tabe") and argument:
                 files = [*argument.replace("*", HOLE).split(), *files]
             elif name in ("a", "i", "c", "append", "insert", "change") and "\n.\n" in script:
@@ -96,14 +93,8 @@ def _follow_ex(run: Invocation, script: str, files: list[str]) -> None:
                     run.edit(file, certain=False)
 
 
-def _save(run: Invocation, file: str, *, append: bool) -> None:
-    if append or not exists(run, file):
-        run.write(file, append=append)
-    else:
-        run.edit(file)
-
-
-@writer("nano", "pico", "micro", "joe", "hx", "kak", "mcedit", silent=False)
+@program("nano", "pico", "micro", "joe", "hx", "kak", "mcedit")
+@takes()
 def interactive_editor(run: Invocation, options: Parsed) -> None:
     """With no keys to read, it cannot save."""
     for file in options.operands:

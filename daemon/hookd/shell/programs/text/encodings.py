@@ -5,16 +5,10 @@ from collections.abc import Callable
 
 from hookd.shell.invocation import Invocation
 from hookd.shell.listing import terminated
-from hookd.shell.options import Options
-from hookd.shell.programs import program
-from hookd.shell.programs.text import number, printing_to
+from hookd.shell.options import Parsed, number
+from hookd.shell.programs import program, takes
+from hookd.shell.programs.text import printing_to
 
-BASE = Options("d,D,decode w,wrap,b,break= o,output= input= i,ignore-garbage")
-ICONV = Options("f,from-code= t,to-code= o,output= l,list")
-XXD = Options(
-    "r,revert p,ps,plain,postscript rp,pr c,cols= g,groupsize= l,len= n,name= o= s,seek= R= h,help v,version",
-    single_dash=True,
-)
 CODECS: dict[str, tuple[Callable[[bytes], bytes], Callable[[bytes], bytes]]] = {
     "base64": (base64.b64encode, base64.b64decode),
     "base32": (base64.b32encode, base64.b32decode),
@@ -39,8 +33,9 @@ def _encoded(text: str, encode: Callable[[bytes], bytes], width: int | None) -> 
 
 
 @program(*CODECS)
-def base(run: Invocation) -> None:
-    options, (encode, decode) = BASE.parse(run.args), CODECS[run.name]
+@takes("d,D,decode w,wrap,b,break= o,output= input= i,ignore-garbage")
+def base(run: Invocation, options: Parsed) -> None:
+    encode, decode = CODECS[run.name]
     width = number(options.value("w") or "76")
     with printing_to(run, options.value("o")):
         streams = run.inputs(options.operands + options.values("input"))
@@ -50,10 +45,11 @@ def base(run: Invocation) -> None:
 
 
 @program("xxd")
-def xxd(run: Invocation) -> None:
-    options = XXD.parse(run.args)
-    if options.has("h", "v"):
-        return
+@takes(
+    "r,revert p,ps,plain,postscript rp,pr c,cols= g,groupsize= l,len= n,name= o= s,seek= R= help,h version,v",
+    single_dash=True,
+)
+def xxd(run: Invocation, options: Parsed) -> None:
     source, output, *_ = (*options.operands, None, None)
     # `-r` patches a file that exists, and keeps what lies past the end of the dump.
     patches = options.has("r", "rp") and output is not None and run.kind(output) is not None
@@ -66,8 +62,8 @@ def xxd(run: Invocation) -> None:
 
 
 @program("iconv")
-def iconv(run: Invocation) -> None:
-    options = ICONV.parse(run.args)
-    if not options.has("l", "help", "version"):
+@takes("f,from-code= t,to-code= o,output= l,list")
+def iconv(run: Invocation, options: Parsed) -> None:
+    if not options.has("l"):
         with printing_to(run, options.value("o")):
             run.inputs(options.operands)

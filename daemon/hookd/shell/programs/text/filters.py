@@ -4,26 +4,13 @@ import re
 from itertools import groupby
 
 from hookd.shell.invocation import Invocation
-from hookd.shell.options import Options, Parsed
-from hookd.shell.programs import program
-from hookd.shell.programs.text import number, print_selected, printing_to
+from hookd.shell.options import Options, Parsed, number
+from hookd.shell.programs import program, takes
+from hookd.shell.programs.text import line_end, print_selected, printing_to
 from hookd.shell.programs.text.narrowing import by_head_or_tail, of_lines, unchanged
 from hookd.shell.values import Stream
 
 ENDS = Options("n,lines= c,bytes= s,sleep-interval= pid= b= q,quiet,silent v,verbose z,zero-terminated f,follow=?")
-SORT = Options(
-    "o,output= k,key= t,field-separator= S,buffer-size= T,temporary-directory= r,reverse u,unique z,zero-terminated "
-    "c,check C s,stable files0-from= compress-program= random-source= parallel= batch-size= sort= help version"
-)
-UNIQ = Options(
-    "f,skip-fields= s,skip-chars= w,check-chars= c,count d,repeated u,unique z,zero-terminated group help version"
-)
-SHUF = Options("o,output= n,head-count= i,input-range= e,echo z,zero-terminated random-source= help version")
-TAC = Options("s,separator=")
-
-
-def _line_end(options: Parsed) -> str:
-    return "\0" if options.has("z") else "\n"
 
 
 def _with_count_spelled_out(arguments: list[str]) -> list[str]:
@@ -45,20 +32,22 @@ def head_or_tail(run: Invocation) -> None:
         return
 
     def select(lines: list[str]) -> list[str] | None:
-        if count is None or not options.given.keys() <= {"n", "q", "z"}:
+        if count is None or not options.has_only("n", "q", "z"):
             return None
         if run.name == "head":
             return lines if amount == "-0" else lines[:count]
-        return lines[max(count - 1 if amount[0] == "+" else len(lines) - abs(count), 0) :]
+        start = count - 1 if amount.startswith("+") else len(lines) - abs(count)
+        return lines[max(start, 0) :]
 
-    print_selected(run, streams, select, _line_end(options))
+    print_selected(run, streams, select, line_end(options))
 
 
 @program("sort")
-def sort(run: Invocation) -> None:
-    options = SORT.parse(run.args)
-    if options.has("help", "version"):
-        return
+@takes(
+    "o,output= k,key= t,field-separator= S,buffer-size= T,temporary-directory= r,reverse u,unique z,zero-terminated "
+    "c,check C s,stable files0-from= compress-program= random-source= parallel= batch-size= sort= help version"
+)
+def sort(run: Invocation, options: Parsed) -> None:
     if options.has("compress-program"):
         run.unknown("it runs another program", options.values("compress-program"))
     if options.has("c", "C"):
@@ -66,7 +55,7 @@ def sort(run: Invocation) -> None:
         return
 
     def select(lines: list[str]) -> list[str] | None:
-        if not options.given.keys() <= {"o", "r", "u", "z", "s", "S", "T"}:
+        if not options.has_only("o", "r", "u", "z", "s", "S", "T"):
             return None
         return sorted(set(lines) if options.has("u") else lines, reverse=options.has("r"))
 
@@ -74,17 +63,15 @@ def sort(run: Invocation) -> None:
         streams = run.inputs(options.operands)
         run.show(streams, None if options.has("u", "k", "n") else unchanged)
         if not options.has("files0-from"):
-            print_selected(run, streams, select, _line_end(options))
+            print_selected(run, streams, select, line_end(options))
 
 
 @program("uniq")
-def uniq(run: Invocation) -> None:
-    options = UNIQ.parse(run.args)
-    if options.has("help", "version"):
-        return
+@takes("f,skip-fields= s,skip-chars= w,check-chars= c,count d,repeated u,unique z,zero-terminated group help version")
+def uniq(run: Invocation, options: Parsed) -> None:
 
     def select(lines: list[str]) -> list[str] | None:
-        if not options.given.keys() <= {"d", "u", "z"}:
+        if not options.has_only("d", "u", "z"):
             return None
         runs = [(line, len(list(repeats))) for line, repeats in groupby(lines)]
         return [line for line, count in runs if not options.has("d" if count == 1 else "u")]
@@ -92,15 +79,13 @@ def uniq(run: Invocation) -> None:
     with printing_to(run, options.operands[1] if len(options.operands) == 2 else None):
         streams = run.inputs(options.operands[:1])
         if not options.has("c", "group"):
-            print_selected(run, streams, select, _line_end(options))
+            print_selected(run, streams, select, line_end(options))
 
 
 @program("shuf")
-def shuf(run: Invocation) -> None:
-    options = SHUF.parse(run.args)
-    if options.has("help", "version"):
-        return
-    end = _line_end(options)
+@takes("o,output= n,head-count= i,input-range= e,echo z,zero-terminated random-source= help version")
+def shuf(run: Invocation, options: Parsed) -> None:
+    end = line_end(options)
     with printing_to(run, options.value("o")):
         if not options.has("i"):
             given = [Stream(word + end) for word in options.operands]
@@ -108,8 +93,8 @@ def shuf(run: Invocation) -> None:
 
 
 @program("tac")
-def tac(run: Invocation) -> None:
-    options = TAC.parse(run.args)
+@takes("s,separator=")
+def tac(run: Invocation, options: Parsed) -> None:
     streams = run.inputs(options.operands)
     run.show(streams, of_lines)
     if not options.given:

@@ -6,14 +6,10 @@ from typing import Any
 
 from hookd.shell.invocation import Invocation
 from hookd.shell.listing import terminated
-from hookd.shell.options import Options
-from hookd.shell.programs import program
+from hookd.shell.options import Parsed
+from hookd.shell.programs import program, takes
 
-_SHARED = "arg=2 argjson=2 slurpfile=2 rawfile=2 indent= n,null-input r,raw-output h,help version "
-JQ = Options(_SHARED + "f,from-file L= args jsonargs")
-YQ = Options(
-    _SHARED + "i,inplace,in-place I= o,output-format= p,input-format= f,front-matter= from-file= expression= w,width="
-)
+_SHARED = "arg=2 argjson=2 slurpfile=2 rawfile=2 indent= n,null-input r,raw-output help,h version "
 YQ_COMMANDS = ("e", "eval", "ea", "eval-all")
 
 # A filter that ends in one of these prints no value from the file.
@@ -22,15 +18,15 @@ _PATH = re.compile(r"(?:\.[A-Za-z_]\w*+|\.?\[[0-9]{0,9}\])++")
 
 
 @program("jq", "jaq", "gojq")
-def jq(run: Invocation) -> None:
-    options = JQ.parse(run.args)
+@takes(_SHARED + "f,from-file L= args jsonargs")
+def jq(run: Invocation, options: Parsed) -> None:
     query, *files = options.operands or ["."]
     if options.has("f"):
         run.read(query)
     for file in options.values("slurpfile")[1::2] + options.values("rawfile")[1::2]:
         run.read(file)
     files = [] if options.has("args", "jsonargs") else files
-    if options.has("h", "version") or (options.has("n") and "input" not in query):
+    if options.has("n") and "input" not in query:
         return
     streams = run.inputs(files, shown=not _SUMMARY.search(query))
     if options.given.keys() == {"r"} and _PATH.fullmatch(query):
@@ -51,14 +47,14 @@ def _strings_at(path: str, document: str) -> str | None:
 
 
 @program("yq", "tomlq", "xq")
-def yq(run: Invocation) -> None:
-    options = YQ.parse(run.args)
+@takes(
+    _SHARED + "i,inplace,in-place I= o,output-format= p,input-format= f,front-matter= from-file= expression= w,width="
+)
+def yq(run: Invocation, options: Parsed) -> None:
     files = options.operands[1:] if options.operands and options.operands[0] in YQ_COMMANDS else options.operands
     query = options.value("expression") or "."
     if files and not options.has("expression", "from-file") and (files[0] == "." or not run.kind(files[0])):
         query, *files = files
-    if options.has("h", "version"):
-        return
     if not options.has("i"):
         run.inputs(files, shown=not _SUMMARY.search(query))
         return
@@ -67,5 +63,5 @@ def yq(run: Invocation) -> None:
     merges = options.operands[:1] in (["ea"], ["eval-all"])
     for index, file in enumerate(files):
         run.read(file)
-        if not (index and merges):
-            run.edit(file, certain=not index)
+        if index == 0 or not merges:
+            run.edit(file, certain=index == 0)

@@ -2,30 +2,21 @@
 
 from hookd.model.effects import Action
 from hookd.shell.invocation import Invocation
-from hookd.shell.options import Options
-from hookd.shell.programs import program
+from hookd.shell.options import Options, Parsed
+from hookd.shell.programs import each, program, takes
 from hookd.shell.programs.text import printing_to
 from hookd.shell.programs.text.narrowing import of_lines, unchanged
+from hookd.shell.values import Lazy, Stream
 
 FLAGS = Options()
-DIFF = Options(
-    "q,brief C= U= context=? unified=? F,show-function-line= I,ignore-matching-lines= L,label= W,width= x,exclude= "
-    "X,exclude-from= S,starting-file= D,ifdef= from-file= to-file= color=?"
-)
-SDIFF = Options("o,output= w,width= I,ignore-matching-lines=")
-WC = Options("l,lines w,words c,bytes m,chars L,max-line-length files0-from=")
-XMLLINT = Options(
-    "o,output= xpath= schema= relaxng= schematron= dtdvalid= encode= path= pattern= pretty= maxmem= noout shell",
-    single_dash=True,
-)
 
 # These show what is in a file.
 VIEWERS = {
-    **dict.fromkeys(("more", "most", "zcat", "gzcat", "bzcat", "xzcat", "zstdcat", "lz4cat", "zless", "zmore"), FLAGS),
-    **dict.fromkeys(("bat", "batcat"), Options("l,language= r,line-range= H,highlight-line= style= theme= paging=")),
-    **dict.fromkeys(("hexdump", "hd"), Options("e,format= f,format-file= n,length= s,skip=")),
-    **dict.fromkeys(("expand", "unexpand"), Options("t,tabs=")),
-    **dict.fromkeys(("colrm", "col", "envsubst"), None),
+    **each("more most zcat gzcat bzcat xzcat zstdcat lz4cat zless zmore", FLAGS),
+    **each("bat batcat", Options("l,language= r,line-range= H,highlight-line= style= theme= paging=")),
+    **each("hexdump hd", Options("e,format= f,format-file= n,length= s,skip=")),
+    **each("expand unexpand", Options("t,tabs=")),
+    **each("colrm col envsubst", None),
     "less": Options("b= h= j= p,pattern= P,prompt= t,tag= x,tabs= y= z,window="),
     "nl": Options(
         "b,body-numbering= n,number-format= s,number-separator= v,starting-line-number= w,number-width= "
@@ -41,15 +32,15 @@ VIEWERS = {
 }
 # These show some of its lines, chosen by what is in them.
 PICKERS = {
-    **dict.fromkeys(("comm", "diff3", "zdiff"), FLAGS),
+    **each("comm diff3 zdiff", FLAGS),
     "join": Options("a= e= j= o= t= v= 1= 2="),
     "strings": Options("n,bytes= t,radix= e,encoding="),
 }
 # These say something about a file without showing it.
 INSPECTORS = {
-    **dict.fromkeys(("md5sum", "sha1sum", "sha224sum", "sha256sum", "sha384sum", "sha512sum", "sum", "b3sum"), FLAGS),
-    **dict.fromkeys(("cksum", "shasum", "b2sum"), Options("a,algorithm= l,length=")),
-    **dict.fromkeys(("lsattr", "getfacl", "namei", "nm", "readelf", "objdump", "otool", "size", "pdfinfo"), FLAGS),
+    **each("md5sum sha1sum sha224sum sha256sum sha384sum sha512sum sum b3sum", FLAGS),
+    **each("cksum shasum b2sum", Options("a,algorithm= l,length=")),
+    **each("lsattr getfacl namei nm readelf objdump otool size pdfinfo", FLAGS),
     "md5": Options("s="),
     "cmp": Options("i,ignore-initial= n,bytes="),
     "file": Options("e,exclude= f,files-from= F,separator= m,magic-file= P,parameter="),
@@ -60,15 +51,20 @@ _SHOWING_INVISIBLES = (*"AeEtTv", "show-all", "show-ends", "show-tabs", "show-no
 
 
 @program("cat")
-def cat(run: Invocation) -> None:
-    options = FLAGS.parse(run.args)
+@takes()
+def cat(run: Invocation, options: Parsed) -> None:
     streams = run.inputs(options.operands)
     run.show(streams, None if options.has(*_SHOWING_INVISIBLES) else unchanged)
     if not options.given:
-        for chunk in [chunk for stream in streams for chunk in ([stream.text()] if stream.position else stream.chunks)]:
+        chunks = [chunk for stream in streams for chunk in _unread(stream)]  # copied, since `cat f >> f` adds to them
+        for chunk in chunks:
             run.print(chunk)
     if all(run.kind(operand) for operand in options.operands):
         run.status = True
+
+
+def _unread(stream: Stream) -> list[Lazy]:
+    return [stream.text()] if stream.position else stream.chunks
 
 
 @program(*VIEWERS)
@@ -89,31 +85,37 @@ def inspect(run: Invocation) -> None:
 
 
 @program("diff", "colordiff")
-def diff(run: Invocation) -> None:
-    options = DIFF.parse(run.args)
+@takes(
+    "q,brief C= U= context=? unified=? F,show-function-line= I,ignore-matching-lines= L,label= W,width= x,exclude= "
+    "X,exclude-from= S,starting-file= D,ifdef= from-file= to-file= color=?"
+)
+def diff(run: Invocation, options: Parsed) -> None:
     files = options.operands + options.values("from-file") + options.values("to-file")
     run.inputs(files, Action.SEARCH, shown=not options.has("q"))
 
 
 @program("sdiff")
-def sdiff(run: Invocation) -> None:
-    options = SDIFF.parse(run.args)
+@takes("o,output= w,width= I,ignore-matching-lines=")
+def sdiff(run: Invocation, options: Parsed) -> None:
     run.inputs(options.operands)
     if merged := options.value("o"):
         run.write(merged)
 
 
 @program("wc")
-def wc(run: Invocation) -> None:
-    options = WC.parse(run.args)
+@takes("l,lines w,words c,bytes m,chars L,max-line-length files0-from=")
+def wc(run: Invocation, options: Parsed) -> None:
     streams = run.inputs(options.operands, shown=False)
     if options.given.keys() == {"l"} and not options.operands:
         run.print_filtered(streams, lambda text: str(text.count("\n")) + "\n")
 
 
 @program("xmllint")
-def xmllint(run: Invocation) -> None:
-    options = XMLLINT.parse(run.args)
+@takes(
+    "o,output= xpath= schema= relaxng= schematron= dtdvalid= encode= path= pattern= pretty= maxmem= noout shell",
+    single_dash=True,
+)
+def xmllint(run: Invocation, options: Parsed) -> None:
     if options.has("shell"):
         run.unknown("its shell can save files", options.operands)
     with printing_to(run, None if options.has("noout") else options.value("o")):

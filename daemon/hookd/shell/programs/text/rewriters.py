@@ -6,16 +6,12 @@ import string
 from hookd.model.effects import HOLE
 from hookd.shell.invocation import Invocation
 from hookd.shell.listing import terminated
-from hookd.shell.options import Options, Parsed
-from hookd.shell.programs import program
+from hookd.shell.options import Parsed
+from hookd.shell.programs import program, takes
 from hookd.shell.programs.text import records
 from hookd.shell.programs.text.narrowing import of_lines
 from hookd.shell.programs.text.printing import decode_escapes
 from hookd.shell.regexes import literal
-
-CUT = Options("d,delimiter= f,fields= c,characters= b,bytes= s,only-delimited output-delimiter= complement")
-TR = Options("d,delete s,squeeze-repeats c,C,complement t,truncate-set1", in_order=True)
-FLAGS = Options()
 
 MAX_SET_CHARACTERS = 500
 CLASSES = {
@@ -30,14 +26,14 @@ CLASSES = {
 
 
 @program("cut")
-def cut(run: Invocation) -> None:
-    options = CUT.parse(run.args)
+@takes("d,delimiter= f,fields= c,characters= b,bytes= s,only-delimited output-delimiter= complement")
+def cut(run: Invocation, options: Parsed) -> None:
     streams = run.inputs(options.operands)
     run.show(streams, None if options.has("f") else of_lines)
 
     def output() -> str:
         spans = _spans(options.value("f") or options.value("c") or options.value("b") or "")
-        if not spans or not options.given.keys() <= set("dfcbs") or HOLE in options.values("d"):
+        if not spans or not options.has_only(*"dfcbs") or HOLE in options.values("d"):
             return HOLE
         kept = []
         for line in (line for stream in streams for line in records(stream.text())):
@@ -50,15 +46,18 @@ def cut(run: Invocation) -> None:
 
 def _spans(text: str) -> list[range]:
     """The chosen positions, counted from one. None at all if the list is faulty."""
-    parts = [re.fullmatch(r"([0-9]{0,9})(-?)([0-9]{0,9})", part) for part in text.split(",")]
-    spans = [part.groups() for part in parts if part and (part[1] or part[3])]
-    if len(spans) < len(parts):
-        return []
-    return [range(int(first or 1), int(last or (10**9 if dash else first)) + 1) for first, dash, last in spans]
+    spans = []
+    for part in text.split(","):
+        match = re.fullmatch(r"([0-9]{0,9})(-?)([0-9]{0,9})", part)
+        if match is None or part in ("", "-"):
+            return []
+        first, dash, last = match.groups()
+        spans.append(range(int(first or 1), int(last or (10**9 if dash else first)) + 1))
+    return spans
 
 
 def _cut(line: str, spans: list[range], options: Parsed) -> list[str]:
-    delimiter = options.value("d") or "\t" if options.has("f") else ""
+    delimiter = (options.value("d") or "\t") if options.has("f") else ""
     if HOLE in line and not (delimiter and spans == [range(1, 2)] and HOLE in line.partition(delimiter)[0]):
         return [HOLE]
     if delimiter not in line:
@@ -68,8 +67,8 @@ def _cut(line: str, spans: list[range], options: Parsed) -> list[str]:
 
 
 @program("tr")
-def tr(run: Invocation) -> None:
-    options = TR.parse(run.args)
+@takes("d,delete s,squeeze-repeats c,C,complement t,truncate-set1", in_order=True)
+def tr(run: Invocation, options: Parsed) -> None:
     [stream] = run.inputs([])
 
     def output() -> str:
@@ -102,6 +101,7 @@ def _characters(spelled: str) -> str:
 
 
 @program("rev")
-def rev(run: Invocation) -> None:
-    streams = run.inputs(FLAGS.parse(run.args).operands)
+@takes()
+def rev(run: Invocation, options: Parsed) -> None:
+    streams = run.inputs(options.operands)
     run.print_filtered(streams, lambda text: "\n".join(line[::-1] for line in text.split("\n")))

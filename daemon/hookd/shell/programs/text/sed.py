@@ -6,7 +6,9 @@ from hookd.common.paths import name_of
 from hookd.model.effects import HOLE
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Parsed
-from hookd.shell.programs.files import derived, joined, writer
+from hookd.shell.programs import program, takes
+from hookd.shell.programs.files import derived, path_in
+from hookd.shell.programs.text import script_and_operands
 from hookd.shell.programs.text.narrowing import by_sed
 from hookd.shell.programs.text.sed_script import filtered, parse
 
@@ -14,26 +16,25 @@ _MAY_REACH_OUT = re.compile(f"[wWeRr{HOLE}]")
 _BSD_SUFFIX = re.compile(r"\.[\w.-]+|~|")
 
 
-@writer(
-    "sed",
-    takes="e,expression= f,file= l,line-length= i,I,in-place=? n,quiet,silent E,r,regexp-extended s,separate "
-    "z,null-data follow-symlinks sandbox",
+@program("sed", silent=True)
+@takes(
+    "e,expression= f,file= l,line-length= i,I,in-place=? n,quiet,silent E,r,regexp-extended s,separate "
+    "z,null-data follow-symlinks sandbox"
 )
 def sed(run: Invocation, options: Parsed) -> None:
     files, suffix = options.operands, options.value("i")
-    has_script = options.has("e", "f")
     # BSD takes the backup suffix as a word of its own.
-    is_bsd = options.has("i") and suffix is None and len(files) > (1 if has_script else 2)
+    is_bsd = options.has("i") and suffix is None and len(files) > (1 if options.has("e", "f") else 2)
     if is_bsd and _BSD_SUFFIX.fullmatch(files[0]) and run.kind(files[0]) is None:
         suffix, *files = files
-    parts = options.values("e") + [run.inputs([file], shown=False)[0].text() for file in options.values("f")]
-    script, files = ("\n".join(parts), files) if has_script else ("".join(files[:1]), files[1:])
+    script, files = script_and_operands(run, options, files)
 
     if options.has("i"):
         run.label = "sed -i"
         for file in files:
             _edit(run, file, suffix, follow=options.has("follow-symlinks"))
-    elif streams := run.inputs(files):
+    else:
+        streams = run.inputs(files)
         is_simple = not options.has("s", "z")
         budget, extended, quiet = run.shell.budget, options.has("E"), options.has("n")
         run.show(streams, by_sed(script, quiet=quiet))
@@ -49,7 +50,7 @@ def _edit(run: Invocation, file: str, suffix: str | None, *, follow: bool) -> No
         return
     if suffix:
         name = name_of(file)
-        backup = joined(file.removesuffix(name), suffix.replace("*", name)) if "*" in suffix else file + suffix
+        backup = path_in(file.removesuffix(name), suffix.replace("*", name)) if "*" in suffix else file + suffix
         run.copy(file, derived(backup, file), follow=False, keep_links=not follow)
     run.edit(file, follow=follow)
 
@@ -74,11 +75,12 @@ def _follow_script(run: Invocation, script: str, files: list[str], options: Pars
                 run.execute_shell(HOLE if code is None else code)
 
 
-@writer("sd", takes="p,preview f,flags= n,max-replacements=", silent=False)
+@program("sd")
+@takes("p,preview f,flags= n,max-replacements= help,h version,V")
 def sd(run: Invocation, options: Parsed) -> None:
     files = options.operands[2:]
     if options.has("p") or not files:
         run.inputs(files)
-    elif not options.has("h", "V"):
+    else:
         for file in files:
             run.edit(file)

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 from hookd.host.budget import Budget
 from hookd.model.effects import HOLE
+from hookd.shell.listing import terminated
+from hookd.shell.programs.text import records
 from hookd.shell.regexes import compile_posix
 
 MAX_LINE_CHARACTERS = 4096
@@ -22,16 +24,12 @@ _SUBSTITUTION = re.compile(
     re.DOTALL,
 )
 _ARGUMENTS = {
-    name: pattern
-    for names, pattern in (
-        ("sy", _SUBSTITUTION),
-        ("aic", re.compile(r"(?P<argument>(?:\\.|[^\n])*+)", re.DOTALL)),
-        ("rRwWe#", re.compile(r" *(?P<argument>[^\n]*)")),
-        (":btTv", re.compile(r"(?P<argument>[^\n;}]*)")),
-        ("qQlL", re.compile(r" *(?P<argument>\d*)")),
-        ("{}=dDFgGhHnNpPxz", re.compile("")),
-    )
-    for name in names
+    **dict.fromkeys("sy", _SUBSTITUTION),
+    **dict.fromkeys("aic", re.compile(r"(?P<argument>(?:\\.|[^\n])*+)", re.DOTALL)),
+    **dict.fromkeys("rRwWe#", re.compile(r" *(?P<argument>[^\n]*)")),
+    **dict.fromkeys(":btTv", re.compile(r"(?P<argument>[^\n;}]*)")),
+    **dict.fromkeys("qQlL", re.compile(r" *(?P<argument>\d*)")),
+    **dict.fromkeys("{}=dDFgGhHnNpPxz", re.compile("")),
 }
 _REPLACEMENT_PART = re.compile(r"\\(.)|&", re.DOTALL)
 
@@ -72,7 +70,7 @@ def filtered(script: str, text: str, budget: Budget, *, extended: bool = False, 
     if HOLE in script or any(command.name not in "spdq" for command in commands):
         return None
     try:
-        printed = "".join(f"{line}\n" for line in _Filter(text, budget, extended).run(commands, quiet))
+        printed = terminated(_Filter(text, budget, extended).run(commands, quiet))
     except (_TooHard, UnicodeError):
         return None
     return printed if text.endswith("\n") else printed.removesuffix("\n")
@@ -80,7 +78,7 @@ def filtered(script: str, text: str, budget: Budget, *, extended: bool = False, 
 
 class _Filter:
     def __init__(self, text: str, budget: Budget, extended: bool) -> None:
-        self._lines = text.removesuffix("\n").split("\n") if text else []
+        self._lines = records(text)
         self._budget = budget
         self._extended = extended
         self._open_ranges: set[int] = set()
@@ -112,7 +110,10 @@ class _Filter:
             ends = number >= int(command.last[:12])
         else:
             ends = not command.last or (is_open and self._is_at(command.last, number, line))
-        (self._open_ranges.discard if ends else self._open_ranges.add)(index)
+        if ends:
+            self._open_ranges.discard(index)
+        else:
+            self._open_ranges.add(index)
         return True
 
     def _is_at(self, address: str, number: int, line: str) -> bool:
