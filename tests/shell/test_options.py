@@ -28,3 +28,9 @@ def test_a_wrappers_options_end_at_its_first_operand():
 
 def test_go_style():
     assert Options("run=", single_dash=True).parse(["-run", "X", "-race"]).given == {"run": ["X"], "race": []}
+
+
+def test_the_order_of_options_and_operands_is_kept():
+    parsed = Options(SPEC).parse(["-nn", "a", "-eb", "--", "-c"])
+    assert parsed.sequence == [("n", ""), ("n", ""), (None, "a"), ("e", "b"), (None, "-c")]
+    assert (parsed.count("n"), parsed.split_at_dashes()) == (2, (["a"], ["-c"]))

@@ -60,6 +60,12 @@ class Options:
             for name in names.split(","):
                 self._options[name] = (names.partition(",")[0], count if equals else None)
 
+    def __contains__(self, name: str) -> bool:
+        return name in self._options
+
+    def needs_value(self, name: str) -> bool:
+        return self._options.get(name, (name, None))[1] not in (None, "?")
+
     def parse(self, arguments: Sequence[str]) -> Parsed:
         parsed = Parsed()
         rest = list(reversed(arguments))

@@ -33,7 +33,9 @@ def test_changes(lab, command, expected):
     assert lab.changes(command) == expected
 
 
-@pytest.mark.parametrize("program", ["curl -H 'A: b' -m 5", "wget --header 'A: b' -T 5"])
+@pytest.mark.parametrize(
+    "program", ["curl -H 'A: b' -m 5 --cert-type PEM --crlf", "wget --header 'A: b' -T 5 --connect-timeout 5"]
+)
 def test_fetches_each_url_and_no_option_value(lab, program):
     urls = ["https://example.invalid/a", "https://example.invalid/b"]
     assert [effect.url for effect in lab.effects(f"{program} {' '.join(urls)}") if isinstance(effect, Fetch)] == urls

@@ -17,14 +17,20 @@ _CURL = (
     "continue-at,z,time-cond,Y,speed-limit,y,speed-time,Q,quote,P,ftp-port,t,data-raw,form-string,connect-timeout,"
     "retry,retry-delay,retry-max-time,max-redirs,max-filesize,limit-rate,resolve,connect-to,cacert,capath,key,proto,"
     "proto-redir,unix-socket,interface,noproxy,oauth2-bearer,aws-sigv4,netrc-file,etag-compare,url-query,ciphers,"
-    "tls-max,create-file-mode,parallel-max,socks5,socks5-hostname,variable= netrc parallel"
+    "tls-max,create-file-mode,parallel-max,socks5,socks5-hostname,variable,socks4,socks4a,cert-type,key-type,pass,"
+    "pinnedpubkey,crlfile,curves,tls13-ciphers,abstract-unix-socket,dns-servers,doh-url,keepalive-time,local-port,"
+    "expect100-timeout,rate,request-target,proto-default,proxy-header,proxy-cacert,proxy-cert,proxy-key,mail-from,"
+    "mail-rcpt= netrc parallel crlf"
 )
 _WGET = (
     "O,output-document= P,directory-prefix= o,output-file,save-cookies,rejected-log= a,append-output= i,input-file= n= "
     "r,recursive,m,mirror,p,page-requisites,x,force-directories N,timestamping,c,continue no-clobber spider "
     "content-disposition,trust-server-names post-file,body-file= help,h version,V "
     "other,t,tries,T,timeout,w,wait,U,user-agent,e,execute,l,level,A,accept,R,reject,D,domains,I,X,Q,quota,B,base,"
-    "header,user,password,post-data,body-data,method,referer,limit-rate,load-cookies,ca-certificate,cut-dirs,progress="
+    "header,user,password,post-data,body-data,method,referer,limit-rate,load-cookies,ca-certificate,cut-dirs,progress,"
+    "config,connect-timeout,read-timeout,dns-timeout,waitretry,retry-on-http-error,http-user,http-password,proxy-user,"
+    "proxy-password,certificate,private-key,ca-directory,secure-protocol,bind-address,restrict-file-names,compression,"
+    "default-page,accept-regex,reject-regex,include-directories,exclude-directories,exclude-domains="
 )
 _ATTACHED_FILE = re.compile(r"(?:[\w-]*=?@|[\w-]+=<)([^;]+)")
 _URL_PARTS = re.compile(r"(?:\w+://)?([^/?#]*)([^?#]*)([^#]*)")

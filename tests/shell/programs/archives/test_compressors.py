@@ -14,9 +14,16 @@ CHANGED_FILES = [
     ("xz -T 1 notes.txt", "notes.txt notes.txt.xz"),
     ("zstd notes.txt", "notes.txt.zst"),
     ("zstd --rm notes.txt -o packed", "notes.txt packed"),
+    ("zstd -T0 --check notes.txt", "notes.txt.zst"),
+    ("zstd --output-dir-flat docs notes.txt", "docs/notes.txt.zst"),
+    ("echo notes.txt > /tmp/list; zstd --rm --filelist /tmp/list", "notes.txt notes.txt.zst"),
+    ("xz --format lzma notes.txt", "notes.txt notes.txt.lzma"),
+    ("bunzip2 -z notes.txt", "notes.txt notes.txt.bz2"),
 ]
 CHANGES = [
     ("gunzip -f notes.txt.gz", ["overwrite notes.txt", "delete notes.txt.gz"]),
+    ("brotli -q 5 notes.txt", ["create notes.txt.br"]),
+    ("brotli -j notes.txt", ["create notes.txt.br", "delete notes.txt"]),
 ]
 
 

@@ -22,10 +22,21 @@ CHANGED_FILES = [
     ("tar c -C docs . | gzip | tar xz -C src", "src/config.txt src/gen/api.json"),
     ("(cd docs && tar cf - gen) | (cd src && tar xf -)", "src/gen/api.json"),
     ("tar tf assets/docs.tar | xargs rm", "docs/config.txt docs/gen/api.json"),
+    ("tar c --checkpoint=1 --checkpoint-action=exec='rm -f notes.txt' -f /tmp/a.tar -C docs .", "notes.txt"),
+    ("tar cf /tmp/a.tar --checkpoint=1 --checkpoint-action \"exec='rm -f notes.txt'\" docs", "notes.txt"),
+    ("tar cf /tmp/a.tar --checkpoint=1 --checkpoint-action=echo='rm -f notes.txt' docs", ""),
+    ("tar xf assets/docs.tar -C docs --to-command 'rm -f notes.txt'", "notes.txt"),
+    ("tar cIf 'rm notes.txt; gzip' /tmp/a.tgz docs", "notes.txt"),
+    ("tar c -I gzip -C docs gen | tar xz -C src", "src/gen/api.json"),
+    ("tar cf /tmp/a.tar -vC docs gen && tar xf /tmp/a.tar --checkpoint -C src", "src/gen/api.json"),
+    ("tar xf assets/docs.tar --record-size 10240 --xattrs", "docs/config.txt docs/gen/api.json"),
+    ("tar xf assets/docs.tar --help", ""),
 ]
 CHANGES = [
     ("tar xf notes.txt -C docs", ["unknown overwrite docs/*"]),
     ("curl -s https://example.invalid/a.tgz | tar xz -C docs", ["unknown overwrite docs/*"]),
+    ("tar cf /tmp/a.tar -L 10 --info-script 'rm notes.txt' docs", ["delete notes.txt", "create /tmp/a.tar"]),
+    ("bsdtar -cLf notes.txt docs", ["overwrite notes.txt"]),
 ]
 
 

@@ -5,6 +5,7 @@ import pytest
 from tests.support.jailed import check_against_bash
 
 CHANGED_FILES = [
+    ("zip -q /tmp/a.zip README.md -T -TT 'rm notes.txt; true'", "notes.txt"),
     ("zip -r out protected", "out.zip"),
     ("zip -qm /tmp/a.zip notes.txt", "notes.txt"),
     ("zip -rm /tmp/a.zip docs -x '*.json'", "docs/config.txt"),

@@ -19,11 +19,15 @@ CHANGED_FILES = [
     ("rsync -b notes.txt README.md", "README.md README.md~"),
     ("rsync --log-file=log notes.txt /tmp/", "log"),
     ("echo gen/api.json | rsync -a --files-from=- docs src", "src/gen/api.json"),
+    ("rsync -a --stop-after 5 --only-write-batch /tmp/batch docs/ src", ""),
+    ("rsync notes.txt README.md --stop-after 5", "README.md"),
+    ("rsync -e 'rm notes.txt' README.md /tmp/", ""),
 ]
 CHANGES = [
     ("rsync -a docs/ host:docs", []),
     ("rsync -a host:docs/ docs", ["unknown overwrite docs/*"]),
     ("rsync host:config.txt docs/", ["overwrite docs/config.txt"]),
+    ("rsync -e 'rm notes.txt' README.md host:", ["delete notes.txt"]),
 ]
 
 

@@ -7,6 +7,7 @@ from tests.support.programs import require
 
 PYTHON = {"src/app.py", "scripts/bump.py", "scripts/show.py"}
 STYLES = {"src/styles/site.css", "src/styles/tokens.css"}
+JSON = {"docs/gen/api.json", "protected/gen/api.json"}
 
 
 @pytest.mark.parametrize(
@@ -68,6 +69,13 @@ def test_only_a_writing_mode_changes_the_file(lab, writing, checking):
         ("autopep8 -i src", set()),
         ("autopep8 -ir src", {"src/app.py"}),
         ("codespell -w docs", {"docs/config.txt", "docs/gen/api.json"}),
+        ("biome format --write --semicolons as-needed", {"build/out.js", *JSON, *STYLES}),
+        ("biome format --write --stdin-file-path a.js", set()),
+        ("prettier --write --quote-props consistent src", STYLES),
+        ("prettier --write --no-semi src", STYLES),
+        ("ruff format --preview missing.py", {"missing.py"}),
+        ("oxfmt --init", set()),
+        ("echo tokens.css > skip; stylelint --fix -i skip src", {"skip", "src/styles/site.css"}),
         ('black "$(unheard-of)"', {"*"}),
     ],
 )
@@ -92,6 +100,10 @@ def test_files_from_a_folder_are_swept_and_only_possibly_changed(lab):
     [
         ("", "format"),
         ("", "format --check"),
+        ("", "format --color never"),
+        ("", "check --select F401 --extend-fixable F401 --fix"),
+        ("", "check --select F401 --fix --show-files"),
+        ("", "check --select F401 --add-noqa"),
         ("", "check --fix --select F401 protected"),
         ("", "format --exclude protected"),
         ("fix = true", "check --select F401"),

@@ -262,6 +262,16 @@ DECISIONS = {
     "gh release download -p '*.tgz'": "pass",
     "gh run download 1 -D build": "pass",
     "gh pr comment 1 --body-file protected/config.txt": "pass",
+    "cd protected && gh repo create -d 'A tool' a/b -c": "deny",
+    "gh pr checkout 1 --worktree protected/pr": "deny",
+    "gh pr checkout 1 --worktree ../pr": "pass",
+    "git grep -Orm theme_ protected": "ask",
+    "git grep -Ocat theme_ protected": "pass",
+    "git sparse-checkout set docs": "deny",
+    "git sparse-checkout set protected src": "pass",
+    'git sparse-checkout set "$(mystery)"': "ask",
+    "git sparse-checkout disable": "pass",
+    "git clone --sparse ../x x && cd x && git sparse-checkout set docs": "pass",
 }
 
 

@@ -75,6 +75,13 @@ def test_predictions_match_real_npm(lab, command, expected):
         ("npm i left --dry-run", set()),
         ("npm pkg set a=1", {"package.json"}),
         ("npm pkg get a", set()),
+        ("npm install --install-strategy nested", INSTALLED),
+        ("pnpm install --store-dir /tmp/store", INSTALLED),
+        ("pnpm --workspace-concurrency 1 clean", {"notes.txt"}),
+        ("bun -r ./setup.js run clean", {"notes.txt"}),
+        ("bun add -d left", {"package.json", "bun.lock", *INSTALLED}),
+        ("concurrently --teardown 'rm notes.txt' true", {"notes.txt"}),
+        ("node --disable-warning X -e \"require('fs').unlinkSync('notes.txt')\"", {"notes.txt"}),
     ],
 )
 def test_changes(lab, command, expected):

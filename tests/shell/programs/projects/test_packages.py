@@ -5,6 +5,9 @@ import pytest
     "runner",
     [
         "uv run --with x -p 3.12",
+        "uv run -n",
+        "uv run -C a=b --no-extra docs --index-strategy first-index",
+        "uvx -c limits.txt --reinstall",
         "uv tool run --from black",
         "uvx",
         "pipx run --spec black==24",
@@ -35,6 +38,8 @@ def test_a_runner_passes_its_command_on(lab, runner):
         ("poetry update", {"poetry.lock"}),
         ("pip install -r protected/config.txt", set()),
         ("pip3 install -t docs x", {"docs/*"}),
+        ("pip install --pre -t docs x", {"docs/*"}),
+        ("poetry -C docs run rm config.txt", {"docs/config.txt"}),
     ],
 )
 def test_changes(lab, command, expected):

@@ -24,6 +24,12 @@ loop = { depends = ["loop"] }
         ("mise exec node@22 -- rm notes.txt", {"notes.txt"}),
         ("mise x -c 'rm notes.txt'", {"notes.txt"}),
         ("mise tasks ls", set()),
+        ("mise run -c short", {"notes.txt"}),
+        ("mise run --timeout 5s short", {"notes.txt"}),
+        ("mise use node@22", {"mise.toml"}),
+        ("mise use -g node@22", set()),
+        ("mise fmt", {"mise.toml"}),
+        ("mise fmt --check", set()),
     ],
 )
 def test_changes(lab, command, expected):

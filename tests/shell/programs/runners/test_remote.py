@@ -5,6 +5,7 @@ from hookd.model.effects import HOLE, Run
 PREFIXES = [
     "docker exec -i -u postgres db",
     "docker run --rm -i -e A=1 --name x postgres",
+    "docker run -i --ip 10.0.0.2 --stop-timeout 5 --sysctl a=1 postgres",
     "docker compose -f x.yml exec -T db",
     "docker-compose run db",
     "kubectl -n prod exec -i db -c main --",
@@ -35,6 +36,9 @@ def test_the_inner_command_changes_no_local_file(lab, prefix):
         ("docker cp protected/config.txt x:/etc", "pass"),
         ("docker build -f protected/config.txt protected", "pass"),
         ("kubectl apply -f protected/gen/api.json", "pass"),
+        ("docker run --cidfile protected/id x", "deny"),
+        ("ssh -o 'ProxyCommand rm protected/config.txt' db", "deny"),
+        ("ssh -o 'ProxyCommand ssh -W %h:%p gate' db", "pass"),
     ],
 )
 def test_decisions(lab, command, decision):

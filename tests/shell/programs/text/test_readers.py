@@ -1,6 +1,7 @@
 import pytest
 
 SHOWS = ["cat", "head -n 3", "tail -5", "nl -w 2", "bat -r 1:5", "sort", "cut -d : -f 1", "jq .", "yq e .a", "grep x"]
+SHOWS += ["jq --slurp .", "diff --tabsize 4 -"]
 HIDES = ["wc -l", "stat -c %s", "sha256sum", "file", "grep -c x", "rg -l x", "jq length", "sort -o x", "sort -c", "ls"]
 
 

@@ -1,36 +1,60 @@
 """gzip and its kin, which turn each file into one with another ending."""
 
+from typing import NamedTuple
+
+from hookd.common.paths import name_of
 from hookd.host.files import Kind
 from hookd.model.effects import HOLE
 from hookd.shell.invocation import Invocation
-from hookd.shell.options import Parsed
-from hookd.shell.programs import program, takes
+from hookd.shell.options import Options, Parsed
+from hookd.shell.programs import each, program
 from hookd.shell.programs.archives import archive_at
-from hookd.shell.programs.files import derived, exists, members, path_in
+from hookd.shell.programs.files import derived, exists, listed_in, members, path_in
 from hookd.shell.values import Stream
 
-_FAMILIES = {
-    ".gz": ("gzip pigz", "gunzip unpigz"),
-    ".bz2": ("bzip2 pbzip2 lbzip2", "bunzip2"),
-    ".xz": ("xz", "unxz"),
-    ".lzma": ("lzma", "unlzma"),
-    ".lz": ("lzip", ""),
-    ".Z": ("compress", "uncompress"),
-    ".zst": ("zstd zstdmt", "unzstd"),
-    ".br": ("brotli", ""),
+_SHARED = (
+    "c,stdout,to-stdout d,decompress,uncompress z,compress k,keep t,test l,list r,recursive f,force help,h version,V"
+)
+
+
+class Compressor(NamedTuple):
+    ending: str
+    options: Options
+    keeps_input: bool = False
+
+
+def _compressor(ending: str, spec: str = "", *, keeps_input: bool = False) -> Compressor:
+    return Compressor(ending, Options(f"{_SHARED} {spec}"), keeps_input)
+
+
+_XZ = "S,suffix= format,F= T,threads= C,check= M,memlimit= other,block-size,memlimit-compress,memlimit-decompress="
+_ZSTD = "o= rm format= D= T=? M=? B=? trace= patch-from= filelist= output-dir-flat= output-dir-mirror= help,H"
+COMPRESSORS = {
+    **each("gzip gunzip", _compressor(".gz", "S,suffix=")),
+    **each("pigz unpigz", _compressor(".gz", "S,suffix= p,processes= b,blocksize=")),
+    **each("bzip2 bunzip2 pbzip2", _compressor(".bz2", "p=? b=? m=?")),
+    **each("xz unxz", _compressor(".xz", _XZ)),
+    **each("lzma unlzma", _compressor(".lzma", _XZ)),
+    **each("compress uncompress", _compressor(".Z", "b=")),
+    **each("zstd zstdmt unzstd", _compressor(".zst", _ZSTD, keeps_input=True)),
+    "lbzip2": _compressor(".bz2", "n="),
+    "lzip": _compressor(".lz", "o,output= b,member-size= m,match-length= s,dictionary-size= S,volume-size="),
+    "brotli": _compressor(
+        ".br", "o,output= S,suffix= rm,j,s,squash q,quality= w,lgwin= C,comment= D,dictionary=", keeps_input=True
+    ),
 }
-_ENDINGS = {name: ending for ending, names in _FAMILIES.items() for name in " ".join(names).split()}
-_EXPANDERS = {name for _, names in _FAMILIES.values() for name in names.split()}
-_KEEP_THEIR_INPUT = (".zst", ".br")
+_ENDINGS = tuple({compressor.ending for compressor in COMPRESSORS.values()})
+_FORMATS = {"gzip": ".gz", "xz": ".xz", "lzma": ".lzma", "lz4": ".lz4"}
 _SHORT_TAR_ENDINGS = (".tgz", ".tbz", ".tbz2", ".txz", ".tzst")
 
 
-@program(*_ENDINGS)
-@takes(
-    "c,stdout,to-stdout d,decompress,uncompress k,keep t,test l,list r,recursive f,force S,suffix= o,output= "
-    "T,threads= p,processes= F,format= C,check= M,memlimit= D= quality= rm,j help,h version,V"
-)
-def compress(run: Invocation, options: Parsed) -> None:
+@program(*COMPRESSORS)
+def compress(run: Invocation) -> None:
+    options = COMPRESSORS[run.name].options.parse(run.args)
+    if options.has("help", "version"):
+        return
+    for listing in options.values("filelist"):
+        options.operands += listed_in(run, listing)
     for operand in options.operands or ["-"]:
         if not run.is_folder(operand):
             _convert(run, options, operand)
@@ -43,12 +67,13 @@ def compress(run: Invocation, options: Parsed) -> None:
 
 
 def _convert(run: Invocation, options: Parsed, file: str) -> None:
-    packed, family = archive_at(run, file), _ENDINGS[run.name]
-    expands = options.has("d") or run.name in _EXPANDERS
-    ending = options.value("S") or family
+    packed, compressor = archive_at(run, file), COMPRESSORS[run.name]
+    expands = options.has("d") or (run.name.startswith(("un", "gun", "bun")) and not options.has("z"))
+    ending = options.value("S") or _FORMATS.get(options.value("format") or "", compressor.ending)
     if expands and not exists(run, file) and exists(run, file + ending):
         file += ending
-    run.read(file if file != "-" else "")
+    if file != "-":
+        run.read(file)
     if options.has("t", "l"):
         return
     if options.has("c") or (file == "-" and not options.has("o")):
@@ -57,8 +82,12 @@ def _convert(run: Invocation, options: Parsed, file: str) -> None:
     result = options.value("o") or _new_name(file, ending, expands)
     if result is None or (run.kind(file, follow=False) is Kind.LINK and not options.has("f", "o")):
         return
+    if folder := options.value("output-dir-flat"):
+        result = path_in(folder, name_of(result))
+    elif folder := options.value("output-dir-mirror"):
+        result = path_in(folder, result.lstrip("/"))
     run.write(derived(result, file), Stream(packed), follow=False)
-    if options.has("rm") or not (options.has("k") or family in _KEEP_THEIR_INPUT):
+    if options.has("rm") or not (options.has("k") or compressor.keeps_input):
         run.delete(file)
 
 
@@ -70,4 +99,4 @@ def _new_name(file: str, ending: str, expands: bool) -> str | None:
         return file.rpartition(".")[0] + ".tar"
     if file.endswith((ending, HOLE)):
         return file.removesuffix(ending)
-    return file.rpartition(".")[0] if file.endswith(tuple(_FAMILIES)) else None
+    return file.rpartition(".")[0] if file.endswith(_ENDINGS) else None

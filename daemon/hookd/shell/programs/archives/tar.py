@@ -20,27 +20,36 @@ from hookd.shell.programs.archives import (
     unpack,
 )
 from hookd.shell.programs.files import is_remote, listed_in, path_in, write_unseen
+from hookd.shell.programs.runners import run_helper
 from hookd.shell.programs.text.sed_script import filtered
 from hookd.shell.values import Stream
 
-TAR = Options(
+_OPTIONS = (
     "c,create x,extract,get t,list r,append u,update A,catenate,concatenate d,diff,compare delete f,file= C,directory= "
     "T,files-from= X,exclude-from= exclude= include= strip-components= transform,xform= O,to-stdout to-command= "
     "k,keep-old-files,skip-old-files P,absolute-names remove-files no-recursion one-top-level=? index-file= "
-    "g,listed-incremental= I,use-compress-program= b,blocking-factor= H,format= N,newer,after-date= K,starting-file= "
-    "L,tape-length= V,label= F,info-script= owner= group= mode= mtime= sort= warning= suffix= v,verbose"
+    "g,listed-incremental= volno-file= add-file= checkpoint=? checkpoint-action= v,verbose sparse xattrs "
+    "runs,I,use-compress-program,F,info-script,new-volume-script,rsh-command= "
+    "other,b,blocking-factor,H,format,N,newer,after-date,newer-mtime,K,starting-file,L,tape-length,V,label,owner,group,"
+    "owner-map,group-map,mode,mtime,sort,warning,suffix,level,record-size,pax-option,hole-detection,sparse-version,"
+    "exclude-tag,exclude-tag-all,exclude-tag-under,exclude-ignore,exclude-ignore-recursive,xattrs-include,"
+    "xattrs-exclude,quoting-style,quote-chars,no-quote-chars,rmt-command,options,uid,gid,uname,gname= "
 )
-_KEYS_WITH_A_VALUE = "fCTXgIbHNKLVF"
+GNU_TAR = Options(_OPTIONS)
+BSD_TAR = Options(_OPTIONS + "H L s= T,I=")
 
 
 @program("tar", "bsdtar", "gnutar")
 def tar(run: Invocation) -> None:
-    options = TAR.parse(list(_with_dashes(run.args)))
+    parser = BSD_TAR if run.name == "bsdtar" else GNU_TAR
+    options = parser.parse(list(_with_dashes(run.args, parser)))
     if options.has("help", "version"):
         return
     archive = options.value("f") or "-"
-    for file in options.values("g") + options.values("index-file"):
+    for file in options.values("g") + options.values("index-file") + options.values("volno-file"):
         run.write(file)
+    for code in _helpers(options):
+        run_helper(run, code)
     if options.has("c", "r", "u"):
         _create(run, options, archive)
     elif options.has("A", "delete"):
@@ -50,20 +59,31 @@ def tar(run: Invocation) -> None:
             run.read(archive)
         packed = archive_at(run, archive)
         if options.has("x") and options.has("to-command"):
-            run.execute(["sh", "-c", *options.values("to-command")], stdin=Stream(HOLE))
+            run.execute(["sh", "-c", *options.values("to-command")[-1:]], stdin=Stream(HOLE))
         elif options.has("x") and not options.has("O"):
             _extract(run, options, packed.listing())
         elif options.has("t") and not options.has("v"):
             print_names(run, lambda: _selected(run, options, packed.listing(), options.operands))
 
 
-def _with_dashes(arguments: list[str]) -> Iterator[str]:
+def _helpers(options: Parsed) -> Iterator[str]:
+    yield from options.values("runs")
+    for action in options.values("checkpoint-action"):
+        kind, _, code = action.partition("=")
+        if kind == "exec":
+            is_quoted = code.startswith(("'", '"')) and code.endswith(code[0])  # tar takes one pair of quotes off
+            yield code[1:-1] if is_quoted else code
+        elif HOLE in kind:
+            yield HOLE
+
+
+def _with_dashes(arguments: list[str], parser: Options) -> Iterator[str]:
     """In `tar xfC a.tar out`, the keys take their values in turn."""
     rest = iter(arguments)
     if arguments and not arguments[0].startswith("-"):
         for key in next(rest):
             yield f"-{key}"
-            if key in _KEYS_WITH_A_VALUE:
+            if parser.needs_value(key):
                 yield next(rest, "")
     yield from rest
 

@@ -1,5 +1,6 @@
 """zip, unzip, 7-Zip and cpio."""
 
+import re
 from collections.abc import Callable
 
 from hookd.common.paths import name_of
@@ -12,10 +13,11 @@ from hookd.shell.options import Options, Parsed
 from hookd.shell.programs import program, takes
 from hookd.shell.programs.archives import Listing, Packed, archive_at, gather, put_archive, remove_packed, unpack
 from hookd.shell.programs.files import exists, is_declined, listed_in, output_to, path_in
+from hookd.shell.programs.runners import run_helper
 
 ZIP = Options(
     "r,R,recurse-paths m,move d,delete j,junk-paths O,out,output-file= b,temp-path= n,suffixes= t,from-date= "
-    "P,password= s,split-size= Z,compression-method= help,h version"
+    "P,password= s,split-size= Z,compression-method= T,test unzip-command= help,h version"
 )
 UNZIP = Options("d= P= O= I=")
 
@@ -44,7 +46,7 @@ def _flattened(listing: Listing) -> Listing:
 def zip_files(run: Invocation) -> None:
     arguments, excluded = _take_patterns(run.args, "-x", "--exclude")
     arguments, included = _take_patterns(arguments, "-i", "--include")
-    options = ZIP.parse(arguments)
+    options = ZIP.parse([re.sub(r"^-TT(?=$|=)", "--unzip-command", word) for word in arguments])
     if not options.operands or options.has("help", "version") or "-sf" in arguments or "--show-files" in arguments:
         return
     archive, *names = options.operands
@@ -52,6 +54,8 @@ def zip_files(run: Invocation) -> None:
         archive += ".zip"
     if options.has("@"):
         names += listed_in(run, "-")
+    if options.has("T") and (code := options.value("unzip-command")):
+        run_helper(run, code)
     if options.has("T") and not names:
         run.read(archive)
         return

@@ -12,7 +12,7 @@ from hookd.shell.programs.files import status_on_disk
 from hookd.shell.programs.text import any_of, printing_to
 from hookd.shell.values import sweep_of
 
-DU = Options("d,max-depth= exclude= X,exclude-from= B,block-size= t,threshold= I=")
+DU = Options("d,max-depth= exclude= X,exclude-from= B,block-size= t,threshold= I= time=? time-style=")
 EZA = Options("L,level= I,ignore-glob= s,sort= w,width=")
 
 # With no option but these, ls prints bare names.
@@ -27,7 +27,7 @@ def _record(run: Invocation, options: Parsed) -> None:
 @program("ls")
 @takes(
     "I,ignore= hide= w,width= T,tabsize= a,all A,almost-all d,directory r,reverse R,recursive sort= time= format= "
-    "time-style= block-size= color=?"
+    "time-style= block-size= quoting-style= indicator-style= color=?"
 )
 def ls(run: Invocation, options: Parsed) -> None:
     operands = options.operands or ["."]

@@ -21,15 +21,18 @@ from hookd.shell.programs.files import (
     path_in,
     status_on_disk,
 )
+from hookd.shell.programs.runners import run_helper
 
 RSYNC = (
     "a,archive r,recursive d,dirs R,relative n,dry-run,list-only u,update I,ignore-times c,checksum b,backup l,links "
     "L,copy-links f,filter= delete,del,delete-before,delete-during,delete-delay,delete-after delete-excluded "
     "remove-source-files ignore-existing existing,ignore-non-existing inplace,append files-from= log-file= suffix= "
-    "backup-dir= e,rsh= rsync-path= T,temp-dir= B,block-size= M,remote-option= chmod= chown= port= timeout= bwlimit= "
-    "max-size= min-size= max-delete= link-dest= copy-dest= compare-dest= partial partial-dir= out-format= info= "
-    "password-file= log-file-format= modify-window= write-batch= compress compress-level= "
-    "include= exclude= include-from= exclude-from="
+    "backup-dir= e,rsh= chmod= chown= write-batch= only-write-batch= include= exclude= include-from= exclude-from= "
+    "partial compress,z group,g "
+    "other,rsync-path,T,temp-dir,B,block-size,M,remote-option,port,timeout,contimeout,bwlimit,max-size,min-size,"
+    "max-delete,max-alloc,link-dest,copy-dest,compare-dest,partial-dir,out-format,info,debug,stderr,password-file,"
+    "log-file-format,modify-window,compress-level,compress-choice,skip-compress,checksum-choice,checksum-seed,usermap,"
+    "groupmap,copy-as,address,sockopts,outbuf,stop-after,stop-at,protocol,iconv="
 )
 _TAKES_FILES = {"+": True, "include": True, "-": False, "exclude": False}
 
@@ -38,9 +41,11 @@ _TAKES_FILES = {"+": True, "include": True, "-": False, "exclude": False}
 @takes(RSYNC)
 def rsync(run: Invocation, options: Parsed) -> None:
     run.makes_parents = True
-    for log in options.values("log-file") + options.values("write-batch"):
+    for log in options.values("log-file") + options.values("write-batch") + options.values("only-write-batch"):
         run.write(log, append=True)
-    if options.has("n") or len(options.operands) < 2:
+    if (remote_shell := options.value("e")) and any(map(is_remote, options.operands)):
+        run_helper(run, remote_shell)
+    if options.has("n", "only-write-batch") or len(options.operands) < 2:
         return
     *sources, target = options.operands
     if (listing := options.value("files-from")) is not None:

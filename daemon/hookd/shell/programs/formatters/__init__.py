@@ -1,12 +1,15 @@
 """Formatters and fixers: the files that one of `FORMATTERS` would rewrite."""
 
+import re
+from collections.abc import Iterator
+
 from hookd.host.files import Kind
 from hookd.model.effects import HOLE, Action
 from hookd.shell.invocation import Invocation
 from hookd.shell.listing import project_entries
 from hookd.shell.options import Parsed
 from hookd.shell.programs import program
-from hookd.shell.programs.files import expand_pattern
+from hookd.shell.programs.files import exists, expand_pattern
 from hookd.shell.programs.formatters.exclusions import Exclusions, ruff_settings
 from hookd.shell.programs.formatters.table import FORMATTERS, QUERIES, Formatter
 from hookd.shell.values import swept
@@ -33,8 +36,9 @@ def format_files(run: Invocation, key: str, arguments: list[str]) -> None:
     if options.has("h", "help", "version"):
         return
     run.label = key
+    options.operands = list(_without_values(run, spec, options))
     for report in filter(None, map(options.value, spec.reports.split())):
-        if report not in ("stdout", "stderr"):
+        if report not in ("-", "stdout", "stderr"):
             run.write(report)
     operands = [operand for operand in options.operands or spec.default.split() if operand != "-"]
     if not _writes(run, key, options):
@@ -53,6 +57,20 @@ def format_files(run: Invocation, key: str, arguments: list[str]) -> None:
                 _format_folder(run, spec, options, folder, exclusions)
             elif not exclusions.covers_named(spelled):
                 run.edit(spelled, certain=False)
+
+
+def _without_values(run: Invocation, spec: Formatter, options: Parsed) -> Iterator[str]:
+    """The operands. Formatters have too many settings to list, so a word after one is its value unless it is a path."""
+    follows_unlisted = False
+    for name, word in options.sequence:
+        if name is None and not (follows_unlisted and _is_no_path(run, spec, word)):
+            yield word
+        follows_unlisted = name is not None and not word and name not in spec.options
+
+
+def _is_no_path(run: Invocation, spec: Formatter, word: str) -> bool:
+    looks_like_path = re.search(r"[/*?{]|^[-!]|\.\.\.", word) or word.endswith(tuple(spec.endings.split()))
+    return not looks_like_path and run.path(word) is not None and not exists(run, word)
 
 
 def _writes(run: Invocation, key: str, options: Parsed) -> bool:

@@ -39,29 +39,35 @@ PYTHON = ".py .pyi"
 _RUFF = Options(
     "config= select= ignore= extend-select= extend-ignore= fixable= unfixable= per-file-ignores= exclude= "
     "extend-exclude= line-length= target-version= output-format= o,output-file= cache-dir= stdin-filename= range= "
-    "fix fix-only no-fix add-noqa check diff"
+    "extension= color= fix fix-only no-fix add-noqa,add-ignore check diff show,show-files,show-settings"
 )
 _BIOME = _javascript(
     "write,fix,apply,apply-unsafe config-path= reporter= max-diagnostics= diagnostic-level= only= skip= since= "
-    "stdin-file-path= indent-style= indent-width= line-width= colors=",
+    "stdin-file-path= indent-style= indent-width= line-width= colors= vcs-root= "
+    "reporter-file= log-file=",
     f"{SCRIPTS} .css .json .jsonc .graphql",
     "write",
+    checks="stdin-file-path",
     default=".",
+    reports="reporter-file log-file",
 )
 _GOFMT = Formatter(_go("r= local= srcdir= lang= modpath= m,max-len= cpuprofile="), ".go", "w")
+_GOLANGCI_FORMATS = ("text", "json", "tab", "html", "checkstyle", "code-climate", "junit-xml", "teamcity", "sarif")
+_GOLANGCI_REPORTS = [f"output.{name}.path" for name in _GOLANGCI_FORMATS]
 _GOLANGCI = Options(
     "c,config= E,enable= D,disable= enable-only= timeout= build-tags= new new-from-rev= new-from-patch= "
-    "new-from-merge-base= out-format= j,concurrency= color= fix d,diff stdin output.json.path= output.text.path="
+    "new-from-merge-base= out-format= j,concurrency= color= fix d,diff stdin path-prefix= "
+    + " ".join(f"{name}=" for name in _GOLANGCI_REPORTS)
 )
 _RUBOCOP = Formatter(
     Options("a,autocorrect,auto-correct,fix A,autocorrect-all,auto-correct-all x,fix-layout c,config= only= except= "
             "f,format= o,out= r,require= s,stdin="),
     ".rb .rake .gemspec /Gemfile /Rakefile", "a A x", "s", ".", reports="o",
 )  # fmt: skip
-_TAPLO = Formatter(Options("c,config= o,option= check"), ".toml", "", "check", ".")
+_TAPLO = Formatter(Options("c,config= o,option= cache-path= stdin-filepath= check"), ".toml", "", "check", ".")
 _SQLFLUFF = Formatter(Options("d,dialect= r,rules= e,exclude-rules= config="), ".sql", default=".")
 _MARKDOWNLINT = _javascript(
-    "f,fix c,config= i,ignore= p,ignore-path= o,output= r,rules=",
+    "f,fix c,config= i,ignore= ignore-path,p= o,output= r,rules=",
     MARKDOWN,
     "f",
     ignore_files=".markdownlintignore",
@@ -79,7 +85,8 @@ FORMATTERS = {
     ),
     "eslint": _javascript(
         "fix fix-dry-run fix-type= c,config= ext= rule= plugin= parser= ignore-path= ignore-pattern= f,format= "
-        "o,output-file= max-warnings= cache cache-location= stdin stdin-filename=",
+        "o,output-file= max-warnings= cache cache-location,cache-file= suppressions-location= print-config= stdin "
+        "stdin-filename=",
         SCRIPTS,
         "fix",
         checks="stdin",
@@ -89,7 +96,8 @@ FORMATTERS = {
         reports="o",
     ),
     "oxlint": _javascript(
-        "fix fix-suggestions fix-dangerously c,config= A,allow= D,deny= W,warn= ignore-path= ignore-pattern= f,format=",
+        "fix fix-suggestions fix-dangerously c,config= A,allow= D,deny= W,warn= ignore-path= ignore-pattern= "
+        "f,format= tsconfig=",
         SCRIPTS,
         "fix fix-suggestions fix-dangerously",
         default=".",
@@ -97,14 +105,15 @@ FORMATTERS = {
         excludes="ignore-pattern",
     ),
     "oxfmt": _javascript(
-        "check list-different c,config= ignore-path=",
+        "check list-different c,config= ignore-path= stdin-filepath= init lsp migrate= version,V",
         WEB,
-        checks="check list-different",
+        checks="check list-different stdin-filepath init lsp migrate",
         default=".",
         ignore_files=".gitignore .prettierignore",
     ),
     "stylelint": _javascript(
-        "fix c,config= i,ignore-path= ignore-pattern,ip= f,formatter= o,output-file= custom-syntax= max-warnings=",
+        "fix c,config= ignore-path,i= ignore-pattern,ip= f,formatter= o,output-file= custom-syntax= max-warnings= "
+        "config-basedir= cache cache-location= stdin stdin-filename=",
         STYLES,
         "fix",
         ignore_files=".stylelintignore",
@@ -129,7 +138,7 @@ FORMATTERS = {
         _RUFF,
         f"{PYTHON} .ipynb",
         "fix fix-only add-noqa",
-        "diff no-fix stdin-filename",
+        "diff no-fix stdin-filename show",
         ".",
         excludes="exclude extend-exclude",
         reports="o",
@@ -145,11 +154,13 @@ FORMATTERS = {
     ),
     "isort": Formatter(
         Options("c,check,check-only diff,df d,stdout profile= l,line-length= s,skip,extend-skip= skip-glob,sg= "
-                "settings-path,settings-file,sp= p,project= m,multi-line="),
-        PYTHON, checks="c diff d show-files show-config", excludes="s skip-glob",
+                "extend-skip-glob= settings-path,settings-file,settings,sp= src,src-path= p,project= m,multi-line= "
+                "extension,ext="),
+        PYTHON, checks="c diff d show-files show-config", excludes="s skip-glob extend-skip-glob",
     ),
     "autopep8": Formatter(
-        Options("i,in-place r,recursive exclude= select= ignore= max-line-length= j,jobs= p,pep8-passes="),
+        Options("i,in-place r,recursive exclude= select= ignore= max-line-length= j,jobs= p,pep8-passes= "
+                "global-config="),
         ".py", "i", recurses="r", excludes="exclude",
     ),
     "yapf": Formatter(
@@ -157,7 +168,7 @@ FORMATTERS = {
         ".py", "i", recurses="r", ignore_files=".yapfignore", excludes="e",
     ),
     "autoflake": Formatter(
-        Options("i,in-place r,recursive c,check exclude= imports= j,jobs="),
+        Options("i,in-place r,recursive c,check exclude= imports= j,jobs= config="),
         ".py", "i", "c", recurses="r", excludes="exclude",
     ),
     "docformatter": Formatter(Options("i,in-place r,recursive config="), ".py", "i", recurses="r"),
@@ -167,7 +178,7 @@ FORMATTERS = {
     "gofumpt": _GOFMT,
     "goimports": _GOFMT,
     "golines": _GOFMT,
-    "golangci-lint run": Formatter(_GOLANGCI, ".go", "fix", default=".", reports="output.json.path output.text.path"),
+    "golangci-lint run": Formatter(_GOLANGCI, ".go", "fix", default=".", reports=" ".join(_GOLANGCI_REPORTS)),
     "golangci-lint fmt": Formatter(_GOLANGCI, ".go", "", "d stdin", "."),
     "rustfmt": Formatter(Options("check emit= edition= config= config-path= color="), ".rs", checks="check"),
     "clang-format": Formatter(_go("i style= n,dry-run assume-filename= lines="), "", "i", "n"),
@@ -194,8 +205,8 @@ FORMATTERS = {
         "*", "w", default=".", excludes="S",
     ),
     "typos": Formatter(
-        Options("w,write-changes c,config= exclude= format= locale="),
-        "*", "w", default=".", excludes="exclude", heeds_git=True,
+        Options("w,write-changes c,config= exclude= format= locale= file-list= dump-config="),
+        "*", "w", default=".", excludes="exclude", reports="dump-config", heeds_git=True,
     ),
 }  # fmt: skip
 

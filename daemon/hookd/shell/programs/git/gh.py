@@ -5,19 +5,26 @@ from hookd.shell.invocation import Invocation
 from hookd.shell.options import Options, Parsed
 from hookd.shell.programs import program
 from hookd.shell.programs.git.command import GitCommand
-from hookd.shell.programs.git.repositories import make_clone
+from hookd.shell.programs.git.repositories import make_checkout, make_clone
 from hookd.shell.programs.git.rewriting import change_tree
 
 _BUILT_IN = """
-    agent-task alias api attestation auth browse cache co codespace completion config extension gist gpg-key help issue
-    label org pr preview project release repo ruleset run search secret ssh-key status variable version workflow
+    agent-task alias api attestation auth browse cache co codespace completion config discussion extension gist gpg-key
+    help issue label licenses org pr preview project release repo ruleset run search secret ssh-key status variable
+    version workflow
 """
 BUILT_IN = frozenset(_BUILT_IN.split())
-GH = Options(
-    "R,repo= b,branch= f,force D,dir= O,output= p,pattern= n,name= A,archive= u,upstream-remote-name= clobber "
-    "d,delete-branch h,help"
+_SHARED = (
+    "f,force c,clone,checkout D,dir= O,output= p,pattern= clobber worktree= other,R,repo,b,branch,base,branch-repo,n,"
+    "name,A,archive,u,upstream-remote-name,source,fork-name,org,remote-name= remote "
 )
-_LOCAL_VERBS = frozenset({"checkout", "co", "clone", "download", "merge", "sync", "--clone", "--checkout"})
+GH = Options(_SHARED + "d,delete-branch help,h")
+# The same letters mean other things to different verbs.
+GH_BY_VERB = {
+    "sync": Options(_SHARED + "s= help,h"),
+    "create": Options(_SHARED + "other,d,description,g,gitignore,h,homepage,l,license,r,remote,s,t,team,template="),
+}
+_LOCAL_VERBS = frozenset({"checkout", "co", "clone", "download", "merge", "close", "sync", "develop", "fork", "create"})
 
 
 @program("gh")
@@ -26,18 +33,22 @@ def gh(run: Invocation) -> None:
         run.unknown("hookd does not know what this alias or extension of gh does", run.args[1:])
     if _LOCAL_VERBS.isdisjoint(run.args):
         return
-    options = GH.parse(run.args)
+    options = GH_BY_VERB.get("".join(run.args[1:2]), GH).parse(run.args)
     run.label = " ".join(["gh", *options.operands[:2]])
-    match [] if options.has("h") else options.split_at_dashes()[0]:
+    if options.has("help"):
+        return
+    match options.split_at_dashes()[0]:
+        case ["pr" | "issue" | "co", *_] if folder := options.value("worktree"):
+            make_checkout(run, folder)
         case ["pr", "checkout" | "co", *_] | ["co", *_] | ["repo", "sync"]:
             _check_out(run, is_forced=options.has("f"))
-        case ["pr", "merge", *_] if options.has("d"):
+        case ["pr", "merge" | "close", *_] if options.has("d"):
             _check_out(run, is_forced=False)
-        case ["issue", "develop", *_] if options.has("checkout"):
+        case ["issue", "develop", *_] if options.has("c"):
             _check_out(run, is_forced=False)
         case ["repo" | "gist", "clone", source, *folder]:
             make_clone(run, source, *folder[:1])
-        case ["repo", "fork" | "create", source, *_] if options.has("clone"):
+        case ["repo", "fork" | "create", source, *_] if options.has("c"):
             make_clone(run, source)
         case ["release" | "run" | "attestation" as kind, "download", *_]:
             _download(run, options, kind)

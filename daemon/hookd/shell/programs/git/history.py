@@ -6,18 +6,21 @@ from hookd.shell.options import Options
 from hookd.shell.programs.git.command import GitCommand, revision_of, subcommand
 from hookd.shell.programs.git.rewriting import change_tree
 
-_SEQUENCE = "continue skip abort quit edit-todo show-current-patch X,strategy-option= S,gpg-sign=? cleanup="
+_SEQUENCE = "continue skip abort quit X,strategy-option= S,gpg-sign=? cleanup="
 MERGE = Options(f"m,message= F,file= s,strategy= into-name= squash no-commit {_SEQUENCE}")
-REBASE = Options(f"onto= x,exec= s,strategy= C= whitespace= empty= root {_SEQUENCE}")
+REBASE = Options(f"onto= x,exec= s,strategy= C= whitespace= empty= root edit-todo show-current-patch {_SEQUENCE}")
 PICK = Options(f"m,mainline= strategy= {_SEQUENCE}")
 BRANCH = Options(
     "d,delete D f,force m,move M c,copy C r,remotes a,all l,list show-current u,set-upstream-to= unset-upstream "
     "contains= no-contains= merged= no-merged= points-at= sort= format= edit-description v,verbose"
 )
-TAG = Options("d,delete l,list v,verify n=? m,message= F,file= u,local-user= contains= points-at= sort= format=")
+TAG = Options(
+    "d,delete l,list v,verify n=? m,message= F,file= u,local-user= cleanup= sort= format= "
+    "filter,contains,no-contains,merged,no-merged,points-at="
+)
 PUSH = Options(
     "f,force force-with-lease=? force-if-includes d,delete mirror all,branches tags prune n,dry-run repo= "
-    "o,push-option= receive-pack,exec="
+    "o,push-option= receive-pack,exec= recurse-submodules="
 )
 EXPIRY = Options("expire= expire-unreachable= prune=? n,dry-run all")
 UPDATE_REF = Options("d m= stdin")
@@ -74,12 +77,6 @@ def bisect(git: GitCommand) -> None:
         git.run.execute(git.args[1:])
 
 
-@subcommand("sparse-checkout")
-def sparse_checkout(git: GitCommand) -> None:
-    if git.args and git.args[0] not in ("list", "check-rules"):
-        _rewrite(git, TreeOperation.OTHER)
-
-
 @subcommand("branch")
 def branch(git: GitCommand) -> None:
     if git.args == ["--show-current"]:
@@ -111,7 +108,7 @@ def branch(git: GitCommand) -> None:
 @subcommand("tag")
 def tag(git: GitCommand) -> None:
     options = TAG.parse(git.args)
-    if options.operands and not options.has("d", "l", "v", "n", "contains", "points-at"):
+    if options.operands and not options.has("d", "l", "v", "n", "filter"):
         git.note(Bookkeeping.HOLD, [*options.operands, "HEAD"][1])
 
 

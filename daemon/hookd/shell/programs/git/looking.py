@@ -6,7 +6,7 @@ from collections.abc import Callable
 from hookd.common.paths import child, relative
 from hookd.host.repository import CannotTell
 from hookd.model.effects import HOLE, Action, Bookkeeping
-from hookd.shell.listing import terminated
+from hookd.shell.listing import something_below, terminated
 from hookd.shell.options import Options, Parsed
 from hookd.shell.programs.git.command import GitCommand, is_pattern, subcommand
 from hookd.shell.programs.text import line_end
@@ -29,7 +29,8 @@ STATUS = Options("z s,short porcelain=? u,untracked-files=? ignored=? b,branch n
 GREP = Options(
     "z,null l,files-with-matches,name-only L,files-without-match i,ignore-case w,word-regexp v,invert-match I a,text "
     "E,extended-regexp F,fixed-strings P,perl-regexp G,basic-regexp r,recursive n,line-number cached untracked "
-    "full-name no-color e= f= A,after-context= B,before-context= C,context= m,max-count= max-depth= threads="
+    "full-name no-color e= f= A,after-context= B,before-context= C,context= m,max-count= max-depth= threads= "
+    "O,open-files-in-pager=?"
 )
 DIFF = Options(
     "z name-only name-status cached,staged diff-filter= relative=? no-renames merge-base R p,u,patch binary no-prefix "
@@ -148,6 +149,9 @@ def grep(git: GitCommand) -> None:
     for word in rest or ["."]:
         if not is_pattern(word) and git.run.kind(word):
             git.run.read(word, Action.SEARCH)
+    if pager := options.value("O"):
+        with git.run.perhaps():
+            git.run.execute_shell(f'{pager} "$@"', ["sh", *(something_below(git.run, word) for word in rest or ["."])])
 
     def question() -> str:
         names_revision = (options.before_dashes or 0) > skipped and not git.run.kind(rest[0])

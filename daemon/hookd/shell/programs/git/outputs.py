@@ -16,7 +16,9 @@ from hookd.shell.values import Stream
 
 _PATCHING = "p= C= directory= include= exclude= whitespace= reject"
 APPLY = Options(f"check stat numstat summary apply cached index R,reverse build-fake-ancestor= {_PATCHING}")
-AM = Options(f"continue,r,resolved skip abort quit show-current-patch=? patch-format= S,gpg-sign=? {_PATCHING}")
+AM = Options(
+    f"continue,r,resolved skip abort quit show-current-patch=? patch-format= empty= quoted-cr= S,gpg-sign=? {_PATCHING}"
+)
 ARCHIVE = Options("o,output= format= prefix= remote= exec= add-file=")
 FORMAT_PATCH = Options("o,output-directory= output= stdout suffix= v,reroll-count= subject-prefix= to= cc= base=")
 CONFIG = Options(

@@ -39,10 +39,10 @@ def clone(git: GitCommand) -> None:
 def make_clone(run: Invocation, source: str, folder: str = "", *, is_bare: bool = False) -> None:
     """Git clones only into a folder that is missing or empty."""
     name = name_of(source.rstrip("/").removesuffix("/.git")).rpartition(":")[2].removesuffix(".git")
-    _make_checkout(run, folder or name + ".git" * is_bare)
+    make_checkout(run, folder or name + ".git" * is_bare)
 
 
-def _make_checkout(run: Invocation, folder: str) -> None:
+def make_checkout(run: Invocation, folder: str) -> None:
     path = run.path(folder)
     if path is None:
         if not folder.startswith(HOLE) and "/" in folder.partition(HOLE)[0]:
@@ -58,7 +58,7 @@ def worktree(git: GitCommand) -> None:
         case ["add", folder, *start]:
             if replaced := options.value("B"):
                 git.discard(Discarded.BRANCHES, replaced, revision=start[0] if start else "HEAD")
-            _make_checkout(run, folder)
+            make_checkout(run, folder)
         case ["remove", word]:
             path = _find_worktree(git, word)
             if path:

@@ -62,7 +62,7 @@ CHECKERS = {
 }
 CARGO = Options(
     "C= Z= config= color= manifest-path= p,package= F,features= target= target-dir= bin= example= test= profile= "
-    "j,jobs= h,help V,version fix check"
+    "j,jobs= message-format= exclude= explain= h,help V,version fix check"
 )
 CARGO_QUERIES = {"tree", "metadata", "search", "info", "version", "help", "locate-project", "pkgid"}
 TERRAFORM_LEADING = Options("chdir=", in_order=True, single_dash=True)

@@ -10,8 +10,11 @@ from hookd.shell.programs.formatters.table import FORMATTERS
 from hookd.shell.programs.projects import install, nearest
 
 OUTPUTS = ("coverprofile", "cpuprofile", "memprofile", "blockprofile", "mutexprofile", "trace")
-VALUES = "C= o= tags= ldflags= gcflags= mod= modfile= p= exec= run= skip= bench= count= timeout= coverpkg= covermode= "
-VALUES += "outputdir= html= func= h,help " + " ".join(f"{name}=" for name in OUTPUTS)
+VALUES = (
+    "C= o= outputdir= h,help other,tags,ldflags,gcflags,asmflags,buildmode,compiler,installsuffix,mod,modfile,overlay,"
+    "pgo,pkgdir,p,exec,toolexec,run,skip,list,bench,benchtime,fuzz,fuzztime,count,cpu,parallel,shuffle,timeout,vet,"
+    "coverpkg,covermode,html,func= " + " ".join(f"{name}=" for name in OUTPUTS)
+)
 LEADING, ANYWHERE = Options(VALUES, in_order=True, single_dash=True), Options(VALUES, single_dash=True)
 
 QUERIES = {"vet", "list", "doc", "env", "version", "help", "mod why", "mod graph", "mod verify"}

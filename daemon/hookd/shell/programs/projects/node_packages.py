@@ -11,12 +11,26 @@ from hookd.shell.programs.files import enter, expand_pattern
 from hookd.shell.programs.projects import install, nearest, setting
 from hookd.shell.programs.projects.tasks import has_package_script, run_package_script
 
-SHARED = "C,prefix,dir,cwd= F,filter= registry= loglevel= reporter= g,global help,h version,v save lockfile "
-NPM_OPTIONS = SHARED + "w,workspace= r,workspaces,ws package= c,call= cache= tag= omit= include= package-lock"
-OTHER_OPTIONS = SHARED + "r,recursive package= c,shell-mode env-file= e,eval p,print"
-NPM, OTHER = Options(NPM_OPTIONS), Options(OTHER_OPTIONS)
-LEADING = {"npm": leading(NPM_OPTIONS)} | dict.fromkeys(("pnpm", "yarn", "bun"), leading(OTHER_OPTIONS))
-DLX = leading("p,package= c,shell-mode")
+_SHARED = (
+    "C,prefix,dir,cwd= F,filter= g,global help,h version,v save lockfile "
+    "other,registry,loglevel,reporter,package,omit,cpu,os,libc,save-prefix= "
+)
+_NPM = _SHARED + (
+    "w,workspace= r,workspaces,ws c,call= cache= tag= include= package-lock install-strategy= before= "
+    "min-release-age= allow-scripts= userconfig="
+)
+_PNPM = _SHARED + (
+    "r,recursive c,shell-mode env-file= store-dir= state-dir= lockfile-dir= allow-build= filter-prod= "
+    "workspace workspace-concurrency= "
+)
+_BUN = _SHARED + (
+    "e,eval p,print preload,r,require,import= config,c=? env-file= d,define=? l,loader= conditions= port= shell= "
+    "install= tsconfig-override= elide-lines= cache-dir= ca= backend= linker= network-concurrency="
+)
+_SPECS = {"npm": _NPM, "pnpm": _PNPM, "yarn": _PNPM, "bun": _BUN}
+LEADING = {name: leading(spec) for name, spec in _SPECS.items()}
+ANYWHERE = {name: Options(spec) for name, spec in _SPECS.items()}
+DLX = leading(_PNPM + "p=")
 
 LOCKS = {
     "npm": ("package-lock.json", "npm-shrinkwrap.json"),
@@ -40,14 +54,14 @@ def package_manager(run: Invocation) -> None:
         return
     action, *rest = before.operands or ["install" if run.name == "yarn" else "help"]
     if run.name == "npm":  # which takes its own options from anywhere before `--`
-        before = NPM.parse(run.args)
+        before = ANYWHERE["npm"].parse(run.args)
     if before.has("help", "version") or action in QUERIES:
         return
     _enter_package(run, before)
     if action in ("exec", "x", "dlx"):
         _exec(run, before, rest)
     elif action in INSTALLS | REMOVALS | UPDATES:
-        _install(run, action, (NPM if run.name == "npm" else OTHER).parse(run.args))
+        _install(run, action, ANYWHERE[run.name].parse(run.args))
     elif run.name == "npm":
         _npm(run, action, before)
     elif action == "workspace":
@@ -169,9 +183,12 @@ def _scripts_matching(run: Invocation, pattern: str) -> list[str]:
 
 
 @program("concurrently")
-@takes("n,names= c,prefix-colors= p,prefix= s,success= m,max-processes= k,kill-others")
+@takes(
+    "teardown= k,kill-others other,n,names,name-separator,c,prefix-colors,p,prefix,l,prefix-length,t,timestamp-format,"
+    "s,success,m,max-processes,hide,kill-signal,kill-timeout,restart-tries,restart-after,default-input-target="
+)
 def concurrently(run: Invocation, options: Parsed) -> None:
-    for code in options.operands:
+    for code in options.operands + options.values("teardown"):
         manager, _, script = code.partition(":")
         run.execute_shell(f"{manager} run {script}" if manager in LOCKS else code)
     run.status = None

@@ -30,38 +30,49 @@ MANAGERS = {
 ENVIRONMENTS = ("hatch", "rye", "conda", "mamba", "micromamba", "pipx", "pyenv", "rbenv", "asdf", "pip", "gem", "brew")
 QUERIES = {"list", "ls", "show", "info", "freeze", "search", "outdated", "check", "which", "versions", "help", "index"}
 
-VALUES = (
-    "C,directory,cwd,working-dir= project= p,python,prefix= n,name= e,environment= w,with= with-editable= "
-    "with-requirements= from,spec= extra= G,group= only-group= no-group= package= env-file= index= default-index= "
-    "i,index-url= extra-index-url= f,find-links= cache-dir= config-file= color= P,upgrade-package= "
-    "exclude-newer= resolution= prerelease= link-mode= pip-args= m,module help,h version,V U,upgrade"
+_SHARED = (
+    "project= help,h version,V U,upgrade P,upgrade-package= other,p,python,prefix,extra,G,group,package,env-file,index,"
+    "i,index-url,extra-index-url,f,find-links,cache-dir,color,from,spec,w,with= "
 )
-LEADING = leading(VALUES)
-ANYWHERE = Options(f"{VALUES} o,output-file,output= t,target= r,requirement= c,constraint= report= script=")
+_UV = _SHARED + (
+    "folder,directory= m,module s,script no-sync no-build no-binary no-sources no-editable no-build-isolation "
+    "reinstall refresh other,C,config-setting,config-file,c,constraints,b,build-constraints,overrides,with-editable,"
+    "with-requirements,only-group,no-group,no-extra,default-index,index-strategy,keyring-provider,resolution,"
+    "prerelease,fork-strategy,exclude-newer,link-mode,python-platform,torch-backend,allow-insecure-host,"
+    "reinstall-package,refresh-package,no-build-package,no-binary-package,no-build-isolation-package= "
+)
+_OTHERS = _SHARED + "folder,C,directory,cwd,working-dir= n,name= e,environment= pip-args= pre "
+_INSTALLING = "o,output-file,output= t,target= r,requirement,requirements= c,constraint= e= report= script="
+
+# Before a command that the manager runs, and among the packages that it installs.
+LEADING = dict.fromkeys((*MANAGERS, *ENVIRONMENTS), leading(_OTHERS)) | {"uv": leading(_UV)}
+ANYWHERE = dict.fromkeys(LEADING, Options(_OTHERS + _INSTALLING)) | {"uv": Options(_UV + _INSTALLING)}
 
 _VERSION = re.compile(r"[@=<>~!\[].*")
 
 
 @program(*MANAGERS, *ENVIRONMENTS)
-@takes(VALUES, in_order=True)
-def manager(run: Invocation, options: Parsed) -> None:
+def manager(run: Invocation) -> None:
+    options = LEADING[run.name].parse(run.args)
+    if options.has("help", "version"):
+        return
     action, *rest = options.operands or ["install" if run.name == "bundle" else "help"]
     if action == "tool" and rest[:1] == ["run"]:
-        run.execute(["uvx", *rest[1:]], cwd=options.value("C"))
+        run.execute(["uvx", *rest[1:]], cwd=options.value("folder"))
     elif action == "run" and run.name == "pipx":
         run.execute(["uvx", *rest])
     elif action in ("run", "exec"):
-        enter(run, options.value("C"))
+        enter(run, options.value("folder"))
         _run(run, rest)
     elif action == "format" and run.name == "uv":
-        run.execute(["ruff", "format", *(word for word in rest if word != "--")], cwd=options.value("C"))
+        run.execute(["ruff", "format", *(word for word in rest if word != "--")], cwd=options.value("folder"))
     elif action not in QUERIES and not (action in ("pip", "tool", "python") and QUERIES.intersection(rest[:1])):
         _manage(run, action)
 
 
 def _run(run: Invocation, words: list[str]) -> None:
-    options = LEADING.parse(words)
-    enter(run, options.value("C"))
+    options = LEADING[run.name].parse(words)
+    enter(run, options.value("folder"))
     command = options.operands
     if options.has("help") or not command:
         return
@@ -69,16 +80,16 @@ def _run(run: Invocation, words: list[str]) -> None:
         run.unknown("it first brings the environment and the lock file up to date")
     if options.has("m"):
         command = ["python", "-m", *command]
-    elif command[0] == "-" or command[0].endswith(".py") or options.has("s", "script"):
+    elif command[0] == "-" or command[0].endswith(".py") or options.has("s"):
         command = ["python", *command]
     run.execute(command)
 
 
 def _manage(run: Invocation, action: str) -> None:
-    options = ANYWHERE.parse(run.args)
+    options = ANYWHERE[run.name].parse(run.args)
     if options.has("help", "dry-run", "check"):
         return
-    enter(run, options.value("C"))
+    enter(run, options.value("folder"))
     if {"compile", "export"}.intersection(options.operands[:2]) and (output := options.value("o")):
         run.write(output)
     if "install" in options.operands[:2] and (target := options.value("t")):
@@ -98,8 +109,8 @@ def _manage(run: Invocation, action: str) -> None:
 
 
 @program("uvx")
-@takes(VALUES, in_order=True)
+@takes(_UV + "pip-args=", in_order=True)
 def uvx(run: Invocation, options: Parsed) -> None:
     if options.operands:
         name, *arguments = options.operands
-        run.execute([_VERSION.sub("", name), *arguments], cwd=options.value("C"))
+        run.execute([_VERSION.sub("", name), *arguments], cwd=options.value("folder"))

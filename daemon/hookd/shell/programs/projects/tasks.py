@@ -9,13 +9,17 @@ from itertools import groupby
 from hookd.common.paths import child, parent
 from hookd.model.effects import HOLE
 from hookd.shell.invocation import Invocation
-from hookd.shell.options import Options, leading, without_dashes
+from hookd.shell.options import Options, Parsed, leading, without_dashes
 from hookd.shell.programs import program
-from hookd.shell.programs.files import enter
+from hookd.shell.programs.files import enter, save
 from hookd.shell.programs.projects import nearest, setting, texts
 
-MISE_OPTIONS = "C,cd= E,env= j,jobs= c,command= t,tool= s,shell= o,output= n,dry-run h,help V,version"
-MISE, MISE_EXEC = leading(MISE_OPTIONS), Options(MISE_OPTIONS)
+MISE_OPTIONS = (
+    "C,cd= n,dry-run h,help V,version "
+    "other,E,env,j,jobs,t,tool,s,shell,o,output,timeout,allow-env,allow-net,allow-read,allow-write="
+)
+MISE, MISE_EXEC = leading(MISE_OPTIONS), Options(f"{MISE_OPTIONS} c,command=")
+MISE_USE = Options("g,global p,path,file= e,env= j,jobs= n,dry-run c,check h,help")
 MISE_FILES = ("mise.local.toml", "mise.toml", ".mise.toml")
 MISE_TASK_FOLDERS = ("mise-tasks", ".mise-tasks", "mise/tasks", ".mise/tasks", ".config/mise/tasks")
 MISE_QUERIES = {"ls", "list", "ls-remote", "tasks", "which", "where", "current", "env", "doctor", "version", "help"}
@@ -60,8 +64,19 @@ def mise(run: Invocation) -> None:
             if not is_separator and not options.has("n", "h"):
                 name, *arguments = words
                 _run_mise_task(run, name, without_dashes(arguments))
+    elif action in ("use", "unuse", "set", "unset", "fmt"):
+        _configure(run, action, MISE_USE.parse(rest))
     elif action not in MISE_QUERIES:
         _run_mise_task(run, action, without_dashes(rest))
+
+
+def _configure(run: Invocation, action: str, options: Parsed) -> None:
+    """These commands of mise's own outrank a task of the same name."""
+    if options.has("n", "c", "h") or not (options.operands or action == "fmt"):
+        return
+    if not options.has("g", "p", "e"):
+        save(run, nearest(run, "mise.toml", ".mise.toml") or "mise.toml")
+    run.unknown("it changes mise's settings, and may install tools", options.values("p"))
 
 
 def _run_mise_task(run: Invocation, name: str, arguments: Sequence[str]) -> None:

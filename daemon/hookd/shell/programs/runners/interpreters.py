@@ -17,7 +17,10 @@ SCRIPTS = "hookd.shell.scripts"
 PYTHON = Options("c= m= W= X= check-hash-based-pycs= version,V help,h", in_order=True)
 NODE = Options(
     "e,eval= p,print r,require= import= loader,experimental-loader= input-type= env-file= C,conditions= c,check test "
-    "version,v help,h tsconfig= P,project= O,compiler-options= test-name-pattern= test-reporter= run= title=",
+    "version,v help,h tsconfig= P,project= O,compiler-options= test-name-pattern= test-reporter= run= title= watch "
+    "cpu-prof heap-prof inspect=? other,env-file-if-exists,disable-warning,unhandled-rejections,watch-path,"
+    "experimental-default-type,allow-fs-read,allow-fs-write,cpu-prof-dir,cpu-prof-name,heap-prof-dir,heap-prof-name,"
+    "inspect-port,dns-result-order,max-http-header-size,redirect-warnings,test-concurrency,test-timeout,test-shard=",
     in_order=True,
 )
 DENO = Options("c,config= import-map= ext= L,log-level= check", in_order=True)

@@ -1,5 +1,6 @@
 """Programs that run a command in a container or on another machine."""
 
+import re
 from collections.abc import Sequence
 
 from hookd.common.paths import name_of
@@ -11,15 +12,19 @@ from hookd.shell.options import Options, Parsed, leading
 from hookd.shell.overlay import Entry
 from hookd.shell.programs import program, takes
 from hookd.shell.programs.files import write_unseen
+from hookd.shell.programs.runners import run_helper
 from hookd.shell.state import State
 
 DOCKER = leading("H,host= c,context= config= l,log-level=")
 COMPOSE = leading("f,file= p,project-name= profile= env-file= project-directory= progress= ansi=")
 CONTAINER = leading(
-    "e,env= env-file= u,user= w,workdir= v,volume= mount= name= p,publish= network,net= entrypoint= platform= "
-    "l,label= h,hostname= m,memory= cpus= gpus= add-host= cap-add= cap-drop= device= restart= pull= tmpfs= "
-    "shm-size= ulimit= security-opt= volumes-from= link= dns= pid= ipc= userns= log-driver= log-opt= a,attach= "
-    "index= expose= group-add= health-cmd= health-interval= stop-signal= runtime= d,detach"
+    "v,volume= mount= entrypoint= cidfile= d,detach "
+    "other,e,env,env-file,u,user,w,workdir,name,p,publish,expose,network,net,network-alias,ip,ip6,mac-address,dns,"
+    "dns-search,dns-option,add-host,h,hostname,domainname,link,platform,pull,restart,runtime,l,label,label-file,"
+    "annotation,a,attach,detach-keys,index,m,memory,memory-swap,memory-reservation,shm-size,cpus,c,cpu-shares,"
+    "cpuset-cpus,cpu-period,cpu-quota,pids-limit,ulimit,oom-score-adj,gpus,device,tmpfs,volumes-from,volume-driver,"
+    "storage-opt,cap-add,cap-drop,security-opt,sysctl,group-add,pid,ipc,uts,userns,cgroupns,cgroup-parent,log-driver,"
+    "log-opt,health-cmd,health-interval,health-retries,health-timeout,health-start-period,stop-signal,stop-timeout="
 )
 OUTPUT = Options("o,output=")
 SSH = leading("B= b= c= D= E= e= F= I= i= J= L= l= m= O= o= P= p= Q= R= S= W= w=")
@@ -28,6 +33,8 @@ DOCKER_GROUPS = ("container", "image", "volume", "network", "system")
 DOCKER_QUERIES = {"ps", "ls", "images", "logs", "inspect", "version", "info", "stats", "top", "port", "history", "help"}
 # These change only what the engine itself holds.
 DOCKER_CHORES = {"pull", "push", "tag", "stop", "kill", "rm", "rmi", "prune", "down"}
+
+_LOCAL_COMMAND = re.compile(r"(?:proxy|local|knownhosts)command[ =]+(?!none$)(.+)", re.IGNORECASE | re.DOTALL)
 
 
 def run_elsewhere(run: Invocation, command: Sequence[str]) -> None:
@@ -50,6 +57,8 @@ def docker(run: Invocation) -> None:
     action, *rest = words or ["help"]
     if action in ("run", "exec", "create"):
         options = CONTAINER.parse(rest)
+        if file := options.value("cidfile"):
+            run.write(file)
         run.unknown("the container may write to folders that it shares", _writable_mounts(options))
         run_elsewhere(run, options.values("entrypoint") + options.operands[1:])
     elif action == "cp":
@@ -97,5 +106,8 @@ def ssh(run: Invocation) -> None:
     after = SSH.parse(before.operands[1:])  # options may follow the host
     for log in before.values("E") + after.values("E"):
         run.write(log, append=True)
+    for setting in before.values("o") + after.values("o"):
+        if local := _LOCAL_COMMAND.fullmatch(setting):
+            run_helper(run, local[1])
     if before.operands:
         run_elsewhere(run, ["sh", "-c", " ".join(after.operands)] if after.operands else ["sh"])

@@ -22,7 +22,8 @@ FD = Options(
     "e,extension= t,type= d,max-depth,maxdepth= min-depth= exact-depth= E,exclude= H,hidden no-ignore,I no-ignore-vcs "
     "u,unrestricted g,glob F,fixed-strings i,ignore-case s,case-sensitive p,full-path a,absolute-path 0,print0 "
     "L,follow S,size= o,owner= c,color= j,threads= changed-within,newer= changed-before,older= max-results= and= "
-    "ignore-file= search-path= base-directory,C= batch-size= format= l,list-details help,h version,V"
+    "ignore-file= search-path= base-directory,C= batch-size= format= l,list-details help,h version,V "
+    "path-separator= ignore-contain="
 )
 KINDS = {"f": Kind.FILE, "d": Kind.FOLDER, "l": Kind.LINK, "s": Kind.LINK}
 

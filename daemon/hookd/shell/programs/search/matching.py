@@ -22,7 +22,7 @@ SECONDS_PER_CHARACTER = 1e-8
 SHARED_OPTIONS = (
     "e,regexp= f,file= m,max-count= A,after-context= B,before-context= C,context= l,files-with-matches c,count "
     "F,fixed-strings i,ignore-case v,invert-match w,word-regexp x,line-regexp o,only-matching n,line-number "
-    "H,with-filename b,byte-offset q,quiet,silent a,text help version "
+    "H,with-filename b,byte-offset q,quiet,silent a,text help version,V "
 )
 WITHOUT_LINES = ("l", "files-without-match", "c", "q")
 # Options that leave the output unknown, and those that do so only when lines are printed.

@@ -20,7 +20,7 @@ from hookd.shell.regexes import translate_posix
 GREP = Options(
     SHARED_OPTIONS + "d,directories= D,devices= include= exclude= exclude-dir= exclude-from= r,recursive label= "
     "R,dereference-recursive files-without-match,L E,extended-regexp P,perl-regexp h,no-filename null,Z z,null-data "
-    "binary-files= color,colour=? binary,U"
+    "binary-files= color,colour=? binary,U group-separator="
 )
 AG = Options(
     "A,after= B,before= C,context=? G,file-search-regex= g= m,max-count= ignore= ignore-dir= depth= pager= "
@@ -107,7 +107,8 @@ def _spelled_files(
     "max-depth,maxdepth,d= M,max-columns= j,threads= replace,r= encoding,E= color= colors= sort= sortr= pre= pre-glob= "
     "ignore-file= max-filesize= engine= path-separator= context-separator= h,I,no-filename null,0 smart-case,S "
     "U,multiline z,search-zip,null-data follow,L hidden,. u,unrestricted files files-without-match heading,p,pretty "
-    "no-ignore no-ignore-vcs no-require-git type-list"
+    "no-ignore no-ignore-vcs no-require-git type-list ignore "
+    "other,type-clear,field-match-separator,field-context-separator,dfa-size-limit,regex-size-limit="
 )
 def ripgrep(run: Invocation, options: Parsed) -> None:
     if options.has("help", "version", "type-list"):

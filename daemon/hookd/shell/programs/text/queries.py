@@ -9,7 +9,7 @@ from hookd.shell.listing import terminated
 from hookd.shell.options import Parsed
 from hookd.shell.programs import program, takes
 
-_SHARED = "arg=2 argjson=2 slurpfile=2 rawfile=2 indent= n,null-input r,raw-output help,h version "
+_SHARED = "arg=2 argjson=2 slurpfile=2 rawfile=2 indent= n,null-input r,raw-output s,slurp help,h version,V "
 YQ_COMMANDS = ("e", "eval", "ea", "eval-all")
 
 # A filter that ends in one of these prints no value from the file.
@@ -48,13 +48,16 @@ def _strings_at(path: str, document: str) -> str | None:
 
 @program("yq", "tomlq", "xq")
 @takes(
-    _SHARED + "i,inplace,in-place I= o,output-format= p,input-format= f,front-matter= from-file= expression= w,width="
+    _SHARED + "i,inplace,in-place I= o,output-format= p,input-format= f,front-matter= from-file= expression= w,width= "
+    "split-exp,split-exp-file= other,csv-separator,properties-separator,xml-attribute-prefix,xml-content-name="
 )
 def yq(run: Invocation, options: Parsed) -> None:
     files = options.operands[1:] if options.operands and options.operands[0] in YQ_COMMANDS else options.operands
     query = options.value("expression") or "."
     if files and not options.has("expression", "from-file") and (files[0] == "." or not run.kind(files[0])):
         query, *files = files
+    if options.has("s", "split-exp"):  # in the Python one, -s only slurps
+        run.unknown("it may write each result to a file of its own")
     if not options.has("i"):
         run.inputs(files, shown=not _SUMMARY.search(query))
         return

@@ -87,7 +87,7 @@ def inspect(run: Invocation) -> None:
 @program("diff", "colordiff")
 @takes(
     "q,brief C= U= context=? unified=? F,show-function-line= I,ignore-matching-lines= L,label= W,width= x,exclude= "
-    "X,exclude-from= S,starting-file= D,ifdef= from-file= to-file= color=?"
+    "X,exclude-from= S,starting-file= D,ifdef= from-file= to-file= color=? tabsize= line-format= horizon-lines="
 )
 def diff(run: Invocation, options: Parsed) -> None:
     files = options.operands + options.values("from-file") + options.values("to-file")
