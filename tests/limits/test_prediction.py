@@ -45,6 +45,10 @@ def test_an_unknown_word_is_not_taken_for_an_action_of_find(lab):
     assert lab.decide("find . $UNKNOWN") == "pass"
 
 
+def test_a_command_in_gits_settings_is_not_followed(lab, served):
+    assert is_caught_late(lab, f"git -c core.editor='{REMOVE}; true' commit -q --amend")
+
+
 def test_another_hook_can_rewrite_a_call(lab, served):
     before, end = lab.begin("ls")
     lab.bash(REMOVE)

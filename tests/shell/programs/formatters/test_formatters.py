@@ -69,7 +69,7 @@ def test_only_a_writing_mode_changes_the_file(lab, writing, checking):
         ("autopep8 -i src", set()),
         ("autopep8 -ir src", {"src/app.py"}),
         ("codespell -w docs", {"docs/config.txt", "docs/gen/api.json"}),
-        ("biome format --write --semicolons as-needed", {"build/out.js", *JSON, *STYLES}),
+        ("biome format --write --semicolons as-needed", {"README.md", "build/out.js", *JSON, *STYLES}),
         ("biome format --write --stdin-file-path a.js", set()),
         ("prettier --write --quote-props consistent src", STYLES),
         ("prettier --write --no-semi src", STYLES),
@@ -81,6 +81,12 @@ def test_only_a_writing_mode_changes_the_file(lab, writing, checking):
 )
 def test_which_files_are_taken(lab, command, expected):
     assert lab.changed(command) == expected
+
+
+@pytest.mark.parametrize(("command", "unhiding"), [("codespell -w", "-H"), ("typos -w", "--hidden")])
+def test_spell_checkers_pass_over_hidden_files_unless_told(lab, command, unhiding):
+    assert ".hookd.toml" not in lab.changed(command)
+    assert ".hookd.toml" in lab.changed(f"{command} {unhiding}")
 
 
 def test_an_ignore_file_keeps_prettier_from_frozen_files(lab):

@@ -100,7 +100,9 @@ def _format_folder(run: Invocation, spec: Formatter, options: Parsed, folder: st
         is_wanted = recurses if is_folder else path.endswith(endings)
         return None if is_wanted and not exclusions.covers(path, is_folder) else False
 
-    entries = project_entries(run, folder, ignore_names=[".gitignore"] if spec.heeds_git else [], choose=choose)
+    ignore_names = [".gitignore"] if spec.heeds_git else []
+    hidden = not spec.unhides or options.has(spec.unhides)
+    entries = project_entries(run, folder, ignore_names=ignore_names, hidden=hidden, choose=choose)
     if entries is None:
         for ending in endings:
             run.change_below(folder, Action.EDIT, ending)

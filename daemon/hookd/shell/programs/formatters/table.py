@@ -14,6 +14,7 @@ class Formatter(NamedTuple):
     checks: str = ""
     default: str = ""  # the operand when there is none
     recurses: str = ""  # the option without which it stays out of subfolders
+    unhides: str = ""  # the option without which it passes over hidden files
     ignore_files: str = ""  # in the current folder
     excludes: str = ""  # options that hold gitignore-like patterns
     reports: str = ""  # options that name a file to write
@@ -43,9 +44,8 @@ _RUFF = Options(
 )
 _BIOME = _javascript(
     "write,fix,apply,apply-unsafe config-path= reporter= max-diagnostics= diagnostic-level= only= skip= since= "
-    "stdin-file-path= indent-style= indent-width= line-width= colors= vcs-root= "
-    "reporter-file= log-file=",
-    f"{SCRIPTS} .css .json .jsonc .graphql",
+    "stdin-file-path= indent-style= indent-width= line-width= colors= vcs-root= reporter-file= log-file=",
+    f"{SCRIPTS} .css .json .jsonc .graphql .gql .grit .html .md .yaml .yml",
     "write",
     checks="stdin-file-path",
     default=".",
@@ -201,12 +201,12 @@ FORMATTERS = {
     "google-java-format": Formatter(Options("i,r,replace n,dry-run"), "", "i", "n"),
     "codespell": Formatter(
         Options("w,write-changes S,skip= L,ignore-words-list= I,ignore-words= D,dictionary= x,exclude-file= "
-                "q,quiet-level= i,interactive= config= toml= builtin="),
-        "*", "w", default=".", excludes="S",
+                "q,quiet-level= i,interactive= config= toml= builtin= H,check-hidden"),
+        "*", "w", default=".", unhides="H", excludes="S",
     ),
     "typos": Formatter(
-        Options("w,write-changes c,config= exclude= format= locale= file-list= dump-config="),
-        "*", "w", default=".", excludes="exclude", reports="dump-config", heeds_git=True,
+        Options("w,write-changes c,config= exclude= format= locale= file-list= dump-config= hidden"),
+        "*", "w", default=".", unhides="hidden", excludes="exclude", reports="dump-config", heeds_git=True,
     ),
 }  # fmt: skip
 

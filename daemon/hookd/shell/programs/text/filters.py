@@ -17,6 +17,7 @@ from hookd.shell.values import Stream
 
 ENDS = Options("n,lines= c,bytes= s,sleep-interval= pid= b= q,quiet,silent v,verbose z,zero-terminated f,follow=?")
 
+# For the sets of tr.
 MAX_SET_CHARACTERS = 500
 CLASSES = {
     "[:lower:]": string.ascii_lowercase,
