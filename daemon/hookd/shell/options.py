@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from hookd.common.caching import cached_property
 from hookd.shell.values import sweep_of, swept
 
 
@@ -54,11 +55,17 @@ class Options:
     def __init__(self, spec: str = "", *, in_order: bool = False, single_dash: bool = False) -> None:
         self._in_order = in_order
         self._single_dash = single_dash
-        self._options: dict[str, tuple[str, str | None]] = {}
-        for entry in spec.split():
+        self._spec = spec
+
+    @cached_property
+    def _options(self) -> dict[str, tuple[str, str | None]]:
+        """For each name, the first one and what follows `=`. Most of the tables are never needed."""
+        options: dict[str, tuple[str, str | None]] = {}
+        for entry in self._spec.split():
             names, equals, count = entry.partition("=")
-            for name in names.split(","):
-                self._options[name] = (names.partition(",")[0], count if equals else None)
+            spellings = names.split(",")
+            options |= dict.fromkeys(spellings, (spellings[0], count if equals else None))
+        return options
 
     def __contains__(self, name: str) -> bool:
         return name in self._options
