@@ -11,7 +11,7 @@ from hookd.common import redact
 from hookd.host.budget import Budget
 from hookd.protocol import transcript
 from hookd.protocol.decode import BadEvent, decode
-from hookd.server import service, turns
+from hookd.server import safeguards, service, turns
 from hookd.server.outline import MAX_LOOP_BYTES
 from tests.faults.load import refusal_id
 from tests.server.test_service import ENDLESS
@@ -66,7 +66,7 @@ def test_a_large_event_is_judged_whole_and_never_decoded_on_the_loop(lab, served
 
 
 def test_every_batch_of_copies_is_listed(lab, served, monkeypatch):
-    monkeypatch.setattr(service, "COPIES_AT_ONCE", 2)
+    monkeypatch.setattr(safeguards, "COPIES_AT_ONCE", 2)
     lab.call("make clean", does="rm -r protected src/styles/tokens.css")
     assert len(served.service.books.copies.newest(9)) == 3
 

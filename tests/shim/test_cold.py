@@ -2,7 +2,6 @@ import json
 
 import pytest
 
-from hookd.protocol import registration
 from hookd_shim import cold
 from tests.support.installed import Reply
 
@@ -26,10 +25,6 @@ CALLS = [
 def event(name, tool):
     decoy = {"content": '"hook_event_name": "Stop", "tool_name": "Read"'}
     return json.dumps({"note": decoy, "hook_event_name": name, "tool_name": tool, "tool_input": {}}).encode()
-
-
-def test_the_shim_guards_the_events_that_are_registered_as_guarding():
-    assert set(cold.GUARDING_EVENTS) == set(registration.GUARDING_EVENTS)
 
 
 @pytest.mark.parametrize(("name", "tool", "outcome"), CALLS)

@@ -3,19 +3,16 @@
 from collections.abc import Callable, Hashable
 from typing import Generic, TypeVar
 
+from hookd.common.caching import BoundedDict
+
 Value = TypeVar("Value")
 
 
 class Memo(Generic[Value]):
-    """When it is full, it forgets everything."""
-
     def __init__(self, size: int) -> None:
-        self._size = size
-        self._values: dict[Hashable, Value] = {}
+        self._values = BoundedDict[Hashable, Value](size)
 
     def get(self, key: Hashable, work_out: Callable[[], Value]) -> Value:
         if key not in self._values:
-            if len(self._values) >= self._size:
-                self._values.clear()
             self._values[key] = work_out()
         return self._values[key]

@@ -35,11 +35,8 @@ def _table(old: Settings | None, new: Settings | None) -> Iterator[str]:
 def _is_looser(kind: type[Settings], field: str, old: Any, new: Any) -> bool:
     if field in ("reason", "stop", "pass_") or old == new:
         return False
-    if (
-        issubclass(kind, NamedSettings)
-        and field not in ("action", "exclude")
-        and not (field == "paths" and old and new)
-    ):
+    is_comparable = field in ("action", "exclude") or (field == "paths" and old and new)
+    if issubclass(kind, NamedSettings) and not is_comparable:
         return True  # a call has to meet every key, so more can match less
     if field == "paths":
         return new is not None and (old is None or _covers_less(old, new))

@@ -1,15 +1,15 @@
 """One settings file, read into typed tables. A faulty table is named and left out; the sound ones stay."""
 
-import difflib
 import re
 import tomllib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise, starmap
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
+from hookd.config.faults import UNKNOWN_TABLE, Fault, explain_fault
 from hookd.config.patterns import can_compile, fault_in
 from hookd.config.plugins import Plugin
 from hookd.config.schema import Examples, NamedSettings, OpaqueSettings, PathSettings, Settings, relaxable_fields
@@ -51,12 +51,6 @@ def _as_json(fields: dict[str, Any]) -> dict[str, Any]:
     return msgspec.json.decode(msgspec.json.encode(fields), type=dict[str, Any])
 
 
-class Fault(Struct, frozen=True):
-    line: int | None
-    cause: str
-    hides_guard: bool  # files that the writer meant to guard may be open
-
-
 class Document(Struct, frozen=True):
     tables: tuple[Table, ...] = ()
     floor: tuple[str, ...] = DEFAULT_FLOOR
@@ -92,7 +86,7 @@ def read_document(content: bytes, *, is_user: bool, plugins: Sequence[Plugin] = 
             elif name == "examples":
                 examples = msgspec.convert(value, Examples)
             elif name not in known:
-                raise msgspec.ValidationError("unknown")
+                raise msgspec.ValidationError(UNKNOWN_TABLE)
             elif known[name].is_array and not isinstance(values[name], list):
                 raise msgspec.ValidationError(f"is an array of tables: write `{known[name].heading}`")
             elif (table := _table(known[name], value, is_user)).label in tables:
@@ -100,7 +94,7 @@ def read_document(content: bytes, *, is_user: bool, plugins: Sequence[Plugin] = 
             else:
                 tables[table.label] = table
         except msgspec.ValidationError as error:
-            faults.append(_fault(text, span, name, str(error), known))
+            faults.append(explain_fault(text, span, name, str(error), known))
     return Document(tuple(tables.values()), floor, tuple(faults), examples)
 
 
@@ -142,48 +136,3 @@ def _check_patterns(key: str, lines: Sequence[str], is_user: bool) -> None:
             raise msgspec.ValidationError(f"the pattern `{line}` {fault} - at `$.{key}`")
     if lines and not can_compile(lines):
         raise msgspec.ValidationError(f"the patterns are too many or too intricate to compile - at `$.{key}`")
-
-
-def _fault(text: str, span: slice, name: str, error: str, known: Mapping[str, Policy]) -> Fault:
-    policy = known.get(name)
-    if name == "floor":
-        cause = "`floor` belongs in the user settings" if error == "unknown" else f"`floor`: {error}"
-        return Fault(_line_of(text, span, name), cause, hides_guard=False)
-    if error == "unknown":
-        meant = _nearest(name, [*known, "examples"])
-        hides_guard = name == "paths" or (meant is not None and meant in known and known[meant].guards_files)
-        return Fault(_line_of(text, span, name), _unknown(name, meant), hides_guard)
-    cause, _, place = error.partition(" - at `$")
-    key = next(reversed(re.findall(r"[a-z][\w-]*", place)), "")
-    if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", cause, re.DOTALL):
-        key = unknown[1]
-        cause = _unknown(key, _nearest(key, _keys(policy.settings if policy else Examples)))
-    elif key:
-        cause = f"`{key}`: " + ("must be deny, ask, warn or off" if key == "action" else cause)
-    elif named := re.match(r"`([\w-]+)`", cause):  # a policy's own check starts with the key
-        key = named[1]
-    heading = policy.heading if policy else f"[{name}]"
-    return Fault(_line_of(text, span, name, key), f"{heading} {cause}", bool(policy and policy.guards_files))
-
-
-def _unknown(key: str, meant: str | None) -> str:
-    return f"unknown key `{key}`" + (f" (did you mean `{meant}`?)" if meant else "")
-
-
-def _nearest(word: str, choices: Iterable[str]) -> str | None:
-    return next(iter(difflib.get_close_matches(word.lower(), list(choices), n=1)), None)
-
-
-def _keys(kind: type[Struct]) -> Iterator[str]:
-    for definition in msgspec.json.schema(kind)["$defs"].values():
-        yield from definition.get("properties", ())
-
-
-def _line_of(text: str, span: slice, *keys: str) -> int:
-    """tomllib keeps no positions, so look for each key in turn, starting from the one before."""
-    position = span.start
-    for key in filter(None, keys):
-        pattern = re.compile(rf"""^[^#\n]*?(?<![\w-]){re.escape(key)}["']?[ \t]*[=.\]]""", re.M)
-        found = pattern.search(text, position, span.stop)
-        position = found.start() if found else position
-    return text.count("\n", 0, position) + 1

@@ -8,11 +8,13 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import takewhile
 
+from hookd.common.caching import BoundedDict
 from hookd.common.paths import child, upwards
 from hookd.common.places import PROFILE_NAME, Places
 from hookd.config import records
 from hookd.config.compare import loosenings
-from hookd.config.document import MAX_BYTES, Document, Fault, read_document, unreadable
+from hookd.config.document import MAX_BYTES, Document, read_document, unreadable
+from hookd.config.faults import Fault
 from hookd.config.plugins import Plugin, plugins_beside
 from hookd.config.records import LastGood, Trust
 from hookd.host import Host
@@ -58,10 +60,10 @@ class Layers:
         self._places = places
         self._user_settings = places.user_settings
         self._trust_file = records.trust_file(places)
-        self._layers: dict[str, tuple[Stamp | None, Layer]] = {}
+        self._layers = BoundedDict[str, tuple[Stamp | None, Layer]](MAX_CACHED)
         self._trust: tuple[Stamp, Trust] = ((), Trust())
-        self._held: dict[tuple[str, str], Layer] = {}
-        self._remembered: dict[str, bytes] = {}
+        self._held = BoundedDict[tuple[str, str], Layer](MAX_CACHED)
+        self._remembered = BoundedDict[str, bytes](MAX_CACHED)
 
     def above(self, paths: Iterable[str], host: Host, as_before: Mapping[str, str] = {}) -> tuple[Layer, ...]:
         """The user settings and the profiles at or above any of `paths`, outermost first.
@@ -98,8 +100,6 @@ class Layers:
         content = version.text.encode()
         if records.load_last_good(self._places, version.path) != content:
             records.save_last_good(self._places, version)
-        if len(self._remembered) >= MAX_CACHED:
-            self._remembered.clear()
         self._remembered[version.path] = content
         self._release_if_restored(version)
 
@@ -119,11 +119,11 @@ class Layers:
                 records.save_trust(self._places, trust)
 
     def _held_layer(self, path: str, root: str | None, text: str, host: Host) -> Layer:
-        if (path, text) not in self._held or self._held[path, text].plugins != plugins_beside(path, host.files):
-            if len(self._held) >= MAX_CACHED:
-                self._held.clear()
-            self._held[path, text] = replace(self._load(path, root, text.encode(), host), content=None, is_held=True)
-        return self._held[path, text]
+        layer = self._held.get((path, text))
+        if layer is None or layer.plugins != plugins_beside(path, host.files):
+            layer = replace(self._load(path, root, text.encode(), host), content=None, is_held=True)
+            self._held[path, text] = layer
+        return layer
 
     def _layer(self, path: str, root: str | None, host: Host) -> Layer:
         real = host.files.resolve(path) if host.files.kind(path) is Kind.LINK else path
@@ -143,8 +143,6 @@ class Layers:
                 known, layer = layer, self._load(path, root, content, host)
                 if status and content is not None and is_being_written(real, status):
                     return self._while_written(layer, known, host)
-        if len(self._layers) >= MAX_CACHED:
-            self._layers.clear()
         self._layers[path] = (stamp_of(status) if is_settled(status) else None, layer)
         return layer
 

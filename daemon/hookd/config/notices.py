@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from hookd.common.text import some_of
-from hookd.config.document import Fault
+from hookd.config.faults import Fault
 from hookd.config.layers import Layer
 from hookd.config.rules import Plan
 from hookd.host import Host

@@ -15,6 +15,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from hookd.common.caching import BoundedDict
 from hookd.common.paths import child, is_within, name_of, parent
 from hookd.common.places import PLUGIN_FOLDER, PROFILE_NAME
 from hookd.config.schema import OpaqueSettings, PathSettings, Settings
@@ -47,7 +48,7 @@ class Plugin:
         return {"sha256": hashlib.sha256(self.source).hexdigest()}
 
 
-_known: dict[str, tuple[dict[str, bytes | None], tuple[Plugin, ...]]] = {}
+_known = BoundedDict[str, tuple[dict[str, bytes | None], tuple[Plugin, ...]]](256)
 
 
 def plugins_beside(profile: str, files: Files) -> tuple[Plugin, ...]:
@@ -60,10 +61,12 @@ def plugins_beside(profile: str, files: Files) -> tuple[Plugin, ...]:
     paths = [child(folder, name) for name in names if not name.startswith(("test_", "conftest."))]
     sources = {path: files.read_bytes(files.resolve(path), MAX_BYTES) for path in paths[:MAX_FILES]}
     sources |= dict.fromkeys(paths[MAX_FILES : MAX_FILES + 1])
-    if folder not in _known or _known[folder][0] != sources:
+    known_sources, plugins = _known.get(folder, (None, ()))
+    if known_sources != sources:
         files.budget.reserve(sum(len(source or b"") for source in sources.values()) * PARSE_SECONDS_PER_BYTE)
-        _known[folder] = (sources, tuple(_read_all(sources, parent(profile))))
-    return _known[folder][1]
+        plugins = tuple(_read_all(sources, parent(profile)))
+        _known[folder] = (sources, plugins)
+    return plugins
 
 
 def _read_all(sources: dict[str, bytes | None], root: str) -> Iterator[Plugin]:

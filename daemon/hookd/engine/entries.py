@@ -2,6 +2,7 @@
 
 import re
 
+from hookd.common.caching import BoundedDict
 from hookd.common.paths import is_within
 from hookd.common.places import PROFILE_NAME
 from hookd.common.redact import redact, redact_start
@@ -18,7 +19,7 @@ MAX_COMMAND_CHARACTERS = 2000
 # Cut generously before redacting, so that no credential loses its recognisable end.
 COMMAND_HEAD_CHARACTERS = MAX_COMMAND_CHARACTERS * 4
 
-_tracked: dict[str, tuple[Stamp, bool]] = {}
+_tracked = BoundedDict[str, tuple[Stamp, bool]](256)
 
 
 def entry_for(finding: Finding, event: Event, host: Host | None = None) -> Entry:

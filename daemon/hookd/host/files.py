@@ -11,6 +11,7 @@ from enum import Enum
 from functools import lru_cache
 from time import monotonic
 
+from hookd.common.caching import BoundedDict
 from hookd.common.paths import child, name_of, parent
 from hookd.host.budget import Budget
 
@@ -29,7 +30,7 @@ class Kind(Enum):
 
 _OWN_FOLDER = re.compile(r"/proc/(?:self|thread-self)/(cwd|root)(?=/|$)")
 _KINDS = {stat.S_IFREG: Kind.FILE, stat.S_IFDIR: Kind.FOLDER, stat.S_IFLNK: Kind.LINK}
-_plain_folders: dict[str, tuple[int, int, int]] = {}
+_plain_folders = BoundedDict[str, tuple[int, int, int]](MAX_PLAIN_FOLDERS)
 
 
 def fold(name: str) -> str:
@@ -129,8 +130,6 @@ class Files:
             return path
         real = self.resolve(path)
         if real == path and identity:
-            if len(_plain_folders) > MAX_PLAIN_FOLDERS:
-                _plain_folders.clear()
             _plain_folders[path] = identity
         return real
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from hookd.model.events import Moment
 from hookd.model.launches import MAX_PROGRAM_SECONDS
+from hookd_shim.cold import GUARDING_EVENTS as GUARDING_EVENTS
 
 HOOK_TIMEOUT_SECONDS = 10
 
-GUARDING_EVENTS = ("PreToolUse", "PreSkillShellCommand")
 AFTER_CALL_EVENTS = ("PostToolUse", "PostToolUseFailure")
 FINISHING_EVENTS = ("Stop", "SubagentStop", "TeammateIdle", "TaskCreated", "TaskCompleted")
 EVENTS = (

@@ -1,5 +1,6 @@
 """The effects of the calls that are running, so that the event after a call need not work them out again."""
 
+from hookd.common.caching import BoundedDict
 from hookd.engine.verdict import Forecast, Verdict
 from hookd.model.effects import FileEffect
 from hookd.model.events import Event, Moment, RunShell
@@ -11,7 +12,7 @@ MAX_COMMAND_CHARACTERS = 20_000
 
 class Foresight:
     def __init__(self) -> None:
-        self._calls: dict[tuple[str, str], tuple[Event, Forecast]] = {}
+        self._calls = BoundedDict[tuple[str, str], tuple[Event, Forecast]](MAX_CALLS)
 
     def keep(self, event: Event, verdict: Verdict) -> None:
         request, effects = event.request, verdict.effects
@@ -21,8 +22,6 @@ class Foresight:
         for effect in effects:
             if type(effect) is FileEffect and _may_differ_afterwards(effect, verdict):
                 return
-        if len(self._calls) >= MAX_CALLS:
-            del self._calls[next(iter(self._calls))]
         self._calls[event.session, event.call_id] = (event, Forecast(effects, verdict.has_rules_after))
 
     def take(self, event: Event) -> Forecast | None:

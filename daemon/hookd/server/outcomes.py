@@ -5,10 +5,10 @@ findings live in memory only, and a session with none costs one look-up.
 """
 
 from collections.abc import Iterator
-from typing import Any
 
 from msgspec import Struct
 
+from hookd.common.caching import BoundedDict
 from hookd.common.paths import is_within
 from hookd.engine.verdict import Verdict
 from hookd.model.effects import FileEffect
@@ -52,8 +52,8 @@ class _Open(Struct):
 
 class Outcomes:
     def __init__(self) -> None:
-        self._open: dict[str, list[_Open]] = {}  # by session
-        self._refused_with: dict[str, list[Ref]] = {}  # by entry id: every entry of that call
+        self._open = BoundedDict[str, list[_Open]](MAX_SESSIONS)  # by session
+        self._refused_with = BoundedDict[str, list[Ref]](MAX_REFUSALS)  # by entry id: every entry of that call
 
     def follow(self, event: Event, verdict: Verdict) -> Settled:
         if event.session not in self._open and not verdict.entry_of:
@@ -71,9 +71,9 @@ class Outcomes:
         opened = list(_opened(event, call, verdict))
         refused = [case.ref for case in opened if case.is_refusal]
         for ref in refused:
-            _keep(self._refused_with, ref.id, refused, MAX_REFUSALS)
+            self._refused_with[ref.id] = refused
         if still_open or opened:
-            _keep(self._open, event.session, (still_open + opened)[-MAX_OPEN:], MAX_SESSIONS)
+            self._open[event.session] = (still_open + opened)[-MAX_OPEN:]
         return settled
 
     def allow(self, refusal: Entry) -> Settled:
@@ -82,12 +82,6 @@ class Outcomes:
         if cases := self._open.get(refusal.line.session):
             cases[:] = [case for case in cases if case.ref not in refs]
         return [(ref, Result.ALLOWED) for ref in refs]
-
-
-def _keep(newest: dict[str, Any], key: str, value: object, limit: int) -> None:
-    newest[key] = value
-    if len(newest) > limit:
-        del newest[next(iter(newest))]
 
 
 def _opened(event: Event, call: str, verdict: Verdict) -> Iterator[_Open]:

@@ -4,10 +4,8 @@ import asyncio
 import math
 import os
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from itertools import islice
 
 import structlog
 from msgspec.structs import replace
@@ -21,9 +19,9 @@ from hookd.host import Host
 from hookd.host.budget import Budget
 from hookd.host.copies import MAX_CALL_BYTES
 from hookd.model.events import Event, Moment
-from hookd.model.findings import Audience, Finding, notice
+from hookd.model.findings import Finding
 from hookd.model.launches import MAX_PROGRAM_SECONDS
-from hookd.model.observed import Observation, Suspect, Version, Watch
+from hookd.model.observed import Observation
 from hookd.model.session import Summary
 from hookd.protocol.decode import BadEvent, decode
 from hookd.protocol.reply import encode_reply
@@ -33,17 +31,15 @@ from hookd.server.launcher import Launcher
 from hookd.server.lifting import lift
 from hookd.server.outline import MAX_LOOP_BYTES
 from hookd.server.placement import Placement
+from hookd.server.safeguards import Safeguards
 from hookd.server.worker import Job
-from hookd.state.copies import Copy
 from hookd.state.ledger import Entry
 from hookd.watch.watcher import Watcher
 
 MAX_THREADS = 32
-COPIES_AT_ONCE = 100
 TIDY_SECONDS = 2
 SWEEP_SECONDS = 3600
 PULSE_SECONDS = 2
-TOO_SLOW = "the guarded files could not be scanned in time"
 
 log = structlog.get_logger()
 
@@ -58,7 +54,7 @@ class Service:
         self.launcher = Launcher(places.home)
         self._placement = Placement(settings, self._threads)
         self._foresight = Foresight()
-        self._preparing: set[asyncio.Task[None]] = set()
+        self._safeguards = Safeguards(self.watcher, self.books.copies, self.entry_for)
         self._next_sweep = 0.0
 
     async def answer(
@@ -117,11 +113,7 @@ class Service:
     async def _decide(
         self, event: Event, body: bytes, environment: dict[str, str] | None, pulse: Callable[[], None]
     ) -> Verdict:
-        unchecked = None
-        try:
-            observation = await self.watcher.after(event)
-        except TimeoutError:
-            observation, unchecked = Observation(), notice("hookd", f"a call was not checked afterwards: {TOO_SLOW}")
+        observation, notices = await self._safeguards.observe(event)
         session = self.books.sessions.get(event.session)
         if environment is not None:
             session.summary.environment = environment
@@ -131,18 +123,15 @@ class Service:
         verdict = await self._placement.judge(job)
         if verdict.launches and not self.books.exceptions.paused_until:
             verdict = await self._judge_with_outputs(job, verdict, pulse)
-        if unchecked:
-            verdict.notices.append(unchecked)
+        verdict.notices += notices
         lift(event, verdict, self.books.exceptions, session)
         if observation.changes:
-            await self._list_changed(observation, verdict)
+            await self._safeguards.list_changed(observation, verdict)
         if event.moment is Moment.BEFORE_CALL and not verdict.is_denied:
             self._foresight.keep(event, verdict)
-            await self._safeguard(event, verdict)
+            await self._safeguards.before(event, verdict)
         elif event.moment is Moment.SESSION_START:
-            task = asyncio.create_task(self._prepare(event))
-            self._preparing.add(task)
-            task.add_done_callback(self._preparing.discard)
+            self._safeguards.prepare(event)
         return verdict
 
     def _others(self, event: Event) -> tuple[Summary, ...]:
@@ -165,51 +154,3 @@ class Service:
             return await self._placement.judge(replace(job, outputs=outputs))
         finally:
             pulsing.cancel()
-
-    async def _safeguard(self, event: Event, verdict: Verdict) -> None:
-        """The call may run: keep what it would destroy, and note the guarded files."""
-        if verdict.keeps:
-            await self._keep(event, verdict)
-        if verdict.watch:
-            try:
-                await self.watcher.before(event, verdict.watch)
-            except TimeoutError:
-                verdict.notices.append(notice("hookd", f"this call will not be checked afterwards: {TOO_SLOW}"))
-
-    async def _keep(self, event: Event, verdict: Verdict) -> None:
-        versions = {}
-        with suppress(TimeoutError):
-            versions = await self.watcher.copy([keep.path for keep in verdict.keeps])
-        cause = verdict.watch.suspect.label if verdict.watch else event.tool
-        kept = {copy.path for copy in await self._list_copies(versions.items(), cause, verdict)}
-        unkept = next((keep.otherwise for keep in verdict.keeps if keep.otherwise and keep.path not in kept), None)
-        if unkept and not verdict.is_lifted:
-            verdict.findings.append(unkept)
-            verdict.entry_of[unkept] = await self.entry_for(unkept, event)
-
-    async def _list_changed(self, observation: Observation, verdict: Verdict) -> None:
-        cause = " or ".join(suspect.label for suspect in observation.suspects[:3])
-        earlier = ((change.path, change.before) for change in observation.changes)
-        copies = await self._list_copies(earlier, cause, verdict)
-        told = {entry.line.id for finding, entry in verdict.entry_of.items() if finding.audience is not Audience.MODEL}
-        for entry in dict.fromkeys(copy.entry for copy in copies if copy.entry in told):
-            verdict.notices.append(notice("undo", f"`hookd undo {entry}` puts back what was there"))
-
-    async def _list_copies(
-        self, versions: Iterable[tuple[str, Version | None]], cause: str, verdict: Verdict
-    ) -> list[Copy]:
-        """The versions that `hookd undo` can now put back. Other events go between batches."""
-        entries, pending, listed = verdict.entry_ids(), iter(versions), []
-        while batch := list(islice(pending, COPIES_AT_ONCE)):
-            restorable = (
-                (path, version) for path, version in batch if not version or self.watcher.keeper.holds(version)
-            )
-            copies = [Copy.of(path, version, cause, entries.get(path)) for path, version in restorable]
-            if self.books.copies.add(copies):
-                listed += copies
-            await asyncio.sleep(0)
-        return listed
-
-    async def _prepare(self, event: Event) -> None:
-        with suppress(TimeoutError):
-            await self.watcher.prepare(event.cwd, Watch(Suspect(""), (event.cwd,), is_exact=False, lingers=False))

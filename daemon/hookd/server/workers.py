@@ -21,6 +21,7 @@ IDLE_SECONDS = 60
 class Workers:
     def __init__(self) -> None:
         self._idle: list[tuple[float, Process]] = []
+        self._killed: list[Process] = []
         self._turns = Turns()
 
     async def run(self, job: Job, deadline: float) -> Verdict:
@@ -41,6 +42,7 @@ class Workers:
                 answer = pickle.loads(await worker.stdout.readexactly(length))
             except BaseException:
                 _kill(worker)
+                self._killed.append(worker)
                 raise
             self._idle.append((monotonic(), worker))
         if isinstance(answer, BaseException):
@@ -51,7 +53,9 @@ class Workers:
         while self._idle and monotonic() - self._idle[0][0] >= idle_seconds:
             _, worker = self._idle.pop(0)
             _kill(worker)
-            await worker.wait()
+            self._killed.append(worker)
+        while self._killed:
+            await self._killed.pop().communicate()  # which closes its pipes
 
     async def _take(self) -> Process:
         while self._idle:

@@ -10,15 +10,16 @@ from hookd.shell import arithmetic
 from hookd.shell.conditions import evaluate_test, tested_file
 from hookd.shell.expansion import DEFAULT_SEPARATORS, Expander, as_list
 from hookd.shell.invocation import Invocation
-from hookd.shell.options import Options
+from hookd.shell.options import leading
 from hookd.shell.programs import program
 from hookd.shell.state import Jump, State
 from hookd.shell.syntax.nodes import Assignment
 from hookd.shell.values import Stream, swept
 
-FLAGS = Options(in_order=True)
-READ = Options("a= d= i= n= N= p= t= u=", in_order=True)
-MAPFILE = Options("d= n= O= s= u= C= c=", in_order=True)
+FLAGS = leading()
+READ = leading("a= d= i= n= N= p= t= u=")
+MAPFILE = leading("d= n= O= s= u= C= c=")
+EXEC = leading("a=")
 SET_LETTERS = {"a": "allexport", "f": "noglob", "u": "nounset"}
 
 
@@ -226,11 +227,10 @@ def source(run: Invocation) -> None:
 
 @program("command", "builtin", "exec", "noglob", "nocorrect", silent=True)
 def command(run: Invocation) -> None:
-    options = Options("a=", in_order=True).parse(run.args)
+    options = EXEC.parse(run.args)
     if options.has("v", "V"):
-        run.print(
-            f"{HOLE}/bin/{options.operands[0]}\n" if options.operands and "/" not in options.operands[0] else HOLE
-        )
+        is_bare_name = options.operands and "/" not in options.operands[0]
+        run.print(f"{HOLE}/bin/{options.operands[0]}\n" if is_bare_name else HOLE)
     elif options.operands:
         run.outcomes = run.shell.run_program(options.operands, run.state, run.source)
     else:

@@ -75,11 +75,13 @@ class Expander:
         elif assignment.index or isinstance(old, dict):
             index, array = self._key(assignment.index) if assignment.index else "0", as_array(old)
             new = array | {index: (array.get(index, "") if assignment.appends else "") + self.text(assignment.value)}
+        elif assignment.appends:
+            new = _joined([old or "", self.text(assignment.value)])
         else:
-            new = (
-                _joined([old or "", self.text(assignment.value)]) if assignment.appends else self.text(assignment.value)
-            )
+            new = self.text(assignment.value)
         self._state.assign(assignment.name, new)
+        if "allexport" in self._state.options:
+            self._state.exported |= {assignment.name}
 
     def lookup(self, name: str) -> Value:
         state = self._state
@@ -124,10 +126,10 @@ class Expander:
         separators = self._state.variables.get("IFS")
         if not isinstance(separators, str) or HOLE in separators:
             separators = DEFAULT_SEPARATORS
+        if not separators:
+            return [value]
         sweep = sweep_of([value])
-        return (
-            [swept(text, sweep) for text in re.split(f"[{re.escape(separators)}]+", value)] if separators else [value]
-        )
+        return [swept(text, sweep) for text in re.split(f"[{re.escape(separators)}]+", value)]
 
     def _with_tilde(self, part: Text) -> list[Piece]:
         tilde = None if part.quoted else _TILDE.match(part.value)

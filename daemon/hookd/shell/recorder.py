@@ -161,9 +161,9 @@ class Recorder:
         self.shell.effects.append(Unknown(*self.cause, reason, tuple(paths)))
 
     def _is_known(self, spelled: str) -> bool:
-        return 0 < len(spelled) < MAX_PATH_CHARACTERS and HOLE not in (
-            spelled if spelled[0] == "/" else self.cwd + spelled
-        )
+        if not 0 < len(spelled) < MAX_PATH_CHARACTERS or HOLE in spelled:
+            return False
+        return spelled[0] == "/" or HOLE not in self.cwd
 
     def _record(self, action: Action, path: str, spelled: str, **details: Any) -> FileEffect:
         sweep = spelled.sweep if type(spelled) is Swept else self.shell.sweep

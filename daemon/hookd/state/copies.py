@@ -23,15 +23,8 @@ class Copy(Struct, frozen=True):
 
     @classmethod
     def of(cls, path: str, version: Version | None, cause: str, entry: str | None = None) -> "Copy":
-        return cls(
-            new_id(),
-            entry,
-            time.time(),
-            path,
-            version.digest if version else None,
-            version.mode if version else 0,
-            cause,
-        )
+        digest, mode = (version.digest, version.mode) if version else (None, 0)
+        return cls(new_id(), entry, time.time(), path, digest, mode, cause)
 
 
 class Copies:

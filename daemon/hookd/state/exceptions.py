@@ -55,9 +55,8 @@ class Exceptions:
         call = fingerprint(event)
         with self._database.transaction() as database:
             query = "SELECT rules FROM refusals WHERE call = ? AND allowed > ?"
-            if any(
-                rules <= set(seen.split()) for (seen,) in database.execute(query, (call, time.time() - ALLOW_SECONDS))
-            ):
+            allowed = database.execute(query, (call, time.time() - ALLOW_SECONDS))
+            if any(rules <= set(seen.split()) for (seen,) in allowed):
                 database.execute("DELETE FROM refusals WHERE call = ?", (call,))
                 database.commit()
                 return True

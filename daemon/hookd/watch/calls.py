@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from time import monotonic
 
+from hookd.common.caching import BoundedDict
 from hookd.model.effects import Action
 from hookd.model.events import Event, Moment
 from hookd.model.observed import Change, Observation, Suspect, Version, Watch
@@ -39,7 +40,7 @@ class OpenCall:
 
 class OpenCalls:
     def __init__(self) -> None:
-        self._foreground: dict[tuple[str, str], OpenCall] = {}
+        self._foreground = BoundedDict[tuple[str, str], OpenCall](MAX_OPEN)
         self._background: dict[str, list[OpenCall]] = {}
         self._ended: deque[tuple[float, str, Suspect]] = deque(maxlen=MAX_OPEN)
         self._programs: list[tuple[str, Suspect]] = []
@@ -50,8 +51,6 @@ class OpenCalls:
             yield from calls
 
     def open(self, event: Event, project: str, watch: Watch, guarded: Guarded, before: Snapshot) -> None:
-        if len(self._foreground) >= MAX_OPEN:
-            del self._foreground[next(iter(self._foreground))]
         for earlier in self._foreground.values():
             if earlier.watch.is_asked and (earlier.session, earlier.agent) == (event.session, event.agent):
                 earlier.seems_refused = True

@@ -14,9 +14,8 @@ def before(call: Call) -> Iterator[Finding]:
                 continue
             paths = (plugin.path, call.host.files.resolve(plugin.path))
             for change in call.changes:
-                if any(reaches(change, path) for path in paths) and not discards_project(
-                    change, parent(layer.path), call
-                ):
+                is_reached = any(reaches(change, path) for path in paths)
+                if is_reached and not discards_project(change, parent(layer.path), call):
                     problem = f"{call.describe(change, [plugin.path])}, which holds one of hookd's rules"
                     yield Finding(plugin.path, problem, "Changing it is the user's decision.", Decision.ASK)
                     break

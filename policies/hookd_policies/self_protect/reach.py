@@ -2,7 +2,7 @@
 
 import re
 
-from hookd.api import Action, Call, FileEffect, Territory, is_within, name_of
+from hookd.api import Action, Call, FileEffect, is_within, name_of
 
 REMOVALS = (Action.DELETE, Action.MOVE)
 REACHES_BELOW = (*REMOVALS, Action.CHANGE_MODE)
@@ -53,5 +53,5 @@ def discards_project(change: FileEffect, folder: str, call: Call) -> bool:
 
 
 def is_throwaway(folder: str, call: Call) -> bool:
-    is_temporary = any(is_within(folder, temp) for temp in Territory(call.host, "").temp_folders)
+    is_temporary = any(is_within(folder, temp) for temp in call.territory.temp_folders)
     return is_temporary or call.was_created(folder)

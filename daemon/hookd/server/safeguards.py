@@ -1,0 +1,88 @@
+"""What the daemon does around a call so that its harm is seen, and can be undone."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable
+from contextlib import suppress
+from itertools import islice
+
+from hookd.engine.verdict import Verdict
+from hookd.model.events import Event
+from hookd.model.findings import Audience, Finding, notice
+from hookd.model.observed import Observation, Suspect, Version, Watch
+from hookd.state.copies import Copies, Copy
+from hookd.state.ledger import Entry
+from hookd.watch.watcher import Watcher
+
+COPIES_AT_ONCE = 100
+TOO_SLOW = "the guarded files could not be scanned in time"
+
+
+class Safeguards:
+    def __init__(
+        self, watcher: Watcher, copies: Copies, entry_for: Callable[[Finding, Event], Awaitable[Entry]]
+    ) -> None:
+        self._watcher = watcher
+        self._copies = copies
+        self._entry_for = entry_for
+        self._preparing: set[asyncio.Task[None]] = set()
+
+    def prepare(self, event: Event) -> None:
+        """Start the first copies for a new session, which need not wait for them."""
+        task = asyncio.create_task(self._prepare(event))
+        self._preparing.add(task)
+        task.add_done_callback(self._preparing.discard)
+
+    async def observe(self, event: Event) -> tuple[Observation, list[Finding]]:
+        """What has changed, and what the user has to hear if that is not known."""
+        try:
+            return await self._watcher.after(event), []
+        except TimeoutError:
+            return Observation(), [notice("hookd", f"a call was not checked afterwards: {TOO_SLOW}")]
+
+    async def before(self, event: Event, verdict: Verdict) -> None:
+        """The call may run: keep what it would destroy, and note the guarded files."""
+        if verdict.keeps:
+            await self._keep(event, verdict)
+        if verdict.watch:
+            try:
+                await self._watcher.before(event, verdict.watch)
+            except TimeoutError:
+                verdict.notices.append(notice("hookd", f"this call will not be checked afterwards: {TOO_SLOW}"))
+
+    async def _keep(self, event: Event, verdict: Verdict) -> None:
+        versions = {}
+        with suppress(TimeoutError):
+            versions = await self._watcher.copy([keep.path for keep in verdict.keeps])
+        cause = verdict.watch.suspect.label if verdict.watch else event.tool
+        kept = {copy.path for copy in await self._list_copies(versions.items(), cause, verdict)}
+        unkept = next((keep.otherwise for keep in verdict.keeps if keep.otherwise and keep.path not in kept), None)
+        if unkept and not verdict.is_lifted:
+            verdict.findings.append(unkept)
+            verdict.entry_of[unkept] = await self._entry_for(unkept, event)
+
+    async def list_changed(self, observation: Observation, verdict: Verdict) -> None:
+        cause = " or ".join(suspect.label for suspect in observation.suspects[:3])
+        earlier = ((change.path, change.before) for change in observation.changes)
+        copies = await self._list_copies(earlier, cause, verdict)
+        told = {entry.line.id for finding, entry in verdict.entry_of.items() if finding.audience is not Audience.MODEL}
+        for entry in dict.fromkeys(copy.entry for copy in copies if copy.entry in told):
+            verdict.notices.append(notice("undo", f"`hookd undo {entry}` puts back what was there"))
+
+    async def _list_copies(
+        self, versions: Iterable[tuple[str, Version | None]], cause: str, verdict: Verdict
+    ) -> list[Copy]:
+        """The versions that `hookd undo` can now put back. Other events go between batches."""
+        entries, pending, listed = verdict.entry_ids(), iter(versions), []
+        while batch := list(islice(pending, COPIES_AT_ONCE)):
+            restorable = (
+                (path, version) for path, version in batch if not version or self._watcher.keeper.holds(version)
+            )
+            copies = [Copy.of(path, version, cause, entries.get(path)) for path, version in restorable]
+            if self._copies.add(copies):
+                listed += copies
+            await asyncio.sleep(0)
+        return listed
+
+    async def _prepare(self, event: Event) -> None:
+        with suppress(TimeoutError):
+            await self._watcher.prepare(event.cwd, Watch(Suspect(""), (event.cwd,), is_exact=False, lingers=False))
