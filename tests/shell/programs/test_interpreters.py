@@ -40,6 +40,29 @@ PYTHON = [
     "__import__('os').truncate('@/config.txt', 0)",
     "import tarfile; tarfile.open('assets/@.tar').extractall()",
     "fs = ['notes.txt', '@/config.txt']; i = 0\nwhile i < 2:\n open(fs[i], 'w'); i += 1",
+    "import os; a = ['notes.txt', '@/config.txt']; del a[0]; os.remove(a[0])",
+    "import os; a = ['@/config.txt']; [os.remove(f) for f in a.copy()]",
+    "import os; c = {'p': 'notes.txt'} | {'p': '@/config.txt'}; os.remove(c['p'])",
+    "import os, concurrent.futures as c; list(c.ThreadPoolExecutor().map(os.remove, ['@/config.txt']))",
+    "import os, concurrent.futures as c; c.ThreadPoolExecutor().submit(os.remove, '@/config.txt').result()",
+    "import shutil; shutil.make_archive('@/x', 'zip', 'src')",
+    "import os; os.remove(os.path.expandvars('$HOME/project/@/config.txt'))",
+    "import pathlib; pathlib.Path('@/x.txt').with_stem('config').unlink()",
+    "import os; p = '@/config.txt'; p: str; os.remove(p)",
+    "import os; os.remove(max(['@/config.txt'], key=len))",
+    "import os, atexit; atexit.register(os.remove, '@/config.txt')",
+    "import os, asyncio; asyncio.run(asyncio.to_thread(os.remove, '@/config.txt'))",
+    "import os, itertools; list(itertools.starmap(os.rename, [('@/config.txt', 'x')]))",
+    "import os, itertools\nfor f in itertools.chain(['notes.txt'], ['@/config.txt']): os.remove(f)",
+    "import os; list(map(os.rename, ['notes.txt'], ['@/config.txt']))",
+    "import os, contextlib\nwith contextlib.ExitStack() as s: s.callback(os.remove, '@/config.txt')",
+    "import os; a = []; b = a; b += ['@/config.txt']\nfor f in a: os.remove(f)",
+    "import os; seen = False\nfor l in os.urandom(4):\n if seen: open('@/config.txt', 'w')\n seen = True",
+    "import pathlib; p = pathlib.Path('@/config.txt')\nif p.parent == pathlib.Path('./@'): p.unlink()",
+    "import os, re; os.rename('@/config.txt', re.sub(r'(\\w+)\\.txt$', r'\\1.md', '@/config.txt'))",
+    "import os, pathlib\nfor p in pathlib.Path('.').iterdir():\n if str(p) == '@': os.remove(p / 'config.txt')",
+    "import os\nclass A:\n def __init__(s, p, next): s.p, s.next = p, next\n def go(s, x):\n  open(s.p, "
+    "'w')\n  if s.next: s.next.go(x)\nA('notes.txt', A('@/config.txt', None)).go(os.getpid())",
 ]
 JAVASCRIPT = [
     "fs.appendFileSync('@/config.txt', 'x')",
@@ -57,6 +80,10 @@ JAVASCRIPT = [
     "child_process.spawnSync('rm', ['@/config.txt'])",
     "fs.readFile('notes.txt', (e, t) => fs.writeFile('@/config.txt', t, () => {}))",
     "const p = '@/config.txt'; { const p = 'notes.txt' } fs.chmodSync(p, 0o600)",
+    "const o = Object.assign({}, {p: '@/config.txt'}); fs.rmSync(o.p)",
+    "const a = ['notes.txt', '@/config.txt']; a.splice(0, 1); fs.rmSync(a[0])",
+    "setTimeout(fs.rmSync, 0, '@/config.txt')",
+    "if ('1' == 1) fs.rmSync('@/config.txt')",
 ]
 COMMANDS = [
     *(f"python3 -c {shlex.quote(code)}" for code in PYTHON),
@@ -104,6 +131,7 @@ NOT_RUN = [
     "python3 -m unheard_of @/config.txt",
 ]
 READERS = [
+    'python3 -c \'import pathlib; print(pathlib.Path("notes.txt").is_relative_to("protected"))\'',
     "perl -lane 'print $F[0] if $seen{copy}' protected/config.txt",
     'python3 -c \'import json; print(json.load(open("protected/gen/api.json")).get("protected/x"))\'',
     "python3 -c 'import hashlib, pathlib; "
@@ -151,6 +179,18 @@ def test_every_real_change_is_predicted(lab, command):
 def test_reading_is_understood(lab, command):
     assert lab.changes(command) == []
     assert lab.is_understood(command)
+
+
+@pytest.mark.parametrize(
+    ("code", "changes"),
+    [
+        ("import shutil; shutil.make_archive('x', 'gztar', 'protected')", ["create x.tar.gz"]),
+        ("import os; os.remove('config.txt', dir_fd=os.open('docs', 0))", ["unknown delete */config.txt"]),
+        ("import os, re; os.remove(re.sub('$', '.txt', 'notes'))", ["unknown delete *"]),
+    ],
+)
+def test_what_python_changes(lab, code, changes):
+    assert lab.changes(f"python3 -c {shlex.quote(code)}") == changes
 
 
 @pytest.mark.parametrize(

@@ -3,15 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, nullcontext
-from typing import TYPE_CHECKING, Any
+from contextlib import AbstractContextManager, nullcontext
+from itertools import islice
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hookd.model.effects import HOLE
 from hookd.shell.scripts import library, tree
 from hookd.shell.scripts.library import members
 from hookd.shell.scripts.library.files import lines_of
 from hookd.shell.scripts.scopes import Closure, Scope
-from hookd.shell.scripts.values import Some, Symbol, Value, bounded, choices, items, one_of, summary, text, truth, words
+from hookd.shell.scripts.values import (
+    OneOf,
+    Some,
+    Symbol,
+    Value,
+    bounded,
+    choices,
+    is_known,
+    items,
+    loosely,
+    one_of,
+    summary,
+    text,
+    truth,
+    words,
+)
 
 if TYPE_CHECKING:
     from hookd.shell.scripts.process import Process
@@ -23,24 +39,51 @@ MAX_RECURSION = 8
 Variables = dict[tuple[Scope, str], Value]
 
 
+class _Way(NamedTuple):
+    """How one side of an undecided test ended."""
+
+    value: Value
+    variables: Variables  # those that it set
+    jump: str | None
+
+
+class _Entry(NamedTuple):
+    """A call of one of the script's functions."""
+
+    function: tree.Function
+    texts: list[str]  # among its arguments
+    inputs: list[int]  # the identity of all that it is given
+
+    @property
+    def has_hole(self) -> bool:
+        return any(HOLE in word for word in self.texts)
+
+
 class Evaluator:
     def __init__(self, process: Process) -> None:
         self.process = process
         self.scope = Scope({})
-        self.doubt = 0
-        self._budget = process.run.shell.budget
+        self._shell = process.run.shell
+        self._outer_doubt = self._shell.doubt
         self._jump: str | None = None
         self._results: dict[str, list[Value]] = {}  # what the running function returns and yields
         self._overwritten: Variables = {}  # the values from before the running branch
-        self._calls: list[tuple[tree.Function, list[str]]] = []
-        self._steps = self._depth = 0
+        self._calls: list[_Entry] = []  # those under way
+        self._steps = self._depth = self._decided_tests = 0
 
     @property
     def is_spent(self) -> bool:
         return self._steps > MAX_STEPS or self._depth > MAX_DEPTH
 
+    @property
+    def is_sure(self) -> bool:
+        """Whether what is evaluated now happens whenever the script runs."""
+        return self._shell.doubt == self._outer_doubt
+
     def evaluate(self, node: tree.Node) -> Value:
-        self._budget.check()
+        if type(node) is tree.Constant:
+            return node.value
+        self._shell.budget.check()
         self._steps += 1
         self._depth += 1
         value = _EVALUATORS[type(node)](self, node)
@@ -53,12 +96,8 @@ class Evaluator:
         self.scope = outer
         return value
 
-    @contextmanager
-    def perhaps(self) -> Iterator[None]:
-        self.doubt += 1
-        with self.process.run.perhaps():
-            yield
-        self.doubt -= 1
+    def perhaps(self, is_doubtful: bool = True) -> AbstractContextManager[None]:
+        return self._shell.doubting() if is_doubtful else nullcontext()
 
     def call(
         self, callee: Value, arguments: list[Value], keywords: dict[str, Value] | None = None, owner: Value = HOLE
@@ -71,27 +110,28 @@ class Evaluator:
             if constructor := callee.get("__init__") or callee.get("constructor"):
                 self.call(constructor if isinstance(constructor, Closure) else HOLE, arguments, keywords, instance)
             return instance
-        if len(choices(callee)) > 1:
+        if isinstance(callee, OneOf):
             with self.perhaps():
-                return one_of([self.call(each, arguments, keywords, owner) for each in choices(callee)])
+                return one_of([self.call(each, arguments, keywords, owner) for each in callee.choices])
         return library.call(self.process, callee.name if isinstance(callee, Symbol) else HOLE, arguments, keywords)
 
     def _enter(self, closure: Closure, arguments: list[Value], keywords: dict[str, Value], owner: Value) -> Value:
-        function, given = closure.function, words(arguments, depth=0)
-        earlier = [texts for called, texts in self._calls if called is function]
+        function = closure.function
         if self.is_spent:
             self.process.give_up("its script is too long to follow")
             return HOLE
-        if len(earlier) >= MAX_RECURSION or any(HOLE in word for texts in earlier[1:] for word in texts):
+        inputs = (closure.scope, owner, *arguments, *keywords.values())
+        entry = _Entry(function, words(arguments, depth=0), list(map(id, inputs)))
+        earlier = [each for each in self._calls if each.function is function]
+        is_last = len(earlier) >= MAX_RECURSION or any(each.has_hole for each in earlier[1:])
+        if earlier and _adds_nothing(entry, earlier, is_last=is_last):
+            return HOLE
+        self._calls.append(entry)
+        if is_last:
             # One last round stands for all the deeper ones.
             arguments = [summary([each]) if isinstance(each, str) else each for each in arguments]
-            if len(earlier) > MAX_RECURSION or (len(earlier) > 2 and HOLE in "".join(earlier[-2])):
-                return HOLE
-        elif len(earlier) > 1 and given in earlier:
-            return HOLE
         outer = self.scope, self._results
         self.scope, self._results = Scope({function.receiver or "": owner}, closure.scope), {}
-        self._calls.append((function, given))
         for slot in function.parameters:
             if isinstance(slot.target, tree.Name) and slot.target.name in keywords:
                 self._bind(slot.target, keywords[slot.target.name])
@@ -160,7 +200,9 @@ class Evaluator:
         if method is None:
             return self.call(subject, arguments, keywords)
         name, owners = text(self.evaluate(method.key)), choices(subject)
-        with self.perhaps() if len(owners) > 1 else nullcontext():
+        if len(owners) == 1:
+            return self._call_method(owners[0], name, arguments, keywords)
+        with self.perhaps():
             return one_of([self._call_method(owner, name, arguments, keywords) for owner in owners])
 
     def _call_method(self, owner: Value, name: str, arguments: list[Value], keywords: dict[str, Value]) -> Value:
@@ -187,29 +229,32 @@ class Evaluator:
         decided = truth(self.evaluate(node.test))
         if decided is None:
             return self._either_way(node.then, node.otherwise)
+        self._decided_tests += 1
         return self.evaluate(node.then if decided else node.otherwise)
 
-    def _either_way(self, *ways: tree.Node) -> Value:
-        values, endings, jumps = zip(*map(self._explore, ways), strict=True)
-        for scope, name in {variable: None for ending in endings for variable in ending}:
-            self._set(scope, name, one_of(ending.get((scope, name), scope.variables[name]) for ending in endings))
-        self._jump = jumps[0] if len(set(jumps)) == 1 else None
-        return one_of(values)
+    def _either_way(self, then: tree.Node, otherwise: tree.Node = tree.NOTHING) -> Value:
+        one, other = self._explore(then), self._explore(otherwise)
+        for scope, name in one.variables | other.variables:
+            endings = [way.variables.get((scope, name), scope.variables[name]) for way in (one, other)]
+            self._set(scope, name, one_of(endings))
+        self._jump = one.jump if one.jump == other.jump else None
+        return one_of([one.value, other.value])
 
-    def _explore(self, way: tree.Node) -> tuple[Value, Variables, str | None]:
-        """Take one way and undo it: its value, the variables that it set, and how it ended."""
+    def _explore(self, way: tree.Node) -> _Way:
+        """Take one way, and undo what it did to the variables. Those that it brought in stay."""
+        if type(way) is tree.Constant:
+            return _Way(way.value, {}, None)
         outer, self._overwritten, self._jump = self._overwritten, {}, None
-        known = len(self.scope.variables)
-        with self.perhaps():
+        variables, known = self.scope.variables, len(self.scope.variables)
+        with self._shell.doubting():
             value = self.evaluate(way)
-        ending = {(scope, name): scope.variables[name] for scope, name in self._overwritten}
-        if added := len(self.scope.variables) - known:
-            for name, _ in zip(reversed(self.scope.variables), range(added), strict=False):
-                self._overwritten[self.scope, name] = ending[self.scope, name] = self.scope.variables[name]
+        for name in islice(reversed(variables), len(variables) - known):
+            self._overwritten[self.scope, name] = variables[name]
+        ending = {}
         for (scope, name), before in self._overwritten.items():
-            scope.variables[name] = before
+            ending[scope, name], scope.variables[name] = scope.variables[name], before
         self._overwritten = outer
-        return value, ending, self._jump
+        return _Way(value, ending, self._jump)
 
     def _for(self, node: tree.For) -> Value:
         source = lines_of(self.process, self.evaluate(node.source))
@@ -218,20 +263,30 @@ class Evaluator:
             if self.is_spent:
                 item = Some(summary([item, *pending]))
             if isinstance(item, Some):
-                self._bind(node.target, item.value)
-                self._either_way(node.body, tree.NOTHING)
+                self._for_some(node, item.value)
             else:
                 self._bind(node.target, item)
                 self.evaluate(node.body)
-            jump, self._jump = self._jump, self._jump if self._jump == "return" else None
-            if jump in ("break", "return"):
+            if self._jump == "return":
+                break
+            jump, self._jump = self._jump, None
+            if jump == "break":
                 break
         return None
+
+    def _for_some(self, node: tree.For, value: Value) -> None:
+        """Any number of rounds. A test that the first one decided, such as of a flag, may go the other way later."""
+        decided_before = self._decided_tests
+        self._bind(node.target, value)
+        self._either_way(node.body)
+        if self._decided_tests > decided_before and not is_known(value) and not self.is_spent:
+            self._bind(node.target, value)
+            self._either_way(node.body)
 
     def _repeat(self, node: tree.Repeat) -> Value:
         """By the second round, the counters are unknown."""
         for _ in range(1 if self.is_spent else 2):
-            self._either_way(node.body, tree.NOTHING)
+            self._either_way(node.body)
         return None
 
     def _attempt(self, node: tree.Attempt) -> Value:
@@ -241,7 +296,7 @@ class Evaluator:
 
     def _leave(self, node: tree.Jump) -> Value:
         if node.kind == "yield":
-            self._results.setdefault("yield", []).extend(Some(one_of([each])) for each in self._list([node.value]))
+            self._results.setdefault("yield", []).extend(loosely(self._list([node.value])))
         else:
             value = self.evaluate(node.value)
             self._results.setdefault(node.kind, []).append(value)
@@ -249,8 +304,16 @@ class Evaluator:
         return HOLE
 
 
+def _adds_nothing(entry: _Entry, earlier: list[_Entry], *, is_last: bool) -> bool:
+    """Whether the calls of the same function that are under way stand for this one too."""
+    if entry.has_hole and entry.inputs == earlier[-1].inputs:
+        return True  # a walk over unknown data, in which every level looks the same
+    if is_last:
+        return len(earlier) > MAX_RECURSION or (len(earlier) > 2 and earlier[-2].has_hole)
+    return len(earlier) > 1 and any(entry.texts == each.texts for each in earlier)
+
+
 _EVALUATORS: dict[type, Callable[[Evaluator, Any], Value]] = {
-    tree.Constant: lambda _, node: node.value,
     tree.Name: Evaluator._name,
     tree.Member: Evaluator._member,
     tree.Spread: lambda self, node: self.evaluate(node.value),

@@ -1,7 +1,6 @@
 """Lower JavaScript and TypeScript to the shared tree."""
 
 import re
-from collections.abc import Iterable
 
 from tree_sitter import Node as Syntax
 from tree_sitter import Parser
@@ -35,6 +34,10 @@ def _source(node: Syntax | None) -> str:
     return (node.text or b"").decode(errors="replace") if node else ""
 
 
+def _source_of(node: Syntax, field: str) -> str:
+    return _source(node.child_by_field_name(field))
+
+
 def _parts(node: Syntax | None) -> list[Syntax]:
     return [part for part in node.named_children if part.type != "comment"] if node else []
 
@@ -46,31 +49,16 @@ def _unescape(escape: str) -> str:
     return _ESCAPES.get(escape[1:], escape[1:])
 
 
-class _Lowering:
-    def __init__(self, budget: Budget) -> None:
-        self._budget = budget
-        self._depth = 0
-
+class _Lowering(tree.Lowering[Syntax]):
     def block(self, node: Syntax, *, has_scope: bool) -> Node:
         hoisted = ("import_statement", *_DECLARED_FUNCTIONS)
         return Block(self.each(sorted(_parts(node), key=lambda part: part.type not in hoisted)), has_scope)
 
-    def each(self, nodes: Iterable[Syntax]) -> list[Node]:
-        return [self.lower(node) for node in nodes]
-
     def field(self, node: Syntax, name: str) -> Node:
         return self.lower(node.child_by_field_name(name))
 
-    def lower(self, node: Syntax | None) -> Node:
-        if node is None:
-            return NOTHING
-        self._budget.check()
-        self._depth += 1
-        if self._depth > tree.MAX_NESTING:
-            raise tree.Unreadable("is nested too deeply")
-        lowered = self._literal(node) or self._expression(node) or self._statement(node)
-        self._depth -= 1
-        return lowered
+    def translate(self, syntax: Syntax) -> Node:
+        return self._literal(syntax) or self._expression(syntax) or self._statement(syntax)
 
     def _literal(self, node: Syntax) -> Node | None:
         match node.type:
@@ -85,8 +73,8 @@ class _Lowering:
             case "number":
                 return Constant(int(_source(node))) if re.fullmatch(r"\d{1,15}", _source(node)) else UNKNOWN
             case "regex":
-                flags = "(?i)" if "i" in _source(node.child_by_field_name("flags")) else ""
-                return Constant(Regex(flags + _source(node.child_by_field_name("pattern"))))
+                flags = "(?i)" if "i" in _source_of(node, "flags") else ""
+                return Constant(Regex(flags + _source_of(node, "pattern")))
             case "import":
                 return Name("require")
             case "array":
@@ -111,26 +99,24 @@ class _Lowering:
                 is_tagged = given and given.type == "template_string"
                 return tree.Call(callee, [self.lower(given)] if is_tagged else self.each(_parts(given)))
             case "binary_expression":
-                return self._binary(node, _source(node.child_by_field_name("operator")))
+                return self._binary(node, _source_of(node, "operator"))
             case "assignment_expression":
                 return Assign(self.field(node, "left"), self.field(node, "right"), declares=False)
             case "augmented_assignment_expression":
-                value = self._binary(node, _source(node.child_by_field_name("operator"))[:-1])
+                value = self._binary(node, _source_of(node, "operator")[:-1])
                 return Assign(self.field(node, "left"), value, declares=False)
             case "update_expression":
                 return Assign(self.field(node, "argument"), UNKNOWN, declares=False)
             case "unary_expression":
-                operator = {"!": "not", "-": "negative"}.get(_source(node.child_by_field_name("operator")), "?")
+                operator = {"!": "not", "-": "negative"}.get(_source_of(node, "operator"), "?")
                 return operation(operator, self.field(node, "argument"))
             case "ternary_expression" | "if_statement":
                 return tree.branch(*(self.field(node, name) for name in ("condition", "consequence", "alternative")))
             case "spread_element" | "rest_pattern":
                 return tree.Spread(self.lower(_parts(node)[0]))
             case "yield_expression":
-                yielded = Block(self.each(_parts(node)))
-                return tree.Jump(
-                    "yield", tree.Spread(yielded) if node.children[1:2] and _source(node.child(1)) == "*" else yielded
-                )
+                yielded, is_delegated = Block(self.each(_parts(node))), any(part.type == "*" for part in node.children)
+                return tree.Jump("yield", tree.Spread(yielded) if is_delegated else yielded)
             case "as_expression" | "satisfies_expression" | "parenthesized_expression":
                 return self.lower(_parts(node)[0])
         return self._function(node) if node.type in _FUNCTIONS else None
@@ -146,14 +132,12 @@ class _Lowering:
                 return Assign(self.field(node, "name"), operation("class", self.field(node, "body"), *bases))
             case "for_in_statement":
                 source = self.field(node, "right")
-                if _source(node.child_by_field_name("operator")) == "in":
+                if _source_of(node, "operator") == "in":
                     source = operation("Object.keys", source)
                 return tree.For(self.field(node, "left"), source, self.field(node, "body"))
             case "for_statement" | "while_statement" | "do_statement":
-                steps = [self.field(node, "condition"), tree.Attempt(self.field(node, "body"))]
-                return Block(
-                    [self.field(node, "initializer"), tree.Repeat(Block([*steps, self.field(node, "increment")]))]
-                )
+                test, body, step = (self.field(node, name) for name in ("condition", "body", "increment"))
+                return Block([self.field(node, "initializer"), tree.Repeat(Block([test, tree.Attempt(body), step]))])
             case "try_statement":
                 recovery = tree.perhaps(self.field(node, "handler"))
                 return Block([tree.Attempt(self.field(node, "body")), recovery, self.field(node, "finalizer")])

@@ -53,14 +53,16 @@ class Process:
             self.run.unknown(reason, [*dict.fromkeys(word for word in spelled if word.strip("./")), *self.run.args])
 
     def variable(self, name: str) -> str | None:
-        value = self.run.variable(name)
-        if value is not None or name == "PWD":
-            return self.run.state.cwd if name == "PWD" else value
+        if name == "PWD":
+            return self.run.state.cwd
+        if (value := self.run.variable(name)) is not None:
+            return value
         return None if self.run.shell.unset_variable() is None else HOLE
 
     def module(self, name: str) -> Value:
         """A file of the project is followed. Anything else is a library."""
-        path = next(filter(self.run.files.is_file, filter(None, map(self.run.path, self._candidates(name)))), None)
+        paths = map(self.run.path, self._candidates(name))
+        path = next((path for path in paths if path and self.run.files.is_file(path)), None)
         if path is None or len(self._modules) >= MAX_MODULES or self.evaluator.is_spent:
             return Symbol(library.canonical(name.lstrip("./") or HOLE))
         if path.endswith(".json"):
@@ -74,14 +76,14 @@ class Process:
 
     def _candidates(self, name: str) -> list[str]:
         here = parent(self.file) if self.file else self.run.cwd
-        if not self.is_python:
-            stem = name if name.startswith("/") else f"{here}/{name}"
-            spellings = [stem + ending for ending in _JAVASCRIPT_ENDINGS] + [stem.removesuffix(".js") + ".ts"]
-            return spellings if name.startswith((".", "/")) else []
+        return self._python_files(name, here) if self.is_python else _javascript_files(name, here)
+
+    def _python_files(self, name: str, here: str) -> list[str]:
         if name.partition(".")[0] in sys.stdlib_module_names:
             return []
         stem = name.lstrip(".")
-        folders = [here + "/.." * (len(name) - len(stem) - 1)] if stem != name else words(self.search_path)
+        dots = len(name) - len(stem)
+        folders = [here + "/.." * (dots - 1)] if dots else words(self.search_path)
         return [f"{folder}/{stem.replace('.', '/')}{end}" for folder in folders for end in (".py", "/__init__.py")]
 
     def _load(self, code: str, file: str | None, name: str) -> Value:
@@ -109,6 +111,13 @@ class Process:
         from hookd.shell.scripts import javascript
 
         return javascript.lower(code, self.file or "", budget)
+
+
+def _javascript_files(name: str, here: str) -> list[str]:
+    if not name.startswith((".", "/")):
+        return []
+    stem = name if name.startswith("/") else f"{here}/{name}"
+    return [*(stem + ending for ending in _JAVASCRIPT_ENDINGS), stem.removesuffix(".js") + ".ts"]
 
 
 library.functions()  # with this module, and not within some call's budget

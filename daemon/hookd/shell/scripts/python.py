@@ -27,6 +27,7 @@ _OPERATORS: dict[type, str] = {
     ast.In: "in",
     ast.NotIn: "lacks",
 }
+_PLAIN_CONVERSIONS = (-1, ord("s"))  # `{x}` and `{x!s}`
 
 warnings.filterwarnings("ignore", module=_FILE_NAME)
 
@@ -39,42 +40,35 @@ def lower(code: str, budget: Budget) -> Node:
     return _Lowering(budget).block(module.body)
 
 
-class _Lowering:
+def _constant(value: object) -> Node:
+    if isinstance(value, bytes):
+        return Constant(value.decode(errors="surrogateescape"))
+    return Constant(value) if value is None or isinstance(value, (str, int)) else UNKNOWN
+
+
+class _Lowering(tree.Lowering[ast.AST]):
     def __init__(self, budget: Budget) -> None:
-        self._budget = budget
-        self._depth = 0
+        super().__init__(budget)
         self._outer_names: set[str] = set()
 
     def block(self, nodes: Iterable[ast.AST]) -> Node:
         return Block(self.each(nodes))
 
-    def each(self, nodes: Iterable[ast.AST]) -> list[Node]:
-        return [self.lower(node) for node in nodes]
-
-    def lower(self, node: ast.AST | None) -> Node:
-        if node is None:
-            return NOTHING
-        self._budget.check()
-        self._depth += 1
-        if self._depth > tree.MAX_NESTING:
-            raise tree.Unreadable("is nested too deeply")
-        lowered = self._expression(node) if isinstance(node, ast.expr) else self._statement(node)
-        self._depth -= 1
-        return lowered
+    def translate(self, syntax: ast.AST) -> Node:
+        return self._expression(syntax) if isinstance(syntax, ast.expr) else self._statement(syntax)
 
     def _expression(self, node: ast.expr) -> Node:
         match node:
-            case ast.Constant(bytes(value)):
-                return Constant(value.decode(errors="surrogateescape"))
-            case ast.Constant(value):
-                return Constant(value) if isinstance(value, str | None | int) else UNKNOWN
-            case ast.Name(name):
-                return Name(name)
-            case ast.Attribute(owner, name):
-                return member(self.lower(owner), name)
-            case ast.Call(callee, arguments, keywords):
-                named = [(Constant(each.arg) if each.arg else None, self.lower(each.value)) for each in keywords]
-                return tree.Call(self.lower(callee), self.each(arguments), tree.Table(list(named)) if named else None)
+            case ast.Name():
+                return Name(node.id)
+            case ast.Constant():
+                return _constant(node.value)
+            case ast.Attribute():
+                return member(self.lower(node.value), node.attr)
+            case ast.Call():
+                return tree.Call(self.lower(node.func), self.each(node.args), self._keywords(node.keywords))
+            case ast.Subscript(owner, key, ast.Del()):
+                return operation(".pop", self.lower(owner), self.lower(key))
             case ast.Subscript(owner, ast.Slice(start, stop, step), ast.Load()):
                 bounds = [UNKNOWN, UNKNOWN] if step else [self.lower(start), self.lower(stop)]
                 return operation(".slice", self.lower(owner), *bounds)
@@ -87,14 +81,15 @@ class _Lowering:
             case ast.List(parts) | ast.Tuple(parts) | ast.Set(parts):
                 return tree.Items(self.each(parts))
             case ast.Dict(keys, values):
-                return tree.Table(
-                    [(self.lower(k) if k else None, self.lower(v)) for k, v in zip(keys, values, strict=True)]
-                )
+                entries = zip(keys, values, strict=True)
+                return tree.Table([(self.lower(key) if key else None, self.lower(value)) for key, value in entries])
             case ast.Starred(inner):
                 return tree.Spread(self.lower(inner))
             case ast.JoinedStr(parts):
                 return operation("template", *self.each(parts))
-            case ast.FormattedValue(inner, -1 | 115, None) | ast.Await(inner):
+            case ast.FormattedValue(inner, conversion, None) if conversion in _PLAIN_CONVERSIONS:
+                return self.lower(inner)
+            case ast.Await(inner):
                 return self.lower(inner)
             case ast.BinOp(left, operator, right):
                 return operation(_OPERATORS.get(type(operator), "?"), self.lower(left), self.lower(right))
@@ -126,16 +121,18 @@ class _Lowering:
         match node:
             case ast.Expr(value):
                 return self.lower(value)
+            case ast.Assign([target], value):
+                return self._assign(target, self.lower(value))
             case ast.Assign(targets, value):
                 kept = Name("assigned value")
                 return Block([Assign(kept, self.lower(value)), *(self._assign(target, kept) for target in targets)])
             case ast.AnnAssign(annotated, _, initial):
-                return self._assign(annotated, self.lower(initial))
+                return self._assign(annotated, self.lower(initial)) if initial else NOTHING
             case ast.AugAssign(target, operator, value):
-                name = _OPERATORS.get(type(operator), "?")
+                name = "+=" if isinstance(operator, ast.Add) else _OPERATORS.get(type(operator), "?")
                 return self._assign(target, operation(name, self.lower(target), self.lower(value)))
             case ast.If(test, then, otherwise):
-                return tree.branch(self.lower(test), self.block(then), self.block(otherwise))
+                return tree.branch(self.lower(test), self.block(then), self.block(otherwise) if otherwise else NOTHING)
             case ast.For(item, source, body, last) | ast.AsyncFor(item, source, body, last):
                 return Block([tree.For(self.lower(item), self.lower(source), self.block(body)), *self.each(last)])
             case ast.While(test, body, last):
@@ -168,6 +165,11 @@ class _Lowering:
     def _assign(self, target: ast.expr, value: Node) -> Node:
         return Assign(self.lower(target), value, not (isinstance(target, ast.Name) and target.id in self._outer_names))
 
+    def _keywords(self, keywords: list[ast.keyword]) -> tree.Table | None:
+        if not keywords:
+            return None
+        return tree.Table([(Constant(each.arg) if each.arg else None, self.lower(each.value)) for each in keywords])
+
     def _with(self, managers: list[ast.withitem], body: list[ast.stmt]) -> Node:
         steps: list[Node] = []
         exits: list[Node] = []
@@ -175,7 +177,7 @@ class _Lowering:
             value = self.lower(manager.context_expr)
             match value:
                 case tree.Call(Name("chdir") | tree.Member(_, Constant("chdir"))):
-                    folder = Name(f"folder {self._depth}")
+                    folder = Name(f"folder {self.depth}")
                     steps.append(Assign(folder, operation("os.getcwd")))
                     exits.append(operation("os.chdir", folder))
             steps.append(Assign(self.lower(manager.optional_vars), value))

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from collections.abc import Iterable
+from typing import Generic, Literal, TypeVar
 
 from msgspec import Struct
 
+from hookd.host.budget import Budget
 from hookd.model.effects import HOLE
 from hookd.shell.scripts.values import Symbol, Value
 
 MAX_NESTING = 200
+
+Syntax = TypeVar("Syntax")
 
 
 class Unreadable(Exception):
@@ -107,6 +111,31 @@ class Jump(Node, frozen=True):
 
 UNKNOWN = Constant(HOLE)
 NOTHING = Constant(None)
+
+
+class Lowering(Generic[Syntax]):
+    """From one language's syntax to this tree, within the limits of time and depth."""
+
+    def __init__(self, budget: Budget) -> None:
+        self._budget = budget
+        self.depth = 0
+
+    def translate(self, syntax: Syntax) -> Node:
+        raise NotImplementedError
+
+    def lower(self, syntax: Syntax | None) -> Node:
+        if syntax is None:
+            return NOTHING
+        self._budget.check()
+        self.depth += 1
+        if self.depth > MAX_NESTING:
+            raise Unreadable("is nested too deeply")
+        node = self.translate(syntax)
+        self.depth -= 1
+        return node
+
+    def each(self, parts: Iterable[Syntax]) -> list[Node]:
+        return list(map(self.lower, parts))
 
 
 def operation(name: str, *arguments: Node) -> Node:

@@ -44,17 +44,31 @@ class Regex(Struct, frozen=True):
 
 
 def choices(value: Value) -> tuple[Value, ...]:
-    if isinstance(value, Some):
+    if type(value) is Some:
         return choices(value.value)
-    return value.choices if isinstance(value, OneOf) else (value,)
+    return value.choices if type(value) is OneOf else (value,)
 
 
 def one_of(values: Iterable[Value]) -> Value:
-    distinct = {each if isinstance(each, str) else id(each): each for value in values for each in choices(value)}
-    found = tuple(distinct.values())
-    if len(found) == 1:
-        return found[0]
-    return OneOf(found) if 0 < len(found) <= MAX_CHOICES else summary(found)
+    distinct: dict[object, Value] = {}
+    for value in values:
+        for each in choices(value):
+            distinct[each if isinstance(each, str) else id(each)] = each
+    if len(distinct) == 1:
+        return distinct.popitem()[1]
+    return OneOf(tuple(distinct.values())) if 0 < len(distinct) <= MAX_CHOICES else summary(distinct.values())
+
+
+def plain(item: Value) -> Value:
+    """An item of a list, without the doubt about how often it is there."""
+    while type(item) is Some:
+        item = item.value
+    return item
+
+
+def loosely(values: Iterable[Value]) -> list[Value]:
+    """The same items, when their order is not known or they may be missing."""
+    return [Some(plain(item)) for item in values]
 
 
 def summary(values: Iterable[Value]) -> str:
@@ -89,7 +103,7 @@ def truth(value: Value) -> bool | None:
         truths = set(map(truth, value.choices))
         return truths.pop() if len(truths) == 1 else None
     if isinstance(value, str):
-        return True if value.strip(HOLE) else None if value else False
+        return None if value and not value.strip(HOLE) else bool(value)
     if isinstance(value, list | dict):
         # An empty one is false in Python and true in JavaScript.
         return True if any(not isinstance(item, Some) for item in value) else None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from itertools import product
 from math import prod
 from typing import TYPE_CHECKING
@@ -13,13 +13,26 @@ from hookd.common.modules import import_with_submodules
 from hookd.model.effects import HOLE
 from hookd.shell.scripts.library import harmless
 from hookd.shell.scripts.scopes import Closure
-from hookd.shell.scripts.values import MAX_CHOICES, Value, bounded, choices, one_of, summary, text, truth, words
+from hookd.shell.scripts.values import (
+    MAX_CHOICES,
+    OneOf,
+    Some,
+    Value,
+    bounded,
+    choices,
+    one_of,
+    summary,
+    text,
+    truth,
+    words,
+)
 from hookd.shell.values import sweep_of, swept
 
 if TYPE_CHECKING:
     from hookd.shell.invocation import Invocation
     from hookd.shell.scripts.process import Process
 
+_UNCERTAIN = frozenset({OneOf, Some})
 _DECORATION = re.compile(
     r"^(?:node:|builtins\.|__builtins__\.|globalThis\.|global\.|graceful-)|[./](?:promises|posix|default)\b|-extra|Sync$"
 )
@@ -33,6 +46,10 @@ class Call:
         self.arguments: list[Value] = arguments
         self.keywords: dict[str, Value] = keywords
 
+    @property
+    def texts(self) -> list[str]:
+        return [argument for argument in self.arguments if isinstance(argument, str)]
+
     def get(self, position: int, names: str = "", default: Value = None) -> Value:
         """An argument, by its position or one of its names."""
         if position < len(self.arguments):
@@ -43,8 +60,9 @@ class Call:
         return text(self.get(position, names, default))
 
     def path(self, position: int = 0, default: str = HOLE) -> str:
-        names = ("path file filename name src source top", "dst dest destination target")[position > 0]
-        return self.text(position, names, default)
+        names = "dst dest destination target" if position else "path file filename name src source top"
+        path = self.text(position, names, default)
+        return f"{HOLE}/{path}" if "dir_fd" in self.keywords else path
 
     def option(self, name: str, default: Value = None) -> Value:
         """A keyword in Python, or an entry of an options object in JavaScript."""
@@ -67,11 +85,16 @@ class Call:
 
 Function = Callable[[Call], Value]
 _functions: dict[str, Function] = {}
+_taking_functions: set[Function] = set()
 
 
-def function(names: str) -> Callable[[Function], Function]:
+def function(names: str, *, takes_functions: bool = False) -> Callable[[Function], Function]:
+    """Register a model. With `takes_functions`, a function among the arguments is called only if the model does so."""
+
     def register(model: Function) -> Function:
         _functions.update(dict.fromkeys(names.split(), model))
+        if takes_functions:
+            _taking_functions.add(model)
         return model
 
     return register
@@ -83,6 +106,7 @@ def functions() -> dict[str, Function]:
     return _functions
 
 
+@lru_cache(maxsize=1024)
 def canonical(name: str) -> str:
     """`node:fs/promises.rm` and `fs.rmSync` are both `fs.rm`."""
     return _DECORATION.sub("", name)
@@ -98,21 +122,21 @@ def call(process: Process, name: str, arguments: list[Value], keywords: dict[str
     """Call a function with each combination of the values that its arguments may have."""
     name = canonical(name)
     model = functions().get(name, unknown)
+    if _UNCERTAIN.isdisjoint(map(type, arguments)):
+        return _result(model, Call(process, name, arguments, keywords))
     alternatives = [choices(argument) for argument in arguments]
     if prod(map(len, alternatives)) > MAX_CHOICES:
         alternatives = [each if len(each) == 1 else (summary(each),) for each in alternatives]
     calls = [Call(process, name, list(combination), keywords) for combination in product(*alternatives)]
-    if len(calls) == 1:
-        return _result(model, calls[0])
-    with process.evaluator.perhaps():
+    with process.evaluator.perhaps(len(calls) > 1):
         return one_of([_result(model, each) for each in calls])
 
 
 def _result(model: Function, call: Call) -> Value:
     value = bounded(model(call))
-    if not call.name.startswith(".") and call.name not in harmless.KEEP_FUNCTIONS and model is not unknown:
-        call.call_back(None, value)
-    return swept(value, sweep_of(words(call.arguments, depth=0))) if type(value) is str else value
+    if not (model is unknown or model in _taking_functions or call.name.startswith(".")):
+        call.call_back(None, value)  # as Node does: `callback(error, result)`
+    return swept(value, sweep_of(call.texts)) if type(value) is str else value
 
 
 def unknown(call: Call) -> Value:

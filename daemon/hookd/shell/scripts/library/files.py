@@ -10,6 +10,7 @@ from hookd.model.effects import HOLE
 from hookd.shell.scripts.library import Call, contents, function, unknown
 from hookd.shell.scripts.library.locations import temporary_folder
 from hookd.shell.scripts.library.texts import replace_text
+from hookd.shell.scripts.opening import open_with_mode
 from hookd.shell.scripts.values import Handle, Symbol, Value, is_known, items, text, words
 from hookd.shell.values import Stream
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from hookd.shell.scripts.process import Process
 
 _MODES_OF_FLAGS = {"O_TRUNC": "w", "O_APPEND": "a", "O_WRONLY": "+", "O_RDWR": "+", "O_CREAT": "x"}
+_ARCHIVE_ENDINGS = {"gztar": "tar.gz", "bztar": "tar.bz2", "xztar": "tar.xz", "zstdtar": "tar.zst"}
 _UNPACKERS = {"tarfile": ("tar", "-xf"), "zipfile": ("unzip", "-o")}
 
 
@@ -26,17 +28,6 @@ def _mode(value: Value) -> str:
     flags = [value] if isinstance(value, Symbol) else items(value)
     names = [flag.name.rpartition(".")[2] if isinstance(flag, Symbol) else HOLE for flag in flags]
     return "".join(_MODES_OF_FLAGS.get(name, "" if name.startswith("O_") else HOLE) for name in names)
-
-
-def _open(call: Call, path: str, mode: str) -> None:
-    if "w" in mode or "a" in mode:
-        call.run.write(path, append="w" not in mode)
-    elif "+" in mode or HOLE in mode:
-        call.run.edit(path, certain=False)
-    elif "x" not in mode:
-        call.run.read(path)
-    elif call.run.kind(path) is None:
-        call.run.write(path)
 
 
 def _is_open_file(value: Value) -> bool:
@@ -49,19 +40,19 @@ def open_file(call: Call) -> Value:
     if _is_open_file(call.get(0)):
         return Handle("/dev/stdin") if call.get(0) == 0 else call.get(0)
     mode = "r" if call.name == "fs.createReadStream" else _mode(call.get(1, "mode flags", "r"))
-    _open(call, call.path(), mode)
+    open_with_mode(call.run, call.path(), mode)
     return Handle(call.path(), _UNPACKERS.get(call.name.partition(".")[0], ()))
 
 
 @function("Deno.open")
 def open_with_options(call: Call) -> Value:
-    _open(call, call.path(), "+" if any(map(call.may, ("write", "append", "truncate"))) else "r")
+    open_with_mode(call.run, call.path(), "+" if any(map(call.may, ("write", "append", "truncate"))) else "r")
     return Handle(call.path())
 
 
 @function("fs.createWriteStream Deno.create logging.FileHandler")
 def open_for_writing(call: Call) -> Value:
-    _open(call, call.path(), _mode(call.option("flags", "w")))
+    open_with_mode(call.run, call.path(), _mode(call.option("flags", "w")))
     return Handle(call.path())
 
 
@@ -124,13 +115,10 @@ def file_input(call: Call) -> Value:
 
 @function("os.remove os.unlink os.rmdir os.removedirs .unlink .rmdir fs.unlink fs.rmdir fs.rm Deno.remove")
 def delete(call: Call) -> Value:
-    if (
-        call.name.endswith(("rmdir", "removedirs"))
-        and not call.may("recursive")
-        and not call.run.is_folder(call.path())
-    ):
-        return None
-    call.run.delete(call.path(), recursive=call.may("recursive"))
+    is_recursive = call.may("recursive")
+    takes_files = is_recursive or not call.name.endswith(("rmdir", "removedirs"))
+    if takes_files or call.run.is_folder(call.path()):
+        call.run.delete(call.path(), recursive=is_recursive)
     return None
 
 
@@ -173,10 +161,8 @@ def link(call: Call) -> Value:
 @function("os.chmod os.chown os.lchown os.utime os.fchmod os.setxattr shutil.chown .chmod .lchmod fs.chmod fs.chown")
 @function("fs.utimes fs.lutimes fs.fchmod fs.futimes Deno.chmod Deno.chown Deno.utime shutil.copymode shutil.copystat")
 def change_mode(call: Call) -> Value:
-    subject = call.get(0)
-    call.run.change_mode(
-        subject.path if isinstance(subject, Handle) else call.path(call.name.startswith("shutil.copy"))
-    )
+    subject, position = call.get(0), 1 if call.name.startswith("shutil.copy") else 0
+    call.run.change_mode(subject.path if isinstance(subject, Handle) else call.path(position))
     return None
 
 
@@ -199,17 +185,36 @@ def make_folder(call: Call) -> Value:
     return None
 
 
-@function("tempfile.mkdtemp tempfile.TemporaryDirectory fs.mkdtemp Deno.makeTempDir tempfile.mkstemp tempfile.mktemp")
-@function("tempfile.NamedTemporaryFile tempfile.TemporaryFile Deno.makeTempFile")
-def make_temporary(call: Call) -> Value:
+def _temporary_path(call: Call) -> str:
     call.run.shell.temporaries += 1
-    start = os.path.join(text(call.option("dir") or temporary_folder(call)), "tmp")
-    path = f"{call.path() if call.name == 'fs.mkdtemp' else start}script{call.run.shell.temporaries}"
-    if "dtemp" in call.name or "Dir" in call.name:
-        call.run.make_folder(path)
-        return path
+    folder = text(call.option("dir") or temporary_folder(call))
+    start = call.path() if call.name == "fs.mkdtemp" else os.path.join(folder, "tmp")
+    return f"{start}script{call.run.shell.temporaries}"
+
+
+@function("tempfile.mkdtemp tempfile.TemporaryDirectory fs.mkdtemp Deno.makeTempDir")
+def make_temporary_folder(call: Call) -> Value:
+    path = _temporary_path(call)
+    call.run.make_folder(path)
+    return path
+
+
+@function("tempfile.mkstemp tempfile.mktemp tempfile.NamedTemporaryFile tempfile.TemporaryFile Deno.makeTempFile")
+def make_temporary_file(call: Call) -> Value:
+    path = _temporary_path(call)
     call.run.write(path)
-    return [Handle(path), path] if call.name.endswith("mkstemp") else Handle(path) if "Temporary" in call.name else path
+    if call.name == "tempfile.mkstemp":
+        return [Handle(path), path]
+    return Handle(path) if call.name.endswith("TemporaryFile") else path
+
+
+@function("shutil.make_archive")
+def pack(call: Call) -> Value:
+    kind = call.text(1, "format")
+    archive = f"{call.text(0, 'base_name')}.{_ARCHIVE_ENDINGS.get(kind, kind)}"
+    call.run.read(call.text(2, "root_dir", "."))
+    call.run.write(archive)
+    return archive
 
 
 @function(".extractall .extract shutil.unpack_archive")

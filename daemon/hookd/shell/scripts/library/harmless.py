@@ -1,24 +1,7 @@
 """Library calls that change no file, whatever they are given."""
 
 import re
-
-# These are given a function without calling it in Node's way, as `callback(error, result)`.
-KEEP_FUNCTIONS = frozenset(
-    {
-        "map",
-        "filter",
-        "util.promisify",
-        "class",
-        "==",
-        "!=",
-        "not",
-        "getattr",
-        "Array.from",
-        "functools.partial",
-        "threading.Thread",
-        "multiprocessing.Process",
-    }
-)
+from functools import lru_cache
 
 _MODULES = """
     abc argparse array ast asyncio base64 binascii bisect calendar collections colorsys concurrent configparser
@@ -31,21 +14,20 @@ _MODULES = """
     querystring readline stream url util
 """
 _FUNCTIONS = """
-    ? abs all any ascii bin bool bytearray bytes callable chr dir divmod exit float format hasattr hash help hex id
-    input int isinstance issubclass max min next object oct ord pow print property quit range repr round slice sum super
-    type vars atob btoa clearInterval clearTimeout decodeURIComponent encodeURIComponent isNaN parseFloat parseInt
-    queueMicrotask setImmediate setInterval setTimeout structuredClone io.BytesIO io.StringIO io.TextIOWrapper
-    os.access os.close os.cpu_count os.fdopen os.fstat os.fsync os.getpid os.getuid os.lstat os.read os.readlink os.stat
-    os.umask os.urandom os.write os.platform os.arch os.cpus shutil.which shutil.disk_usage shutil.copyfileobj
-    shutil.ignore_patterns fs.access fs.close fs.exists fs.fstat fs.fsync fs.read fs.readlink fs.watch fs.write
-    Deno.exit Deno.stat logging.debug logging.info logging.warning logging.error logging.getLogger tarfile.TarInfo
+    ? abs all ascii bin bool bytearray bytes callable chr dir divmod exit float format hasattr hash help hex id input
+    int isinstance issubclass object oct ord pow print property quit range repr round slice sum super type vars btoa
+    clearInterval clearTimeout decodeURIComponent encodeURIComponent isNaN parseFloat parseInt queueMicrotask
+    structuredClone io.BytesIO io.StringIO io.TextIOWrapper os.access os.close os.cpu_count os.fdopen os.fstat os.fsync
+    os.getpid os.getuid os.lstat os.read os.readlink os.stat os.umask os.urandom os.write os.platform os.arch os.cpus
+    shutil.which shutil.disk_usage shutil.copyfileobj shutil.ignore_patterns fs.access fs.close fs.exists fs.fstat
+    fs.fsync fs.read fs.readlink fs.watch fs.write Deno.exit Deno.stat logging.debug logging.info logging.warning
+    logging.error logging.getLogger tarfile.TarInfo
 """
 _METHODS = """
-    add_argument at catch charAt close count debug decode digest discard end error fill finally find findall findIndex
-    finditer flush fromisoformat fullmatch group groups hexdigest index indexOf info isoformat lastIndexOf ljust
-    localeCompare log matchAll most_common on once padEnd padStart partition pipe raw_decode reduce reverse
-    rfind rjust rpartition seek setEncoding some every sort strftime sub subn toFixed warn warning writelines
-    writerow writerows zfill
+    add_argument catch charAt close count debug digest discard end error fill finally findall findIndex finditer flush
+    fromisoformat group groups hexdigest index indexOf info is_relative_to isoformat lastIndexOf ljust localeCompare log
+    matchAll most_common on once padEnd padStart pipe raw_decode reduce rfind rjust samefile seek setEncoding strftime
+    sub subn toFixed warn warning writelines writerow writerows zfill
 """
 _HARMLESS_MODULES = frozenset(_MODULES.split())
 _HARMLESS = frozenset([*_FUNCTIONS.split(), *(f".{method}" for method in _METHODS.split())])
@@ -53,6 +35,7 @@ _HARMLESS_NAME = re.compile(r"os\.path\..*|urllib\.parse\..*|importlib\.metadata
 _READER = re.compile(r"(?:safe_|im)?(?:read|load|parse)(?:_\w+|[A-Z]\w*|txt|s)?|getline")
 
 
+@lru_cache(maxsize=1024)
 def is_harmless(name: str) -> bool:
     return name in _HARMLESS or name.partition(".")[0] in _HARMLESS_MODULES or bool(_HARMLESS_NAME.fullmatch(name))
 

@@ -1,6 +1,7 @@
 """Lists of files. They stay unknown, apart from their folder, until a change turns out to depend on one."""
 
 import os
+import re
 from collections.abc import Iterator
 from itertools import islice
 
@@ -9,8 +10,10 @@ from hookd.host.files import Kind
 from hookd.model.effects import HOLE, Action
 from hookd.shell import globs
 from hookd.shell.scripts.library import Call, function
-from hookd.shell.scripts.values import MAX_ITEMS, Some, Value, text, words
+from hookd.shell.scripts.values import MAX_ITEMS, Some, Value, loosely, text, words
 from hookd.shell.values import swept
+
+_WILDCARD = re.compile(rf"[*?\[{{{HOLE}]")
 
 
 def _folder(call: Call, spelled: str) -> str | None:
@@ -26,12 +29,13 @@ def list_folder(call: Call) -> Value:
     spelled = call.path(default=".")
     call.run.read(spelled, Action.LIST)
     gives_names = call.name in ("os.listdir", "fs.readdir") and not call.may("withFileTypes")
-    prefix = "" if gives_names else f"{spelled}/"
+    is_bare = gives_names or (call.name == ".iterdir" and spelled == ".")
+    prefix = "" if is_bare else f"{spelled}/"
     if folder := _folder(call, spelled):
         found = call.run.files.walk(folder, enter=lambda _: call.may("recursive"))
         names = [relative(path, folder) for path, _ in islice(found, MAX_ITEMS)]
         if len(names) < MAX_ITEMS:
-            return [Some(path) for path in _swept(call, [prefix + name for name in names])]
+            return loosely(_swept(call, [prefix + name for name in names]))
     return [Some(prefix + HOLE)]
 
 
@@ -68,6 +72,5 @@ def expand(call: Call) -> Value:
         options.add("dotglob")
     folder = _folder(call, text(call.option("root_dir") or call.option("cwd") or "."))
     if folder is None or HOLE in pattern or "{" in pattern:
-        start = min((index for mark in f"*?[{{{HOLE}" if (index := pattern.find(mark)) >= 0), default=len(pattern))
-        return [Some(pattern[:start] + HOLE)]
-    return [Some(path) for path in _swept(call, globs.expand(pattern, folder, call.run.files, frozenset(options)))]
+        return [Some(_WILDCARD.split(pattern)[0] + HOLE)]
+    return loosely(_swept(call, globs.expand(pattern, folder, call.run.files, frozenset(options))))

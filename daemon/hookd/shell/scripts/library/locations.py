@@ -1,6 +1,7 @@
 """Path arithmetic, the environment, and questions about what is on disk."""
 
 import os
+import re
 from urllib.parse import unquote
 
 from hookd.host.files import Kind
@@ -8,6 +9,8 @@ from hookd.model.effects import HOLE
 from hookd.shell.scripts.library import Call, function
 from hookd.shell.scripts.library.members import base_of, folder_of, split_ending
 from hookd.shell.scripts.values import Value, is_known, text
+
+_VARIABLE = re.compile(r"\$\w+|\$\{\w+\}")
 
 
 def _normal(path: str) -> str:
@@ -18,27 +21,45 @@ def _absolute(call: Call, path: str) -> str:
     return path if path.startswith(HOLE) else _normal(os.path.join(call.run.cwd, path))
 
 
-@function("os.path.join pathlib.Path pathlib.PurePath pathlib.PosixPath pathlib.PurePosixPath .joinpath /")
-def join(call: Call) -> str:
+def _as_pathlib(path: str) -> str:
+    """pathlib drops `./` and spare slashes, which a script's tests can see, but keeps `..`."""
+    parts = [part for part in path.split("/") if part not in ("", ".")]
+    return "/" * path.startswith("/") + "/".join(parts) or "."
+
+
+def _beside(path: str, name: str) -> str:
+    return _as_pathlib(f"{folder_of(path)}/{name}")
+
+
+def _joined(call: Call) -> str:
     return os.path.join("", *map(text, call.arguments)) or "."
 
 
-def _real(call: Call) -> Value:
+@function("pathlib.Path pathlib.PurePath pathlib.PosixPath pathlib.PurePosixPath .joinpath /")
+def join_in_pathlib(call: Call) -> Value:
+    return _as_pathlib(_joined(call))
+
+
+@function("path.join path.normalize os.path.normpath")
+def join_and_normalise(call: Call) -> Value:
+    return _normal("/".join(filter(None, map(text, call.arguments))))
+
+
+@function("os.path.realpath fs.realpath .resolve")
+def real_path(call: Call) -> Value:
     return call.run.path(call.path()) or _absolute(call, call.path())
 
 
-function("path.join path.normalize os.path.normpath")(
-    lambda call: _normal("/".join(filter(None, map(text, call.arguments))))
-)
-function("path.resolve os.path.abspath .absolute")(lambda call: _absolute(call, text(join(call))))
-function("os.path.realpath fs.realpath .resolve")(_real)
+function("os.path.join")(_joined)
+function("path.resolve os.path.abspath .absolute")(lambda call: _absolute(call, _joined(call)))
 function("os.path.dirname path.dirname")(lambda call: folder_of(call.path()))
 function("os.path.basename path.basename")(lambda call: base_of(call.path()).removesuffix(call.text(1, "", "")))
 function("os.path.split")(lambda call: [folder_of(call.path()), base_of(call.path())])
 function("os.path.splitext")(lambda call: split_ending(call.path()))
 function("path.extname")(lambda call: split_ending(call.path())[1])
 function(".with_suffix")(lambda call: text(split_ending(call.path())[0]) + call.text(1))
-function(".with_name")(lambda call: f"{folder_of(call.path())}/{call.text(1)}")
+function(".with_name")(lambda call: _beside(call.path(), call.text(1)))
+function(".with_stem")(lambda call: _beside(call.path(), call.text(1) + text(split_ending(call.path())[1])))
 function("os.getcwd process.cwd Deno.cwd pathlib.Path.cwd")(lambda call: call.run.cwd)
 function("os.homedir pathlib.Path.home")(lambda call: call.process.variable("HOME"))
 function("url.fileURLToPath")(lambda call: call.text(0).removeprefix("file://"))
@@ -64,6 +85,11 @@ def relative(call: Call) -> Value:
 def expand_home(call: Call) -> Value:
     first, slash, rest = call.path().partition("/")
     return text(call.process.variable("HOME")) + slash + rest if first == "~" else call.path()
+
+
+@function("os.path.expandvars")
+def expand_variables(call: Call) -> Value:
+    return _VARIABLE.sub(lambda found: call.process.variable(found[0].strip("${}")) or HOLE, call.path())
 
 
 @function("os.getenv os.environ.get Deno.env.get")

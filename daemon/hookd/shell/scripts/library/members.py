@@ -19,6 +19,7 @@ from hookd.shell.scripts.values import (
     is_exact,
     is_known,
     items,
+    loosely,
     one_of,
     text,
 )
@@ -49,7 +50,14 @@ def split_ending(path: str) -> list[Value]:
 
 
 def _parents(path: str) -> Value:
-    return [path := folder_of(path) for _ in range(MAX_PARENTS)]
+    folders = [folder_of(path)]
+    while len(folders) < MAX_PARENTS:
+        folders.append(folder_of(folders[-1]))
+    return folders
+
+
+def _parts(path: str) -> Value:
+    return [Some(HOLE)] if HOLE in path else [part or "/" for part in os.path.normpath(path).split("/")]
 
 
 _OF_TEXT: dict[str, Callable[[str], Value]] = {
@@ -59,7 +67,7 @@ _OF_TEXT: dict[str, Callable[[str], Value]] = {
     "name": base_of,
     "stem": lambda path: split_ending(base_of(path))[0],
     "suffix": lambda path: split_ending(path)[1],
-    "parts": lambda path: [Some(HOLE)] if HOLE in path else [part or "/" for part in os.path.normpath(path).split("/")],
+    "parts": _parts,
     "path": lambda path: path,
     "pathname": lambda path: path,
 }
@@ -88,7 +96,8 @@ def fetch(process: Process, owner: Value, key: Value, missing: Value = HOLE) -> 
         name = text(key)
         if HOLE in name:
             return one_of(owner.values())
-        return one_of([owner.get(name, missing), *([owner[HOLE]] if HOLE in owner else [])])
+        value = owner.get(name, missing)
+        return one_of([value, owner[HOLE]] if HOLE in owner else [value])
     if isinstance(owner, list):
         return _item(owner, key, missing)
     if isinstance(owner, str) and isinstance(key, str) and key in _OF_TEXT:
@@ -112,26 +121,32 @@ def cut(owner: Value, start: Value, stop: Value) -> Value:
         drops_head = stop is None and (start or 0) >= 0
         if isinstance(owner, list) and is_exact(owner[: start or 0] if drops_head else owner):
             return owner[start:stop]
-    return HOLE if isinstance(owner, str) else [Some(one_of(choices(item))) for item in items(owner)]
+    return HOLE if isinstance(owner, str) else loosely(items(owner))
 
 
 def put(table: dict[str, Value], name: str, value: Value, *, is_sure: bool = True) -> None:
     """All the entries whose names are not known share the name HOLE."""
-    name = HOLE if HOLE in name else name
-    table[name] = value if name not in table or (is_sure and name != HOLE) else one_of([table[name], value])
+    if HOLE in name:
+        name, is_sure = HOLE, False
+    table[name] = value if is_sure or name not in table else one_of([table[name], value])
+
+
+def _store_item(values: list[Value], key: Value, value: Value, *, is_sure: bool) -> None:
+    if key is None:  # names[:] = ...
+        values[:] = items(value if is_sure else OneOf((values, value)))
+    elif is_sure and isinstance(key, int) and 0 <= key < len(values) and is_exact(values):
+        values[key] = value
+    else:
+        values.append(Some(value))
 
 
 def store(process: Process, owner: Value, key: Value, value: Value) -> None:
-    is_sure = not process.evaluator.doubt and not isinstance(owner, OneOf)
+    is_sure = process.evaluator.is_sure and not isinstance(owner, OneOf)
     for each in choices(owner):
         if isinstance(each, dict):
             put(each, text(key), value, is_sure=is_sure)
-        elif isinstance(each, list) and key is None:  # names[:] = ...
-            each[:] = items(value if is_sure else OneOf((each, value)))
-        elif isinstance(each, list) and isinstance(key, int) and is_sure and is_exact(each) and 0 <= key < len(each):
-            each[key] = value
         elif isinstance(each, list):
-            each.append(Some(value))
+            _store_item(each, key, value, is_sure=is_sure)
         elif each in ENVIRONMENTS:
             process.run.state.assign(text(key), text(value))
             process.run.state.exported |= {text(key)}

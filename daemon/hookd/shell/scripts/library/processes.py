@@ -16,7 +16,7 @@ def _arguments(value: Value) -> list[str]:
 def _start(call: Call, arguments: list[str]) -> Value:
     run, given, fed = call.run, call.option("env"), call.option("input")
     environment = {name: text(value) for name, value in given.items()} if isinstance(given, dict) else {}
-    stdin = Stream(text(fed)) if fed is not None else Stream(HOLE) if call.option("stdin") else None
+    stdin = Stream(text(fed)) if fed is not None or call.option("stdin") else None
     folder, output = call.option("cwd"), Stream()
     with run.shell.setting(stdout=output):
         run.execute(arguments, cwd=None if folder is None else text(folder), environment=environment, stdin=stdin)

@@ -8,10 +8,9 @@ from base64 import b64decode
 from collections.abc import Callable
 from typing import Any
 
-import re2
-
 from hookd.model.effects import HOLE
 from hookd.shell import globs
+from hookd.shell.regexes import compile_regex, matchable
 from hookd.shell.scripts.library import Call, function, unknown
 from hookd.shell.scripts.values import (
     MAX_TEXT,
@@ -19,16 +18,16 @@ from hookd.shell.scripts.values import (
     Some,
     Symbol,
     Value,
-    choices,
     is_exact,
     is_known,
     items,
+    plain,
     text,
     truth,
 )
 
-_QUIET = re2.Options()
-_QUIET.log_errors = False
+MAX_NAME_CHARACTERS = 500
+
 _ORDERS: dict[str, Callable[[int, int], bool]] = {
     "<": operator.lt,
     "<=": operator.le,
@@ -52,32 +51,54 @@ def _negated(value: Value) -> Value:
     return HOLE if (decided := truth(value)) is None else not decided
 
 
-function("not")(lambda call: _negated(call.get(0)))
+function("not", takes_functions=True)(lambda call: _negated(call.get(0)))
 function("template")(lambda call: _joined([text(part) for part in call.arguments]))
 function("negative")(lambda call: -number if isinstance(number := call.get(0), int) else HOLE)
 function("str String os.fspath os.fsdecode os.fsencode .toString .decode .encode .as_posix")(lambda call: call.text(0))
 function("shlex.quote")(lambda call: shlex.quote(call.text(0)))
-function("re.compile RegExp")(
-    lambda call: Regex(call.text(0) if len(call.arguments) + len(call.keywords) == 1 else HOLE)
-)
 
 
-@function("+ |")
+@function("re.compile RegExp")
+def compile_pattern(call: Call) -> Value:
+    has_flags = len(call.arguments) + len(call.keywords) != 1
+    return Regex(HOLE if has_flags else call.text(0))
+
+
+@function("+")
 def add(call: Call) -> Value:
     left, right = call.arguments
-    if isinstance(left, list) or isinstance(right, list) or call.name == "|":
-        return [item for side in (left, right) for item in ([side] if isinstance(side, Symbol) else items(side))]
+    if isinstance(left, list) or isinstance(right, list):
+        return items(left) + items(right)
     if isinstance(left, str) or isinstance(right, str):
         return (text(left) + text(right)).replace(HOLE * 2, HOLE)
     return HOLE  # so a counter is unknown from the second round of a loop
 
 
+@function("+=")
+def add_in_place(call: Call) -> Value:
+    """Python extends a list, and all of its names see that."""
+    if not isinstance(call.get(0), list):
+        return add(call)
+    call.apply(Symbol(".extend"), *call.arguments)
+    return call.get(0)
+
+
+@function("|")
+def unite(call: Call) -> Value:
+    """Tables, sets, or flags such as `os.O_WRONLY`."""
+    left, right = call.arguments
+    if isinstance(left, dict) and isinstance(right, dict):
+        return left | right
+    return [item for side in (left, right) for item in ([side] if isinstance(side, Symbol) else items(side))]
+
+
 def _equal(left: Value, right: Value) -> Value:
-    return left == right if is_known(left) and is_known(right) else HOLE
+    is_mixed = {type(left), type(right)} == {int, str}  # JavaScript's `==` converts
+    return left == right if is_known(left) and is_known(right) and not is_mixed else HOLE
 
 
-function("==")(lambda call: _equal(*call.arguments))
-function("!=")(lambda call: _negated(_equal(*call.arguments)))
+function("==", takes_functions=True)(lambda call: _equal(*call.arguments))
+function("!=", takes_functions=True)(lambda call: _negated(_equal(*call.arguments)))
 
 
 @function("< <= > >=")
@@ -90,9 +111,12 @@ def _contains(whole: Value, part: Value) -> Value:
     if not is_known(part):
         return HOLE
     if isinstance(whole, str):
-        return text(part) in whole or (HOLE in whole and HOLE)
-    members = items(whole)
-    return part in members or (not all(map(is_known, members)) and HOLE) if isinstance(whole, list) else HOLE
+        is_there, is_complete = text(part) in whole, HOLE not in whole
+    elif isinstance(whole, list):
+        is_there, is_complete = part in whole, all(map(is_known, whole))
+    else:
+        return HOLE
+    return is_there if is_there or is_complete else HOLE
 
 
 function("in")(lambda call: _contains(call.get(1), call.get(0)))
@@ -109,10 +133,8 @@ def has_affix(call: Call) -> Value:
     return whole.startswith(affixes) if "start" in call.name else whole.endswith(affixes)
 
 
-@function(
-    ".strip .lstrip .rstrip .lower .upper .removeprefix .removesuffix " + " ".join(f".{n}" for n in _PYTHON_NAMES)
-)
-@function(".split .rsplit .splitlines .partition .rpartition")
+@function(".strip .lstrip .rstrip .lower .upper .removeprefix .removesuffix .split .rsplit .splitlines .partition")
+@function(".rpartition .trim .trimEnd .trimStart .toLowerCase .toUpperCase")
 def text_method(call: Call) -> Value:
     whole, *rest = call.arguments
     is_alike = call.process.is_python or len(rest) == (call.name == ".split")
@@ -141,7 +163,7 @@ function(".replaceAll")(replace_text)
 @function(".join")
 def join(call: Call) -> Value:
     separator, parts = (call.text(0), call.get(1)) if call.process.is_python else (call.text(1, "", ","), call.get(0))
-    return _joined([text(choices(part)[0]) if len(choices(part)) == 1 else HOLE for part in items(parts)], separator)
+    return _joined([text(plain(part)) for part in items(parts)], separator)
 
 
 @function("%")
@@ -172,15 +194,29 @@ def search(call: Call) -> Value:
     pattern, subject = call.get(0), call.get(1)
     if call.name == ".match" and isinstance(pattern, str) and not call.process.is_python:
         pattern, subject = subject, pattern
-    source = pattern.pattern if isinstance(pattern, Regex) else text(pattern) if call.name[0] != "." else HOLE
-    if HOLE in source + text(subject) or len(call.arguments) + len(call.keywords) > 2:
+    if not isinstance(pattern, Regex):
+        pattern = Regex(HOLE if call.name.startswith(".") else text(pattern))
+    has_flags = len(call.arguments) + len(call.keywords) > 2
+    if has_flags or HOLE in text(subject) or not (regex := compile_regex(pattern.pattern)):
         return HOLE
     method = call.name.rpartition(".")[2].replace("test", "search") if call.process.is_python else "search"
-    try:
-        found = getattr(re2.compile(source, _QUIET), method)(text(subject))
-    except (re2.error, UnicodeError):
-        return HOLE
+    found = getattr(regex, method)(matchable(text(subject)))
     return found and {"0": found.group()}
+
+
+@function("re.sub")
+def substitute(call: Call) -> Value:
+    """Only for the likes of a file's name: re2 and `re` differ on lines, outside ASCII and on empty matches."""
+    regex, replacement, subject = compile_regex(call.text(0)), call.text(1), call.text(2)
+    given = subject + replacement
+    is_name = len(given) < MAX_NAME_CHARACTERS and given.isascii() and "\n" not in given
+    has_options = len(call.arguments) + len(call.keywords) > 3
+    if not regex or not is_name or has_options or not all(found.group() for found in regex.finditer(subject)):
+        return HOLE
+    try:
+        return regex.sub(replacement, subject)
+    except (IndexError, ValueError, TypeError):  # a faulty reference to a group
+        return HOLE
 
 
 @function("fnmatch.fnmatch fnmatch.fnmatchcase")
