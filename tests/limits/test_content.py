@@ -10,7 +10,7 @@ from tests.support.content import after_write, before_write
     [
         ("a.rb", "# another language\n"),
         ("a.py", "# in a very large file\n" + "x\n" * (256 << 10)),
-        ("a.sh", "fi\n# after a syntax error\n"),
+        ("a.sh", "a=$(fi)\n# after a syntax error\n"),
         ("a.sh", "a=`b # inside backticks\n`\n"),
         ("a.vue", '<a @click="b /* in an attribute */" />'),
         ("a.py", "x = 1  # noqa and then prose\n"),

@@ -20,8 +20,8 @@ def outline(node):
 @given(data=st.data())
 def test_a_tree_does_not_depend_on_what_was_parsed_before(language, data):
     lines = st.lists(st.sampled_from(LINES[language]), max_size=3)
-    head, old, new, tail = (data.draw(lines) for _ in range(4))
-    old, new = ("\n".join(["a"] * 12 + head + middle + tail + [""]) for middle in (old, new))
+    steady = [f"a{number}" for number in range(20)]
+    old, new = ("\n".join(data.draw(lines) + steady + data.draw(lines) + steady + data.draw(lines)) for _ in range(2))
     grammars.latest.clear()
     fresh = outline(grammars.Tree(language, new, UNLIMITED).root)
     grammars.Tree(language, old, UNLIMITED)

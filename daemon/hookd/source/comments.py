@@ -2,15 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from typing import NamedTuple
 
 from hookd.host.budget import Budget
-from hookd.shell.syntax import ParseError
-from hookd.shell.syntax.parser import Parser
 from hookd.source.grammars import GRAMMARS, Tree, first_line
 from hookd.source.languages import Language, language_of
 from hookd.source.markup import Piece, pieces_of
+from hookd.source.shell import shell_comments
 
 LEXING_SECONDS_PER_CHARACTER = 6e-8
 
@@ -29,9 +27,9 @@ _LEXERS = {
     Language.SCSS: re.compile(rf"(?P<comment>{_BLOCK}|{_LINE})|{_CSS_TEXT}", re.DOTALL),
 }
 _HASH = re.compile(b"#")
-_SLASHES = re.compile(rb"/(?=[/*])")
+_SLASHES = re.compile(rb"/(?=\*|/(?!/))")  # of a run of slashes, the last two are sure to be inside a comment
 _COMMENT_NODES = ("comment", "line_comment", "block_comment")
-_OPENERS = re.compile(r"#+|//+!?|/\*+!?|<!--|\*+(?!/)")
+_OPENER = re.compile(r"\A(?:#+|//+!?|/\*+!?|<!--|\*+(?!/))")
 
 
 class Comment(NamedTuple):
@@ -42,33 +40,35 @@ class Comment(NamedTuple):
     def last_line(self) -> int:
         return self.line + self.text.count("\n")
 
+    @property
+    def is_shebang(self) -> bool:
+        return self.line == 1 and self.text.startswith("#!")
+
     def wording(self) -> list[tuple[int, str]]:
         """Each line that says something, without markers and spacing. A comment of markers alone stays as it is."""
-        lines = enumerate(self.text.removesuffix("*/").removesuffix("-->").split("\n"), self.line)
-        said = [(number, words) for number, line in lines if (words := _without_opener(line.strip()))]
+        said = []
+        for number, line in enumerate(self.text.removesuffix("*/").removesuffix("-->").split("\n"), self.line):
+            if words := _OPENER.sub("", line.strip(), count=1).split():
+                said.append((number, " ".join(words)))
         return said or [(self.line, " ".join(self.text.split()))]
 
 
 def comments_in(path: str, text: str, budget: Budget) -> Iterator[Comment]:
     for piece in pieces_of(language_of(path, text), text, budget):
-        yield from (Comment(piece.lines_above + line, comment.rstrip()) for line, comment in _found(piece, budget))
-
-
-def _without_opener(line: str) -> str:
-    opener = _OPENERS.match(line)
-    return " ".join(line[opener.end() if opener else 0 :].split())
+        for line, comment in _found(piece, budget):
+            yield Comment(piece.lines_above + line, comment.rstrip())
 
 
 def _found(piece: Piece, budget: Budget) -> Iterable[tuple[int, str]]:
     language, text, _ = piece
-    if language in _LEXERS:
-        budget.reserve(len(text) * LEXING_SECONDS_PER_CHARACTER)
-        return _numbered(text, (token.span() for token in _LEXERS[language].finditer(text) if token["comment"]))
-    if language in GRAMMARS:
+    if language in GRAMMARS and language not in _LEXERS:
         return _parsed(language, text, budget)
+    if language is Language.HTML:
+        return [(1, text)]
+    budget.reserve(len(text) * LEXING_SECONDS_PER_CHARACTER)
     if language is Language.SHELL:
-        return _numbered(text, _ShellComments.of(text, budget))
-    return [(1, text)]
+        return _numbered(text, shell_comments(text, budget))
+    return _numbered(text, (token.span() for token in _LEXERS[language].finditer(text) if token["comment"]))
 
 
 def _parsed(language: Language, text: str, budget: Budget) -> Iterator[tuple[int, str]]:
@@ -85,28 +85,3 @@ def _numbered(text: str, spans: Iterable[tuple[int, int]]) -> Iterator[tuple[int
         line += text.count("\n", position, start)
         position = start
         yield line, text[start:end]
-
-
-class _ShellComments(Parser):
-    """The parser, noting what it skips."""
-
-    spans: set[tuple[int, int]]
-    budget: Budget
-
-    @classmethod
-    def of(cls, text: str, budget: Budget) -> list[tuple[int, int]]:
-        """Those up to the first syntax error."""
-        parser = cls(text)
-        parser.spans, parser.budget = set(), budget
-        with suppress(ParseError, RecursionError):
-            parser.program()
-        return sorted(parser.spans)
-
-    def peek(self) -> str:
-        start = self.position
-        token = super().peek()
-        if self.outer is None:
-            self.budget.check()
-            if (marker := self.text.find("#", start, self.position)) >= 0:
-                self.spans.add((marker, self.position))
-        return token

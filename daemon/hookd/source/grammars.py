@@ -8,8 +8,8 @@ from importlib import import_module
 from re import Pattern
 from typing import TYPE_CHECKING
 
-from hookd.common.text import unchanged_ends
 from hookd.host.budget import Abandon, Budget
+from hookd.source.edits import changed_stretches
 from hookd.source.languages import Language
 
 if TYPE_CHECKING:
@@ -44,10 +44,10 @@ class Tree:
 
     def __init__(self, language: Language, text: str, budget: Budget) -> None:
         budget.load("tree_sitter", GRAMMARS[language][0])
-        self.source = text.encode(errors="replace")
+        self.source = text.encode(errors="replace").removesuffix(b"\n") + b"\n"
         self._budget = budget
         self._abandoned: Abandon | None = None
-        lines = self.source.split(b"\n")
+        lines = self.source.split(b"\n")[:-1]
         similar = _edited_to(lines, *latest[language]) if language in latest else None
         tree = self._parse(language, similar)
         if similar and tree.root_node.has_error:  # recovery would depend on what was parsed before
@@ -86,16 +86,19 @@ class Tree:
 
 def _edited_to(new: list[bytes], old: list[bytes], tree: tree_sitter.Tree) -> tree_sitter.Tree | None:
     """A copy of the tree that knows which lines have changed, unless most have."""
-    head, tail = unchanged_ends(old[:-1], new[:-1])
-    if head + tail < len(new) // 2 or old[-1] != new[-1]:
+    stretches = changed_stretches(old, new)
+    if stretches is None:
         return None
-    rows = (head, len(old) - 1 - tail, len(new) - 1 - tail)
-    start, old_end, new_end = (
-        sum(map(len, lines[:row])) + row for lines, row in zip((old, old, new), rows, strict=True)
-    )
     edited = tree.copy()
-    edited.edit(start, old_end, new_end, (rows[0], 0), (rows[1], 0), (rows[2], 0))
+    for row, removed, added in stretches:
+        start = _size(new[:row])
+        ends = start + _size(removed), start + _size(added)
+        edited.edit(start, *ends, (row, 0), (row + len(removed), 0), (row + len(added), 0))
     return edited
+
+
+def _size(lines: list[bytes]) -> int:
+    return sum(map(len, lines)) + len(lines)
 
 
 def first_line(node: Node) -> int:

@@ -57,5 +57,6 @@ def language_of(path: str, text: str) -> Language | None:
     _, dot, ending = name_of(path).rpartition(".")
     if dot and ending.lower() in BY_ENDING:
         return BY_ENDING[ending.lower()]
-    words = shebang[1].split() if (shebang := _SHEBANG.match(text)) else ()
-    return next(filter(None, (_BY_INTERPRETER.get(name_of(word).rstrip("0123456789.")) for word in words)), None)
+    shebang = _SHEBANG.match(text)
+    programs = [name_of(word).rstrip("0123456789.") for word in shebang[1].split()] if shebang else []
+    return next((_BY_INTERPRETER[program] for program in programs if program in _BY_INTERPRETER), None)

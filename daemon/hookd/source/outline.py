@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from heapq import nlargest
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -41,8 +42,9 @@ def largest_sections(path: str, text: str, budget: Budget, count: int = 3) -> li
         spans = [(first_line(node), last_line(node)) for node in definitions]
     else:
         spans = list(_by_layout(lines, is_prose=path.endswith((".md", ".mdx"))))
-    spans = sorted((span for span in spans if span[1] - span[0] + 1 >= MIN_LINES), key=lambda span: span[0] - span[1])
-    return [Section(_title(lines[first - 1 : last]), first, last) for first, last in spans[:count]]
+    long_enough = [(first, last) for first, last in spans if last - first + 1 >= MIN_LINES]
+    largest = nlargest(count, long_enough, key=lambda span: span[1] - span[0])
+    return [Section(_title(lines[first - 1 : last]), first, last) for first, last in largest]
 
 
 def _definitions(root: Node, line_count: int) -> list[Node]:

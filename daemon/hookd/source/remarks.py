@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import starmap
 
 from hookd.call.written import Spot
 from hookd.host.budget import Budget
@@ -41,23 +42,21 @@ def remarks_in(path: str, text: str, budget: Budget, allowed: tuple[str, ...] = 
     """A spot for each line of a comment. `allowed` lists more beginnings that pass, with or without the marker."""
     comments, lines = list(comments_in(path, text, budget)), text.split("\n")
     header_end = _header_end(comments, text)
+    for_tools = _metadata_lines(text)
     for block in _blocks(comments, lines):
-        budget.check()
-        whole = "\n".join(comment.text for comment in block)
-        if (block[0].line <= header_end and _LICENCE.search(whole)) or _is_for_a_tool(path, block, whole, lines):
+        is_licence = block[0].line <= header_end and _LICENCE.search("\n".join(comment.text for comment in block))
+        if is_licence or (path.endswith(".go") and _is_for_go(block, lines)):
             continue
-        metadata = _metadata_lines(whole, block[0].line)
         for comment in block:
             budget.check()
             wording = comment.wording()
-            if not (comment.line in metadata or _passes(comment, wording[0][1], allowed)):
-                yield from (Spot(number, words) for number, words in wording)
+            if not (comment.line in for_tools or _passes(comment, wording[0][1], allowed)):
+                yield from starmap(Spot, wording)
 
 
 def _passes(comment: Comment, opening: str, allowed: tuple[str, ...]) -> bool:
-    if comment.line == 1 and comment.text.startswith("#!"):
-        return True
-    return bool(_DIRECTIVE.match(opening)) or opening.startswith(allowed) or comment.text.startswith(allowed)
+    is_allowed = opening.startswith(allowed) or comment.text.startswith(allowed)
+    return is_allowed or comment.is_shebang or bool(_DIRECTIVE.match(opening))
 
 
 def _blocks(comments: list[Comment], lines: list[str]) -> list[list[Comment]]:
@@ -74,9 +73,10 @@ def _blocks(comments: list[Comment], lines: list[str]) -> list[list[Comment]]:
 
 def _header_end(comments: list[Comment], text: str) -> int:
     """The line of the last comment that comes before any code."""
-    line, position = 0, len(text.partition("\n")[0]) if text.startswith("#!") else 0
+    line = 0
+    position = len(text.partition("\n")[0]) if text.startswith("#!") else 0  # not every grammar calls that a comment
     for comment in comments:
-        if position and comment.line == 1 and comment.text.startswith("#!"):
+        if comment.is_shebang:
             line = 1
             continue
         while not text.startswith(comment.text, position):
@@ -87,15 +87,16 @@ def _header_end(comments: list[Comment], text: str) -> int:
     return line
 
 
-def _is_for_a_tool(path: str, block: list[Comment], whole: str, lines: list[str]) -> bool:
+def _is_for_go(block: list[Comment], lines: list[str]) -> bool:
     """Go compiles the C above `import "C"`, and tests an example against its `Output:`."""
     following = lines[block[-1].last_line : block[-1].last_line + 1]
-    return path.endswith(".go") and (following == ['import "C"'] or bool(_GO_OUTPUT.match(whole)))
+    return following == ['import "C"'] or bool(_GO_OUTPUT.match(block[0].text))
 
 
-def _metadata_lines(whole: str, first_line: int) -> range:
+def _metadata_lines(text: str) -> range:
     """Those of a Python script's inline metadata (PEP 723)."""
-    if not (found := _SCRIPT_METADATA.search(whole)):
+    found = _SCRIPT_METADATA.search(text) if "# /// " in text else None
+    if not found:
         return range(0)
-    start = first_line + whole.count("\n", 0, found.start())
+    start = text.count("\n", 0, found.start()) + 1
     return range(start, start + found[0].count("\n") + 1)

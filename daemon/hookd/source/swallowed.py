@@ -45,10 +45,13 @@ def swallowed_errors(path: str, text: str, budget: Budget, *, commented_too: boo
 
 def _has_comment(node: Node) -> bool:
     """Inside it, or after it on its last line."""
+    pending = [node]
     after = node.next_named_sibling or (node.parent and node.parent.next_named_sibling)
-    pending = [node, *([after] if after and after.is_extra and first_line(after) == last_line(node) else [])]
+    if after and after.is_extra and first_line(after) == last_line(node):
+        return True
     while pending:
-        if (inner := pending.pop()).is_extra:
+        inner = pending.pop()
+        if inner.is_extra:
             return True
         pending += inner.named_children
     return False
@@ -90,6 +93,11 @@ def _does_nothing(handler: Node, tree: Tree) -> bool:
 
 
 def _go(tree: Tree) -> Found:
+    yield from _go_discarded(tree)
+    yield from _go_empty_checks(tree)
+
+
+def _go_discarded(tree: Tree) -> Found:
     without_error = set(_go_functions_without_error(tree))
     for blank in tree.nodes_at(_GO_BLANK):
         statement = blank.parent and blank.parent.parent
@@ -102,6 +110,9 @@ def _go(tree: Tree) -> Found:
                 yield statement, f"_ = {tree.text(values[-1])}"
             elif function and not _GO_WITHOUT_ERROR.search(function) and function.split(".")[-1] not in without_error:
                 yield statement, f"_ = {function}()"
+
+
+def _go_empty_checks(tree: Tree) -> Found:
     for test in tree.nodes_at(_GO_CHECK):
         branch, name = test.parent, tree.text(test.child_by_field_name("left"))
         if branch and _GO_ERROR.fullmatch(name) and _is_empty(branch.child_by_field_name("consequence")):
