@@ -2,7 +2,7 @@ import pytest
 from msgspec.structs import asdict
 
 from hookd.host.git import Git
-from hookd.host.losses import NEW_COMMIT, default_branches, history_of, loss_of, unsaved_below
+from hookd.host.losses import NEW_COMMIT, default_branches, history_of, loss_of, unsaved_in
 from hookd.model.effects import Discard, GitStep
 from tests.support.lab import UNSAVED_WORK
 
@@ -169,16 +169,10 @@ def test_unsaved_files_cost_one_status(lab, monkeypatch):
     lab.bash(UNSAVED_WORK)
     host, asked, run = lab.host(), [], Git._run
     monkeypatch.setattr(Git, "_run", lambda git, folder, name, rest: asked.append(name) or run(git, folder, name, rest))
-    expected = {
-        "src": "modified src/app.py; untracked src/new.py",
-        "docs": "",
-        "build/out.js": "ignored build/out.js",
-        "build/missing": "",
-    }
-    assert {name: describe(lab, unsaved_below(host, f"{lab.project}/{name}")) for name in expected} == expected
-    assert asked.count("status") == 1
+    assert describe(lab, unsaved_in(host, str(lab.project))) == f"modified src/app.py; {UNTRACKED}; {IGNORED}"
     steps = [effect.step for effect in lab.effects("git stash -u") if isinstance(effect, GitStep)]
-    assert describe(lab, unsaved_below(host, f"{lab.project}/src", steps)) == ""
+    assert describe(lab, unsaved_in(host, str(lab.project), steps)) == IGNORED
+    assert asked.count("status") == 1
 
 
 def test_history_that_only_the_git_folder_holds(lab):

@@ -7,7 +7,7 @@ import pytest
 
 from hookd.host import git as host_git
 from hookd.host.git import Git
-from hookd.host.losses import default_branches, history_of, loss_of, unsaved_below
+from hookd.host.losses import default_branches, history_of, loss_of, unsaved_in
 from hookd.host.trees import changed_paths
 from hookd.model.effects import Discard, TreeChange
 from tests.support.lab import UNSAVED_WORK
@@ -78,7 +78,7 @@ def ask_everything(lab, commands):
             elif isinstance(effect, Discard):
                 loss_of(host, effect)
                 default_branches(host, effect)
-    return unsaved_below(host, str(lab.project)), history_of(host, str(lab.project))
+    return unsaved_in(host, str(lab.project)), history_of(host, str(lab.project))
 
 
 def everything_in(folder):

@@ -72,20 +72,25 @@ def merged_into(host: Host, worktree: str) -> str | None:
     """The default branch that holds all of a worktree's work. One in which nothing was committed has no work."""
     repository = Repository.at(host, worktree)
     with suppress(CannotTell):
-        refs, branch = repository.refs(), repository.branch()
-        remote = refs.get("refs/remotes/origin/HEAD", "")
-        named = (remote.replace("refs/remotes/origin/", BRANCHES), remote) if remote else _USUAL_TRUNKS
-        trunks, own = [ref for ref in named if ref in refs], BRANCHES + branch if branch else "HEAD"
-        history = repository.names("log", "--walk-reflogs", "--format=%gs", revisions=[own])
-        if own not in trunks and any(step.startswith(_MAKES_A_COMMIT) for step in history):
+        trunks, branch = _trunks(repository), repository.branch()
+        own = BRANCHES + branch if branch else "HEAD"
+        if own not in trunks and any(step.startswith(_MAKES_A_COMMIT) for _, step in repository.reflog(own)):
             return next((trunk.split("/", 2)[2] for trunk in trunks if _holds_head(repository, trunk)), None)
     return None
 
 
+def _trunks(repository: Repository) -> list[str]:
+    """The refs of the default branch, the local one first."""
+    refs = repository.refs()
+    remote = refs.get("refs/remotes/origin/HEAD")
+    candidates = (remote.replace("refs/remotes/origin/", BRANCHES), remote) if remote else _USUAL_TRUNKS
+    return [ref for ref in candidates if ref in refs]
+
+
 def _holds_head(repository: Repository, trunk: str) -> bool:
     """After a squash or a rebase the commits differ, but the files that they changed do not."""
-    base = repository.ask("merge-base", revisions=[trunk, "HEAD"]).strip()
+    base = repository.merge_base(trunk, "HEAD")
     if base == repository.resolve("HEAD"):
         return True
-    changed = repository.differences([base, "HEAD"], (), "--no-renames")
-    return bool(changed) and changed.keys().isdisjoint(repository.differences(["HEAD", trunk], (), "--no-renames"))
+    changed = repository.changes([base, "HEAD"])
+    return bool(changed) and changed.keys().isdisjoint(repository.changes(["HEAD", trunk]))

@@ -6,7 +6,6 @@ from fnmatch import fnmatchcase
 from msgspec import Struct
 from msgspec.structs import astuple, replace
 
-from hookd.common.paths import is_within, upwards
 from hookd.host import Host
 from hookd.host.repository import BRANCHES, CannotTell, Repository
 from hookd.host.work import Work
@@ -48,25 +47,9 @@ def loss_of(host: Host, discard: Discard) -> Loss | None:
     return _or_none(lambda: _LOSSES[discard.what](Work(repository, discard.earlier), discard))
 
 
-def unsaved_below(host: Host, path: str, earlier: Sequence[Step] = ()) -> Loss | None:
-    """The unsaved and ignored files at or below a path, by one `git status` a checkout. None outside git too.
-
-    `earlier` holds the steps of the `GitStep` effects that come before the path is touched.
-    """
-    checkout = host.checkout_of(path)
-    if checkout is None:
-        return None
-
-    def below() -> Loss:
-        work = Work(Repository.at(host, checkout), earlier)
-        for group in (work.conflicted, work.modified, work.staged, work.untracked, work.ignored):
-            is_inside = not group.isdisjoint(upwards(path)) and host.files.exists(path)
-            kept = {path} if is_inside else {other for other in group if is_within(other, path)}
-            group.clear()
-            group.update(kept)
-        return _all_files(work)
-
-    return _or_none(below)
+def unsaved_in(host: Host, checkout: str, earlier: Sequence[Step] = ()) -> Loss | None:
+    """A checkout's unsaved and ignored files, after the steps of the `GitStep` effects so far."""
+    return _or_none(lambda: _all_files(Work(Repository.at(host, checkout), earlier)))
 
 
 def history_of(host: Host, checkout: str) -> Loss | None:
@@ -99,34 +82,41 @@ def _or_none(work_out: Callable[[], Loss]) -> Loss | None:
         return None
 
 
-def _files(*groups: set[str]) -> Loss:
+def _files(**groups: set[str]) -> Loss:
+    """Given in the order of the fields."""
     seen: set[str] = set()
-    fields = []
-    for group in groups:
-        fields.append(tuple(sorted(group - seen)))
+    fields = {}
+    for field, group in groups.items():
+        fields[field] = tuple(sorted(group - seen))
         seen |= group
-    return Loss(*fields)
+    return Loss(**fields)
 
 
 def _all_files(work: Work) -> Loss:
-    return _files(work.conflicted, work.modified, work.staged, work.untracked, work.ignored)
+    return _files(
+        conflicted=work.conflicted,
+        modified=work.modified,
+        staged=work.staged,
+        untracked=work.untracked,
+        ignored=work.ignored,
+    )
 
 
 def _changes(work: Work, discard: Discard) -> Loss:
-    repository, place, selection = work.repository, discard.place, discard.selection
-    staged = set() if discard.what is Discarded.UNSTAGED else work.staged
-    groups = [work.conflicted, work.modified, staged, set()]
-    if discard.revision and (source := repository.object_id(discard.revision)):
-        names = repository.names("ls-tree", "-r", "--name-only", "--full-tree", paths=[source])
-        replacements = set(repository.absolute(names))
-        groups[-1] = work.untracked & replacements
+    groups = {"conflicted": work.conflicted, "modified": work.modified}
+    if discard.what is not Discarded.UNSTAGED:
+        groups["staged"] = work.staged
+    if discard.revision and (source := work.repository.object_id(discard.revision)):
+        replacements = work.repository.files_in(source)
+        groups["untracked"] = work.untracked & replacements
         if discard.what is Discarded.OVERLAID:
-            groups = [group & replacements for group in groups]
-    return _files(*(work.chosen(group, place, selection) for group in groups))
+            groups = {field: group & replacements for field, group in groups.items()}
+    return _files(**{field: work.chosen(group, discard.place, discard.selection) for field, group in groups.items()})
 
 
 def _untracked(work: Work, discard: Discard) -> Loss:
-    return _files(set(), set(), set(), *work.strays(discard.place, discard.selection))
+    untracked, ignored = work.strays(discard.place, discard.selection)
+    return _files(untracked=untracked, ignored=ignored)
 
 
 def _worktree(work: Work, discard: Discard) -> Loss:
@@ -155,8 +145,7 @@ def _branches(work: Work, discard: Discard) -> Loss:
         return Loss()
     gone = {f"{BRANCHES}{name}" for name in names | work.dropped_branches}
     holders = {id_ for ref, id_ in refs.items() if ref not in gone and ref != "refs/stash" and "/" not in id_}
-    for revision in work.held:
-        holders.update(filter(None, [repository.object_id(revision)]))
+    holders.update(filter(None, map(repository.object_id, work.held)))
     if discard.revision is not None:
         holders.add(repository.resolve(discard.revision))
     return Loss(commits=_commits(repository, [*tips, "--not", *sorted(holders)]))
@@ -164,7 +153,8 @@ def _branches(work: Work, discard: Discard) -> Loss:
 
 def _reflog(work: Work, _discard: Discard) -> Loss:
     """Stashes are entries of a reflog. So are the commits that a reset, a rebase or an amend left behind."""
-    commits = _commits(work.repository, ["--reflog", "--not", "--all", *_stash_ids(work)])
+    stashed = [stash.commit for stash in work.stashes if stash.commit]
+    commits = _commits(work.repository, ["--reflog", "--not", "--all", *stashed])
     return Loss(stashes=tuple(stash.title for stash in work.stashes), commits=commits)
 
 
@@ -173,10 +163,6 @@ def _unreachable(work: Work, _discard: Discard) -> Loss:
     report = work.repository.ask("fsck", "--connectivity-only", "--dangling", "--no-progress").split("\n")
     tips = [line.rpartition(" ")[2] for line in report if line.startswith("dangling commit ")]
     return Loss(commits=_commits(work.repository, ["--no-walk", *tips[:MAX_COMMITS]]) if tips else ())
-
-
-def _stash_ids(work: Work) -> list[str]:
-    return [stash.commit for stash in work.stashes if stash.commit]
 
 
 def _commits(repository: Repository, walk: Iterable[str]) -> tuple[str, ...]:

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Sequence
 
 from hookd.common.paths import child
 from hookd.host import Host
-from hookd.model.effects import HOLE, GitPlace
+from hookd.model.effects import HOLE, Action, GitPlace
 
 BRANCHES = "refs/heads/"
+PARSE_SECONDS_PER_CHARACTER = 5e-8
 
 
 class CannotTell(Exception):
@@ -31,14 +32,15 @@ class Repository:
 
     def ask(self, command: str, *options: str, revisions: Sequence[str] = (), paths: Sequence[str] = ()) -> str:
         """A command's own words may only be `revisions` and `paths`, which git cannot take for options."""
-        words = [*(["--end-of-options", *revisions] if revisions else []), *(["--", *paths] if paths else [])]
+        words = ["--end-of-options", *revisions] if revisions else []
+        words += ["--", *paths] if paths else []
         is_unknown = any(HOLE in word for word in (self.place.folder, *words))
         if is_unknown or self.is_new or any(revision.startswith("-") for revision in revisions):
             raise CannotTell
         answer = self._git.ask(self.place.folder, command, *options, *words)
         if answer is None:
             raise CannotTell
-        self.host.budget.reserve(len(answer) * 5e-8)
+        self.host.budget.reserve(len(answer) * PARSE_SECONDS_PER_CHARACTER)
         return answer
 
     def names(self, command: str, *options: str, revisions: Sequence[str] = (), paths: Sequence[str] = ()) -> list[str]:
@@ -74,8 +76,24 @@ class Repository:
 
     def branch(self) -> str | None:
         """The one that is checked out."""
-        status = self.ask("branch", "--show-current")
-        return status.strip() or None
+        return self.ask("branch", "--show-current").strip() or None
+
+    def merge_base(self, one: str, other: str) -> str:
+        return self.ask("merge-base", revisions=[one, other]).strip()
+
+    def files_in(self, revision: str) -> set[str]:
+        return set(self.absolute(self.names("ls-tree", "-r", "--name-only", "--full-tree", paths=[revision])))
+
+    def reflog(self, ref: str) -> list[tuple[str, str]]:
+        """Each commit with what led to it, newest first."""
+        entries = self.names("log", "--walk-reflogs", "--format=%H %gs", revisions=[ref])
+        return [entry.partition(" ")[::2] for entry in entries]
+
+    def changes(self, revisions: Sequence[str], pathspecs: Sequence[str] = ()) -> dict[str, Action]:
+        """What happens to each file on the way from one revision to another. With fewer, it starts from the disk."""
+        letters = self.differences(revisions, pathspecs, "--no-renames", *(["-R"] if len(revisions) < 2 else []))
+        actions = (Action.DELETE if letter == "D" else Action.OVERWRITE for letter in letters.values())
+        return dict(zip(self.absolute(letters), actions, strict=True))
 
     def differences(self, revisions: Sequence[str], pathspecs: Sequence[str] = (), *options: str) -> dict[str, str]:
         """The status letter of each file in a diff, by its name from the top of the checkout."""
@@ -86,6 +104,9 @@ class Repository:
             if field.startswith(":"):
                 letter, name = field.rpartition(" ")[2][0], next(fields)
                 letters[next(fields) if letter in "RC" else name] = letter
-            else:
-                differing.append(field.split("\t", 2)[2] or (next(fields), next(fields))[1])
+            elif name := field.split("\t", 2)[2]:
+                differing.append(name)
+            else:  # the two names of a rename or a copy follow
+                next(fields)
+                differing.append(next(fields))
         return {name: letters[name] for name in differing}

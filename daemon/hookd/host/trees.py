@@ -25,14 +25,11 @@ def _changes(repository: Repository, change: TreeChange) -> dict[str, Action]:
         raise CannotTell
 
     def differences(*sides: str) -> dict[str, Action]:
-        """What happens to the files on the way from the first side to the second, or else to the first."""
-        letters = repository.differences(sides, selection.pathspecs, "--no-renames", *["-R"] * (len(sides) < 2))
-        actions = (Action.DELETE if letter == "D" else Action.OVERWRITE for letter in letters.values())
-        return dict(zip(repository.absolute(letters), actions, strict=True))
+        return repository.changes(sides, selection.pathspecs)
 
     def since_fork(base: str, tip: str) -> dict[str, Action]:
-        ids = [repository.resolve(base), repository.resolve(tip)]
-        return differences(repository.ask("merge-base", revisions=ids).strip(), ids[1])
+        base, tip = repository.resolve(base), repository.resolve(tip)
+        return differences(repository.merge_base(base, tip), tip)
 
     match change.operation:
         case TreeOperation.SWITCH:

@@ -52,8 +52,7 @@ class Work:
     def stashes(self) -> list[Stash]:
         if "refs/stash" not in self.repository.refs():
             return []
-        entries = self.repository.names("log", "--walk-reflogs", "--format=%H %gs", revisions=["refs/stash"])
-        return [Stash(entry.partition(" ")[2], entry.partition(" ")[0]) for entry in entries]
+        return [Stash(title, commit) for commit, title in self.repository.reflog("refs/stash")]
 
     def stash_at(self, name: str) -> Stash | None:
         number = name.removeprefix("refs/").removeprefix("stash").removeprefix("@{").removesuffix("}") or "0"
@@ -65,10 +64,9 @@ class Work:
         """The tracked and the untracked ones."""
         if stash.commit is None:
             return stash.tracked, stash.untracked
-        repository, extra = self.repository, self.repository.object_id(f"{stash.commit}^3")
-        tracked = repository.differences([f"{stash.commit}^", stash.commit], (), "--no-renames")
-        untracked = repository.names("ls-tree", "-r", "--name-only", "--full-tree", paths=[extra]) if extra else []
-        return set(repository.absolute(tracked)), set(repository.absolute(untracked))
+        tracked = self.repository.changes([f"{stash.commit}^", stash.commit])
+        untracked = self.repository.object_id(f"{stash.commit}^3")
+        return set(tracked), self.repository.files_in(untracked) if untracked else set()
 
     def chosen(self, paths: Iterable[str], place: GitPlace, selection: Selection) -> set[str]:
         """Those of `paths` that the pathspecs match."""
@@ -88,9 +86,11 @@ class Work:
             found = repository.files(selection.pathspecs, "--others", "--ignored", "--exclude-standard")
             ignored = {path for path in found if not self.ignored.isdisjoint(upwards(path))}
         excluded = _rules(selection.excludes, place.checkout, files.is_folder)
+        # Folders that hold no tracked file, where the selection stays out of those.
         loose = set() if selection.folders else set(filter(files.is_folder, repository.files((), "-o", "--directory")))
+        mixed = {folder for path in self.untracked for folder in upwards(path)} if loose else set()
 
-        def is_taken(path: str, is_ignored: bool) -> bool:
+        def is_taken(path: str, *, is_ignored: bool) -> bool:
             files.budget.check()
             verdict = excluded(path)
             if selection.untracked and selection.ignored:
@@ -104,10 +104,9 @@ class Work:
             # `clean -X` still looks for ignored files in a folder that holds other untracked ones.
             return not inside or (not selection.untracked and not files.is_folder(path) and inside <= mixed)
 
-        mixed = {folder for path in self.untracked for folder in upwards(path)} if loose else set()
         return (
-            {path for path in untracked if is_taken(path, False) and is_reached(path)},
-            {path for path in ignored if is_taken(path, True) and is_reached(path)},
+            {path for path in untracked if is_taken(path, is_ignored=False) and is_reached(path)},
+            {path for path in ignored if is_taken(path, is_ignored=True) and is_reached(path)},
         )
 
     def _read_status(self) -> None:
@@ -120,13 +119,13 @@ class Work:
             elif state in ("??", "!!"):
                 (self.untracked if state == "??" else self.ignored).add(path)
             else:
-                for group, applies in (
-                    (self.staged, state[0] in "MAT"),
-                    (self.modified, state[1] in "MAT"),
-                    (self.added, "A" in state),
-                ):
-                    if applies:
-                        group.add(path)
+                in_index, on_disk = state[0], state[1]
+                if in_index in "MAT":
+                    self.staged.add(path)
+                if on_disk in "MAT":
+                    self.modified.add(path)
+                if "A" in state:
+                    self.added.add(path)
 
     def _replay(self, step: Step) -> None:
         self.repository.host.budget.check()

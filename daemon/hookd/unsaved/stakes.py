@@ -119,10 +119,8 @@ class Appraisal:
     def _of_path(self, effect: FileEffect, target: str) -> Stake:
         in_core = self._survey.repository_broken_by(target) is not None
         is_named = not (effect.sweep or effect.subtree or in_core)
-        is_edit = self._is_edit(effect, target) and not (in_core and not target.endswith("/config"))
-        status = self._host.files.status(target)
-        is_small = status is not None and status.st_size <= SMALL_FILE_BYTES and not self._host.files.is_folder(target)
-        if is_named and is_small and not self._survey.looks_built(target, is_ignored=True):
+        is_edit = self._is_edit(effect, target) and (not in_core or target.endswith("/config"))
+        if is_named and self._is_small(target) and not self._survey.looks_built(target, is_ignored=True):
             found = Found([target])
         else:
             found = self._survey.below(target, self._steps)
@@ -137,9 +135,10 @@ class Appraisal:
 
     def _of_unknown(self, effect: Unknown, target: str) -> Iterator[Stake]:
         """With no known folder, the project's unsaved files get copies, but nothing says that they are meant."""
-        host, is_delete, is_anywhere = self._host, effect.action is Action.DELETE, target.startswith(HOLE)
+        host, is_anywhere = self._host, target.startswith(HOLE)
+        empties_folder = effect.action is Action.DELETE and not is_anywhere
         folder = host.project_of(host.cwd) if is_anywhere else parent(target.partition(HOLE)[0])
-        is_bounded = host.checkout_of(folder) or (is_delete and not is_anywhere)
+        is_bounded = empties_folder or host.checkout_of(folder)
         if not is_bounded or self._territory.is_vital(folder) or self._is_worthless(f"{folder}/{HOLE}"):
             return
         if effect.program.startswith("git ") or (is_anywhere and effect.action is Action.OVERWRITE):
@@ -148,7 +147,7 @@ class Appraisal:
         patterns = (pattern, f"{pattern}/*") if effect.subtree else (pattern,)
         found = self._survey.below(folder, self._steps)
         files = [file for file in found.files if any(fnmatchcase(file, pattern) for pattern in patterns)]
-        lost = [file for file in files if not self._was_created(file)] if is_delete and not is_anywhere else []
+        lost = [file for file in files if not self._was_created(file)] if empties_folder else []
         yield Stake(effect, folder, files, lost)
 
     def _of_discard(self, effect: Discard) -> Iterator[Stake]:
@@ -173,6 +172,10 @@ class Appraisal:
         history = (*loss.commits, *found.commits), (*loss.stashes, *found.stashes)
         yield Stake(effect, checkout, [*found.files, *loss.conflicted], lost, *history, is_certain=found.is_certain)
 
+    def _is_small(self, path: str) -> bool:
+        status = self._host.files.status(path)
+        return status is not None and status.st_size <= SMALL_FILE_BYTES and not self._host.files.is_folder(path)
+
     def _is_worthless(self, path: str) -> bool:
         return path.startswith(_KERNEL_FOLDERS) or self._territory.is_disposable(path)
 
@@ -189,8 +192,9 @@ class Appraisal:
         return effect.action is Action.EDIT
 
     def _has_left(self, file: str, folder: str) -> bool:
-        moved = (above for above in upwards(file) if above in self._vacated)
-        return bool(self._vacated) and any(above != folder and is_within(above, folder) for above in moved)
+        """Whether an earlier step moved the file out of the folder."""
+        vacated = self._vacated.intersection(upwards(file)) if self._vacated else ()
+        return any(above != folder and is_within(above, folder) for above in vacated)
 
     def _has_backup(self, file: str) -> bool:
         """Whether the command has made a copy of its own, and leaves that alone."""

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
-from hookd.common.paths import child, is_within, relative, upwards
+from hookd.common.paths import child, is_within, name_of, relative, upwards
 from hookd.host import Host
 from hookd.host.copies import MAX_CALL_FILES
 from hookd.host.files import Kind
-from hookd.host.losses import Loss, history_of, unsaved_below
+from hookd.host.losses import Loss, history_of, unsaved_in
 from hookd.model.effects import Step
 from hookd.unsaved.build_output import is_compiled, looks_built
 from hookd.unsaved.territory import Territory
@@ -100,7 +100,7 @@ class Survey:
 
     def _add_listed(self, path: str, earlier: Sequence[Step], found: Found, *, is_ignored: bool) -> None:
         if self._host.files.exists(child(path, ".git")):
-            if not (is_ignored and looks_built(path.rpartition("/")[2], is_ignored=True)):
+            if not (is_ignored and looks_built(name_of(path), is_ignored=True)):
                 self._add(path, earlier, found)
         elif is_ignored or self._host.files.is_folder(path):
             self._add_loose(path, earlier, found, is_ignored=is_ignored)
@@ -129,7 +129,7 @@ class Survey:
     def _status(self, checkout: str, earlier: Sequence[Step]) -> _Status | None:
         key = checkout, len(earlier)
         if key not in self._statuses:
-            loss = unsaved_below(self._host, checkout, earlier)
+            loss = unsaved_in(self._host, checkout, earlier)
             self._statuses[key] = None if loss is None else _Status(loss)
         return self._statuses[key]
 

@@ -49,7 +49,8 @@ class Territory:
 
     def is_disposable(self, path: str) -> bool:
         """Below a temp folder, and neither in nor around a project that lives there."""
-        for folder in [own[0]] if (own := _MACOS_TEMP.match(path)) else self.temp_folders:
+        on_macos = _MACOS_TEMP.match(path)
+        for folder in [on_macos[0]] if on_macos else self.temp_folders:
             if path != folder and is_within(path, folder):
                 residents = (project for project in self.projects if is_within(project, folder))
                 return not any(is_within(path, project) or is_within(project, path) for project in residents)
@@ -66,7 +67,8 @@ class Territory:
         for effect in filter(_takes_whole, effects):
             if isinstance(effect, Unknown):
                 folder, _, name = (effect.target or "").rpartition("/")
-                if effect.subtree and name == HOLE != effect.target and self._has_vital_contents(folder or "/"):
+                is_any_entry = name == HOLE and effect.target != HOLE
+                if effect.subtree and is_any_entry and self._has_vital_contents(folder or "/"):
                     found.append((effect, folder or "/"))
                 continue
             if self.is_vital(effect.path) and (effect.subtree or effect.action is not Action.CHANGE_MODE):
