@@ -27,7 +27,8 @@ _TOKEN = re.compile(rb"[A-Za-z]?[a-z]?[aeiou][a-z]{0,3}|\S")
 def brief(call: Call, settings: Settings) -> Iterator[Context]:
     rules = sorted(call.plan.refusing(call.host), key=lambda rule: rule.policy.name != "frozen")
     if rules and call.applies_here:
-        yield Context(next(filter(_fits, _drafts(list(dict.fromkeys(_entry(rule, call) for rule in rules))))))
+        entries = list(dict.fromkeys(_entry(rule, call) for rule in rules))
+        yield Context(next(draft for draft in _drafts(entries) if _fits(draft)))
 
 
 def _entry(rule: Rule, call: Call) -> tuple[str, str]:
@@ -40,19 +41,20 @@ def _entry(rule: Rule, call: Call) -> tuple[str, str]:
 
 def _drafts(entries: list[tuple[str, str]]) -> Iterator[str]:
     """Ever shorter. The first entry keeps the most words, and names go last."""
-
-    def sentence(name: str, words: str, width: int) -> str:
-        if len(words) > width:
-            words = shorten(words, width).rpartition(" ")[0]
-            return f"{name}: {words} …" if words else f"{name}."
-        return f"{name}: {words}." if words else f"{name}."
-
+    first, *others = entries
     for width in range(MAX_CHARACTERS, 0, -10):
-        widths = (width if position else width * 4 for position in range(len(entries)))
-        yield " ".join([OPENING, *(sentence(*entry, width) for entry, width in zip(entries, widths, strict=True))])
+        yield " ".join([OPENING, _sentence(*first, width * 4), *(_sentence(*entry, width) for entry in others)])
     names = list(dict.fromkeys(name for name, _ in entries))
-    for kept in range(len(names), -1, -1):
-        yield f"{OPENING} " + ", ".join(names[:kept] + ["…"] * (kept < len(names)))
+    yield f"{OPENING} {', '.join(names)}"
+    for kept in reversed(range(len(names))):
+        yield f"{OPENING} {', '.join([*names[:kept], '…'])}"
+
+
+def _sentence(name: str, words: str, width: int) -> str:
+    ending = "."
+    if len(words) > width:
+        words, ending = shorten(words, width).rpartition(" ")[0], " …"
+    return f"{name}: {words}{ending}" if words else f"{name}."
 
 
 def _fits(text: str) -> bool:

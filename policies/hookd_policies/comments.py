@@ -56,8 +56,12 @@ def comments_afterwards(call: Call, settings: Settings) -> Iterator[Finding]:
 def _new_comments(
     files: Iterable[WrittenFile], call: Call, settings: Settings, verb: str, remedy: str
 ) -> Iterator[Finding]:
-    find = partial(remarks_in, budget=call.host.budget, allowed=settings.allow)
-    if found := {file.path: spots for file in files if (spots := file.added(partial(find, file.path), quotes=True))}:
+    found = {}
+    for file in files:
+        find = partial(remarks_in, file.path, budget=call.host.budget, allowed=settings.allow)
+        if spots := file.added(find, quotes=True):
+            found[file.path] = spots
+    if found:
         path, *others = found
         problem = f'this call {verb} a comment ("{shorten(found[path][0].text, 40)}") at {show_lines(call, found)}'
         yield Finding(path, problem, remedy, also=tuple(others))

@@ -34,7 +34,8 @@ class Settings(PathSettings, frozen=True):
 def em_dash(call: Call, settings: Settings) -> Iterator[Finding]:
     files = list(call.written_files())
     for character in settings.characters:
-        if found := {file.path: spots for file in files if (spots := _added(character, file, call))}:
+        found = {file.path: spots for file in files if (spots := _added(character, file, call))}
+        if found:
             path, *others = found
             name = "an em dash" if character == EM_DASH else f'"{shorten(character, 20)}"'
             remedy = "Use a comma, a colon, brackets or two sentences." if character == EM_DASH else "Write it without."

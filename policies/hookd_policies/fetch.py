@@ -43,15 +43,16 @@ class Settings(CommonSettings, frozen=True):
 @policy("fetch")
 def fetch(call: Call, settings: Settings) -> Iterator[Finding]:
     for effect in call.effects:
-        if type(effect) is not Fetch or not call.applies_here:
-            continue
-        for host in {host_of(effect.url), host_of(effect.url, as_browser=not call.is_shell)}:
-            call.host.budget.check()
-            known = host.rstrip(HOLE)  # what follows in `https://x.com$path` is most likely a path
-            if entry := next((entry for entry in settings.entries if entry.lists(known)), None):
-                verb = "would" if known == host else "may"
-                problem = (
-                    f"`{shorten(effect.program, 40)}` {verb} contact {shorten(known, 80)}, which is off limits here"
-                )
-                remedy = "" if entry.reason or settings.reason else "Use another source, or ask the user."
-                yield Finding(None, problem, remedy, certain=known == host, reason=entry.reason)
+        if type(effect) is Fetch and call.applies_here:
+            for host in {host_of(effect.url), host_of(effect.url, as_browser=not call.is_shell)}:
+                call.host.budget.check()
+                yield from _refusal(effect.program, host, settings)
+
+
+def _refusal(program: str, host: str, settings: Settings) -> Iterator[Finding]:
+    known = host.rstrip(HOLE)  # what follows in `https://x.com$path` is most likely a path
+    if entry := next((entry for entry in settings.entries if entry.lists(known)), None):
+        verb = "would" if known == host else "may"
+        problem = f"`{shorten(program, 40)}` {verb} contact {shorten(known, 80)}, which is off limits here"
+        remedy = "" if entry.reason or settings.reason else "Use another source, or ask the user."
+        yield Finding(None, problem, remedy, certain=known == host, reason=entry.reason)

@@ -57,11 +57,16 @@ def file_size(call: Call, settings: Settings) -> Iterator[Finding]:
 
 
 def _is_too_long(file: WrittenFile, settings: Settings) -> bool:
-    return not file.is_copy and file.line_count > max(settings.max_lines, count_lines(file.old) * settings.growth_only)
+    is_over = file.line_count > settings.max_lines and not file.is_copy
+    return is_over and (not settings.growth_only or file.line_count > count_lines(file.old))
 
 
 def _counts(file: WrittenFile, call: Call, settings: Settings) -> bool:
     if settings.include and call.matches(settings.include, file.path):
         return True
-    name = file.path.removeprefix(call.host.project_of(file.path))
-    return not (_NOT_WRITTEN_BY_HAND.search(name) or _GENERATED_MARK.search(file.new[:MARK_CHARACTERS]))
+    return is_written_by_hand(file.path, call) and not _GENERATED_MARK.search(file.new[:MARK_CHARACTERS])
+
+
+def is_written_by_hand(path: str, call: Call) -> bool:
+    """Going by its name in the project."""
+    return not _NOT_WRITTEN_BY_HAND.search(path.removeprefix(call.host.project_of(path)))

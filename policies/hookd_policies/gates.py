@@ -67,8 +67,8 @@ def gates(call: Call, settings: Settings) -> Iterator[Finding | Remember | Forge
     if is_compaction or not call.applies_here:
         return
     refusals, folder = _refusals(call, event.name), call.folder_for(call.host.cwd)
-    for gate in (gate for gate in settings.commands if gate.guards(event.name)):
-        output = call.output_of(gate.run, folder, gate.timeout)
+    for gate in settings.commands:
+        output = call.output_of(gate.run, folder, gate.timeout) if gate.guards(event.name) else None
         if output is None or output.passed:
             continue
         problem = f"{gate} {output.account}"
@@ -88,8 +88,9 @@ def gates(call: Call, settings: Settings) -> Iterator[Finding | Remember | Forge
 
 @policy("gates", at=Moment.PROMPT)
 def count_anew(call: Call, settings: Settings) -> Iterator[Forget]:
-    for event in get_args(Finish) if call.event.prompt else ():
-        yield from map(Forget, _refusals(call, event))
+    if call.event.prompt:
+        for event in get_args(Finish):
+            yield from map(Forget, _refusals(call, event))
 
 
 def _refusal(call: Call, event: str, number: int) -> Remember:

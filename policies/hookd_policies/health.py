@@ -7,7 +7,8 @@
 Names conflicts, an unfinished merge or rebase, uncommitted work, the distance from upstream as of the last fetch, and
 oversized tracked files. A clean checkout that is level with its upstream gets no reply. Nothing is fetched.
 
-- `max-lines`: a longer file is oversized; 0 leaves sizes out. Lock files and data do not count. Default: 400.
+- `max-lines`: a longer file is oversized; 0 leaves sizes out. Lock files, data and vendored files do not count.
+  Default: 400.
 - `paths`, `exclude`: the files to name. Default: all.
 """
 
@@ -17,8 +18,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from hookd.api import Call, Context, Moment, PathSettings, counted, line_counts, policy, printable, some_of, standing_of
-
-DATA = (".lock", "-lock.yaml", "go.sum", ".json", ".jsonl", ".csv", ".tsv", ".svg", ".xml", ".snap", ".po", ".ipynb")
+from hookd_policies.file_size import is_written_by_hand
 
 
 class Settings(PathSettings, frozen=True):
@@ -46,7 +46,14 @@ def _facts(checkout: str, call: Call, settings: Settings) -> Iterator[str]:
     distances = ((standing.ahead, "ahead of"), (standing.behind, "behind"))
     if sides := [f"{counted(commits, 'commit')} {side}" for commits, side in distances if commits]:
         yield f"The branch is {' and '.join(sides)} {standing.upstream}, as of the last fetch"
-    counts = line_counts(call.host, checkout) if settings.max_lines else ()
-    long = [(lines, path) for path, lines in counts if lines > settings.max_lines and not path.endswith(DATA)]
-    if names := [f"{call.show(path)} ({lines})" for lines, path in sorted(long, reverse=True) if call.covers(path)]:
-        yield f"Over {settings.max_lines} lines: {some_of(names)}"
+    if settings.max_lines and (oversized := _oversized(checkout, call, settings.max_lines)):
+        yield f"Over {settings.max_lines} lines: {some_of(oversized)}"
+
+
+def _oversized(checkout: str, call: Call, max_lines: int) -> list[str]:
+    long = sorted(
+        ((lines, path) for path, lines in line_counts(call.host, checkout) if lines > max_lines), reverse=True
+    )
+    return [
+        f"{call.show(path)} ({lines})" for lines, path in long if is_written_by_hand(path, call) and call.covers(path)
+    ]

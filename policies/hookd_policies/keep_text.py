@@ -12,6 +12,7 @@ Stops an Edit, a Write, a heredoc or a deletion that would drop the text. When t
 `sed -i`, the file is checked after the call. Moving the file to another governed path passes.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -32,6 +33,8 @@ from hookd.api import (
     shorten,
     with_plain_newlines,
 )
+
+SEARCH_SECONDS_PER_BYTE = 2e-8
 
 _OPTIONS = re2.Options()
 _OPTIONS.log_errors = False
@@ -67,13 +70,19 @@ class Settings(PathSettings, frozen=True):
         return "keep " + ", ".join(map(str, self.entries))
 
     def needs(self) -> Iterator[Need]:
-        return (NeedsText(entry.paths or self.paths or ("*",), entry.regex, str(entry)) for entry in self.entries)
+        return (NeedsText(self.paths_of(entry), entry.regex, str(entry)) for entry in self.entries)
 
     def patterns(self) -> tuple[str, ...] | None:
-        lists = [self.paths if entry.paths is None else entry.paths for entry in self.entries]
-        if None in lists:
-            return None
-        return tuple(dict.fromkeys(line for lines in lists for line in lines or () if not line.startswith("!")))
+        lines: list[str] = []
+        for entry in self.entries:
+            paths = self.paths if entry.paths is None else entry.paths
+            if paths is None:
+                return None
+            lines += [line for line in paths if not line.startswith("!")]
+        return tuple(dict.fromkeys(lines))
+
+    def paths_of(self, entry: Entry) -> tuple[str, ...]:
+        return entry.paths or self.paths or ("*",)
 
 
 class Rewrite(NamedTuple):
@@ -116,25 +125,28 @@ def keep_text_afterwards(call: Call, settings: Settings) -> Iterator[Finding]:
 
 
 def _losses(rewrites: list[Rewrite], call: Call, settings: Settings) -> Iterator[tuple[Entry, list[str]]]:
-    def held(path: str, text: str | None) -> set[Entry]:
-        call.host.budget.reserve(len(text or "") * 2e-8)
-        found = _searcher(settings.entries).Match((with_plain_newlines(text) or "").encode(errors="replace"))
-        entries = (settings.entries[index] for index in found or ())
-        return {entry for entry in entries if call.matches(entry.paths or settings.paths or ("*",), path)}
-
+    """Each entry with the files that lose it. One that is gone loses nothing if a new file has the text instead."""
     losers: dict[Entry, list[Rewrite]] = {}
-    arrivals: dict[Entry, int] = {}
+    arrivals: Counter[Entry] = Counter()
     for rewrite in rewrites:
-        if rewrite.new is not None:
-            before, after = held(rewrite.path, rewrite.old), held(rewrite.path, rewrite.new)
-            for entry in before - after:
-                losers.setdefault(entry, []).append(rewrite)
-            for entry in after if rewrite.old is None else ():
-                arrivals[entry] = arrivals.get(entry, 0) + 1
+        if rewrite.new is None:
+            continue
+        before, after = (_held(rewrite.path, text, call, settings) for text in (rewrite.old, rewrite.new))
+        for entry in before - after:
+            losers.setdefault(entry, []).append(rewrite)
+        if rewrite.old is None:
+            arrivals.update(after)
     for entry, lost in losers.items():
-        has_moved = sum(rewrite.is_gone for rewrite in lost) <= arrivals.get(entry, 0)
+        has_moved = sum(rewrite.is_gone for rewrite in lost) <= arrivals[entry]
         if paths := [rewrite.path for rewrite in lost if not (rewrite.is_gone and has_moved)]:
             yield entry, paths
+
+
+def _held(path: str, text: str | None, call: Call, settings: Settings) -> set[Entry]:
+    content = (with_plain_newlines(text) or "").encode(errors="replace")
+    call.host.budget.reserve(len(content) * SEARCH_SECONDS_PER_BYTE)
+    entries = (settings.entries[index] for index in _searcher(settings.entries).Match(content) or ())
+    return {entry for entry in entries if call.matches(settings.paths_of(entry), path)}
 
 
 @lru_cache(maxsize=64)

@@ -81,8 +81,10 @@ class Command(Struct, frozen=True, forbid_unknown_fields=True):
         """A name starts with `./` or `/`, so that no program takes it for an option."""
         names = [f"./{relative(path, folder)}" if is_within(path, folder) else path for path in paths]
         for word in self.run:
-            match = _PLACEHOLDER.fullmatch(word)
-            yield from ((match[1] or "") + name for name in names) if match else [word]
+            if placeholder := _PLACEHOLDER.fullmatch(word):
+                yield from ((placeholder[1] or "") + name for name in names)
+            else:
+                yield word
 
 
 class Settings(PathSettings, frozen=True):

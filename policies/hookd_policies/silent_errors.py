@@ -38,8 +38,12 @@ class Settings(PathSettings, frozen=True):
 
 @policy("silent-errors", at=Moment.AFTER_CALL)
 def silent_errors(call: Call, settings: Settings) -> Iterator[Finding]:
-    find = partial(swallowed_errors, budget=call.host.budget, commented_too=not settings.allow_commented)
-    if found := {file.path: spots for file in call.written_files() if (spots := file.added(partial(find, file.path)))}:
+    found = {}
+    for file in call.written_files():
+        find = partial(swallowed_errors, file.path, budget=call.host.budget, commented_too=not settings.allow_commented)
+        if spots := file.added(find):
+            found[file.path] = spots
+    if found:
         path, *others = found
         forms = list(dict.fromkeys(f"`{shorten(spot.text, 40)}`" for spots in found.values() for spot in spots))
         yield Finding(

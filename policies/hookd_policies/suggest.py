@@ -61,7 +61,10 @@ def suggest(call: Call, settings: Settings) -> Iterator[Context | Remember]:
 def hint(call: Call, settings: Settings) -> Iterator[Context | Remember]:
     counts = ((times, rule) for rule, times in call.session.summary.fired.items() if rule not in UNCOUNTED)
     times, rule = max(counts, default=(0, ""))
-    if 0 < settings.hint_after <= times and not call.remembers(hinted := call.note("hinted")) and call.applies_here:
+    if not 0 < settings.hint_after <= times:
+        return
+    hinted = call.note("hinted")
+    if not call.remembers(hinted) and call.applies_here:
         yield hinted
         yield Context(
             f"suggest: `{printable(rule)}` has fired {counted(times, 'time')} in this session. Take the next step that "

@@ -27,8 +27,9 @@ class Settings(api.Settings, frozen=True):
 @policy("worktree", at=Moment.SESSION_START)
 def shared_checkout(call: Call, settings: Settings) -> Iterator[Finding]:
     checkout = call.host.checkout_of(call.host.cwd)
-    is_main = checkout and call.host.main_checkout(checkout) == checkout
-    if is_main and not call.event.compacted and call.applies_here and (others := _sessions_in(checkout, call)):
+    if checkout is None or call.host.main_checkout(checkout) != checkout or call.event.compacted:
+        return
+    if call.applies_here and (others := _sessions_in(checkout, call)):
         problem = f"this checkout is in use by {counted(others, 'other live session')}"
         remedy = "Work in a worktree of your own, or leave alone the changes that you did not make."
         yield Finding(None, problem, remedy, Decision.WARN, audience=Audience.BOTH, once=True)
@@ -37,22 +38,25 @@ def shared_checkout(call: Call, settings: Settings) -> Iterator[Finding]:
 @policy("worktree", at=Moment.FINISH)
 def offer_to_clean_up(call: Call, settings: Settings) -> Iterator[Finding | Remember]:
     host, checkout = call.host, call.host.checkout_of(call.host.cwd)
-    if call.event.name != "Stop" or not checkout or (main := host.main_checkout(checkout)) == checkout:
+    if call.event.name != "Stop" or checkout is None or not call.applies_here:
         return
-    if call.remembers(offered := call.note(checkout)) or not call.applies_here or _sessions_in(checkout, call):
+    main, offered = host.main_checkout(checkout), call.note(checkout)
+    if main == checkout or call.remembers(offered) or _sessions_in(checkout, call):
         return
-    if (trunk := merged_into(host, checkout)) and (standing := standing_of(host, checkout)) and standing.is_clean:
-        command = shlex.join(("git", "-C", main, "worktree", "remove", checkout))
-        remedy = f"`{command}` removes it, with any ignored files."
-        yield offered
-        yield Finding(
-            None,
-            f"this worktree is clean and merged into {trunk}",
-            f"{remedy} Offer that to the user, and do not run it unasked." if settings.action == "deny" else remedy,
-            Decision.DENY if settings.action == "deny" else Decision.WARN,
+    trunk = merged_into(host, checkout)
+    standing = standing_of(host, checkout) if trunk else None
+    if standing and standing.is_clean:
+        problem = f"this worktree is clean and merged into {trunk}"
+        remedy = (
+            f"`{shlex.join(('git', '-C', main, 'worktree', 'remove', checkout))}` removes it, with any ignored files."
         )
+        yield offered
+        if settings.action == "deny":
+            yield Finding(None, problem, f"{remedy} Offer that to the user, and do not run it unasked.")
+        else:
+            yield Finding(None, problem, remedy, Decision.WARN)
 
 
-def _sessions_in(checkout: str | None, call: Call) -> int:
+def _sessions_in(checkout: str, call: Call) -> int:
     folders = (call.host.files.resolve(other.folder) for other in call.others if other.folder)
     return sum(call.host.checkout_of(folder) == checkout for folder in folders)

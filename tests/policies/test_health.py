@@ -15,7 +15,7 @@ DIVERGE += "echo b > notes.txt; git commit -qam b; "
             "The branch is 1 commit ahead of and 1 commit behind other, as of the last fetch",
         ),
         ("seq 401 > a.py; seq 500 > b.py; git add .; git commit -qm x", "Over 400 lines: b.py (500) and a.py (401)"),
-        ("seq 400 > a.py; seq 500 | tee uv.lock docs/b.py; git add .; git commit -qm x", ""),
+        ("seq 400 > a.py; seq 500 | tee uv.lock CHANGELOG.md a.pb.go docs/b.py; git add .; git commit -qm x", ""),
     ],
 )
 def test_what_is_said(lab, setup, expected):

@@ -1,6 +1,6 @@
 """Recognise a program's subcommands from a table."""
 
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterable, Mapping, Set
 from fnmatch import fnmatchcase
 
 from hookd.common.paths import name_of
@@ -46,13 +46,14 @@ class Phrases:
 
 
 def _says(arguments: list[str], words: list[str]) -> bool:
-    rest = iter(arguments)
-    return all(
-        _has(iter(arguments) if word[0] in "-!" else rest, word.removeprefix("!")) != word.startswith("!")
-        for word in words
-    )
+    rest = iter(arguments)  # each word that is no option uses up the arguments as far as its match
+    for word in words:
+        is_there = _has(arguments if word[0] in "-!" else rest, word.removeprefix("!"))
+        if is_there == word.startswith("!"):
+            return False
+    return True
 
 
-def _has(arguments: Iterator[str], word: str) -> bool:
+def _has(arguments: Iterable[str], word: str) -> bool:
     patterns = word.lower().split("|")
     return any(fnmatchcase(argument, pattern) for argument in arguments for pattern in patterns)

@@ -99,11 +99,12 @@ def writes_of(changes: Iterable[FileEffect]) -> dict[str, FileEffect]:
 
 def files_to_be_written(call: Call) -> Iterator[WrittenFile]:
     for path, write in writes_of(call.changes).items():
-        if call.covers(path) and not call.results.is_gone(path) and _is_text(text := call.results.text(path)):
-            source = write.origin if write.origin and call.covers(write.origin) else path
-            old, new = _plain(call.host.files.read_text(source), call), _plain(text, call)
+        text = call.results.text(path) if call.covers(path) and not call.results.is_gone(path) else None
+        if _is_text(text):
+            origin = _governed_origin(write, call)
+            old, new = _plain(call.host.files.read_text(origin or path), call), _plain(text, call)
             call.foreseen.add(_fingerprint(path, new))
-            yield WrittenFile(path, old, new, was_foreseen=True, is_copy=source != path and old == new)
+            yield WrittenFile(path, old, new, was_foreseen=True, is_copy=origin not in (None, path) and old == new)
 
 
 def files_written(call: Call) -> Iterator[WrittenFile]:
@@ -111,9 +112,10 @@ def files_written(call: Call) -> Iterator[WrittenFile]:
     own = call.observation.own
     changes = {change.path: change for change in call.observation.changes}
     for path, write in writes_of(own.writes if own and own.writes else call.changes).items():
-        if path not in changes or not call.covers(path) or not _is_text(text := call.host.files.read_text(path)):
+        text = call.host.files.read_text(path) if path in changes and call.covers(path) else None
+        if not _is_text(text):
             continue
-        new, origin = _plain(text, call), write.origin if write.origin and call.covers(write.origin) else None
+        new, origin = _plain(text, call), _governed_origin(write, call)
         is_from_git = write.program.startswith("git ") and not write.program.startswith("git apply")
         if is_from_git:
             earlier = None
@@ -124,6 +126,11 @@ def files_written(call: Call) -> Iterator[WrittenFile]:
         old = new if earlier is None else _plain(earlier, call)
         was_foreseen = bool(own and _fingerprint(path, new) in own.foreseen)
         yield WrittenFile(path, old, new, was_foreseen, is_copy=is_from_git or bool(origin and old == new))
+
+
+def _governed_origin(write: FileEffect, call: Call) -> str | None:
+    """Text that is copied from a governed file is not new. From anywhere else, it is."""
+    return write.origin if write.origin and call.covers(write.origin) else None
 
 
 def _kept(change: Change, call: Call) -> str | None:

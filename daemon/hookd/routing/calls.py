@@ -19,11 +19,11 @@ def tool_call(tool: str, **parameters: object) -> str:
 
 
 def read_call(path: str, lines: Lines, host: Host) -> str:
-    first = lines.first
-    if first < 0:
+    first, count = lines.first, lines.count
+    if first < 0:  # counted from the end
         content = host.files.read_bytes(path) or b""
-        first = max(content.removesuffix(b"\n").count(b"\n") + 2 + first, 1)
-    count = lines.count or (-lines.first if lines.first < 0 else None)
+        total = content.removesuffix(b"\n").count(b"\n") + 1
+        first, count = total + 1 + first, count or -first
     return tool_call("Read", file_path=path, offset=first if first > 1 else None, limit=count)
 
 
@@ -55,12 +55,15 @@ def glob_call(names: Names) -> str:
 
 def _glob_for(paths: Sequence[str]) -> str:
     names = sorted(set(map(name_of, paths)))
-    if len(names) > MAX_NAMES_IN_GLOB:
-        endings = (names[0][start:] for start in range(names[0].rfind(".") + 1))
-        if shared := next((ending for ending in endings if all(name.endswith(ending) for name in names)), None):
-            return f"*{shared}"
-        names = sorted({f"*{ending}" if (ending := os.path.splitext(name)[1]) else name for name in names})
-    return _either(names)
+    if len(names) <= MAX_NAMES_IN_GLOB:
+        return _either(names)
+    shared_ending = os.path.commonprefix([name[::-1] for name in names])[::-1]  # noqa: RUF071 (by character)
+    return f"*{shared_ending}" if "." in shared_ending else _either(sorted(set(map(_by_ending, names))))
+
+
+def _by_ending(name: str) -> str:
+    ending = os.path.splitext(name)[1]
+    return f"*{ending}" if ending else name
 
 
 def _either(globs: Sequence[str]) -> str:

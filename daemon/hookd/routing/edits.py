@@ -1,29 +1,17 @@
 """Which changes of a shell command are edits by hand, and not the work of a build, a formatter or git."""
 
-from hookd.model.effects import Action, FileEffect
+from hookd.call.written import WRITES
+from hookd.model.effects import FileEffect
 
-_WRITES = (Action.CREATE, Action.OVERWRITE, Action.APPEND, Action.EDIT)
 _INTERPRETERS = frozenset({"python", "pypy", "node", "nodejs", "bun", "deno", "tsx", "perl", "ruby", "php"})
 _STREAM_EDITORS = frozenset({"sed", "sd", "awk", "gawk", "mawk", "nawk"})
 _EDITORS = _INTERPRETERS | _STREAM_EDITORS | {"ed", "ex", "vi", "vim", "nvim", "truncate"}
-_TEXT_TOOLS = _STREAM_EDITORS | {
-    "echo",
-    "printf",
-    "cat",
-    "head",
-    "tail",
-    "grep",
-    "tr",
-    "cut",
-    "tee",
-    "perl",
-    ":",
-    "true",
-}
+_PRINTERS = frozenset({"echo", "printf", ":", "true"})
+_TEXT_TOOLS = _STREAM_EDITORS | _PRINTERS | {"cat", "head", "tail", "grep", "tr", "cut", "tee", "perl"}
 
 
 def _is_hand_edit(change: FileEffect) -> bool:
-    if change.action not in _WRITES or change.subtree or change.scripts:
+    if change.action not in WRITES or change.subtree or change.scripts:
         return False
     program = change.program.partition(" ")[0]
     if program in ("tee", "sponge") or ">" in program:
@@ -35,7 +23,7 @@ def hand_edits(changes: list[FileEffect]) -> list[FileEffect]:
     """With the `mv` or `cp` that puts a draft, which the same command wrote by hand, in a file's place."""
     edits: list[FileEffect] = []
     for change in changes:
-        is_placed = change.program in ("mv", "cp") and change.action in _WRITES and not change.origin
+        is_placed = change.program in ("mv", "cp") and change.action in WRITES and not change.origin
         if _is_hand_edit(change) or (is_placed and edits and not change.scripts):
             edits.append(change)
     return edits

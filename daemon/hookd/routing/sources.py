@@ -15,6 +15,7 @@ from hookd.protocol.rule_files import without_braces
 
 MAX_ENTRIES_SEARCHED = 20_000
 MAX_PATHS_ASKED = 500
+MAX_SAMPLES_ASKED = 20  # of a folder, where one source file is enough
 
 _CODE = (
     "py pyi js jsx mjs cjs ts tsx mts cts go rs java kt kts scala swift c h cc cpp cxx hpp m mm cs fs rb php pl pm lua "
@@ -56,7 +57,7 @@ class Sources:
         walk = self._host.files.walk(folder, lambda path: is_recursive and name_of(path) not in _FOREIGN_FOLDERS)
         files = (path for path, kind in islice(walk, MAX_ENTRIES_SEARCHED) if kind is Kind.FILE)
         named = (path for path in files if any(fnmatchcase(name_of(path), glob) for glob in wanted))
-        return bool(self.among(islice(filter(self._is_governed, named), 20)))
+        return bool(self.among(islice(filter(self._is_governed, named), MAX_SAMPLES_ASKED)))
 
     def is_astray(self, effect: FileEffect) -> bool:
         """Whether it may lie in the project only for the case that a `cd` to some other place fails."""
@@ -98,9 +99,9 @@ class Sources:
         for path in paths:
             by_checkout.setdefault(self._host.checkout_of(parent(path)), []).append(path)
         ignored = set()
-        for checkout, its in by_checkout.items():
+        for checkout, members in by_checkout.items():
             # Git quotes unusual names, so have it print a line for each path, and go by their order.
-            answer = checkout and self._host.git.ask(checkout, "check-ignore", "-v", "-n", "--", *its)
-            lines = zip(its, (answer or "").split("\n"), strict=False)
+            answer = checkout and self._host.git.ask(checkout, "check-ignore", "-v", "-n", "--", *members)
+            lines = zip(members, (answer or "").split("\n"), strict=False)
             ignored |= {path for path, line in lines if _IGNORING_LINE.match(line)}
         return ignored

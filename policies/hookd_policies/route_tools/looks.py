@@ -1,5 +1,6 @@
 """Reads, searches and lookups in the shell."""
 
+from collections import defaultdict
 from collections.abc import Container, Iterator
 
 from hookd.api import (
@@ -26,13 +27,13 @@ Detour = tuple[str, list[str], list[str]]  # what a step would do, to which path
 
 def shell_looks(call: Call, sources: Sources, tools: Container[str]) -> Iterator[Finding]:
     """One finding for all that a program does."""
-    merged: dict[str, tuple[list[str], list[str]]] = {}
-    for deed, paths, calls in _detours(call, sources, tools):
-        all_paths, all_calls = merged.setdefault(deed, ([], []))
-        all_paths += paths
-        all_calls += calls
-    for deed, (paths, calls) in merged.items():
-        yield _refusal(call, deed, list(dict.fromkeys(paths)), list(dict.fromkeys(calls)))
+    paths: dict[str, list[str]] = defaultdict(list)
+    calls: dict[str, list[str]] = defaultdict(list)
+    for deed, its_paths, its_calls in _detours(call, sources, tools):
+        paths[deed] += its_paths
+        calls[deed] += its_calls
+    for deed in paths:
+        yield _refusal(call, deed, list(dict.fromkeys(paths[deed])), list(dict.fromkeys(calls[deed])))
 
 
 def _detours(call: Call, sources: Sources, tools: Container[str]) -> Iterator[Detour]:
@@ -41,16 +42,16 @@ def _detours(call: Call, sources: Sources, tools: Container[str]) -> Iterator[De
         if isinstance(look, FileEffect) and look.view and not (look.scripts or sources.is_astray(look)):
             steps.setdefault((look.program, look.view), []).append(look)
     for (program, view), looks in steps.items():
-        paths = (look.path for look in looks)
         if isinstance(view, Names):
             if "Glob" in tools and sources.has_any_below(view.folder, view.globs, is_recursive=view.is_recursive):
                 yield f"`{program}` would look for files in", [view.folder], [glob_call(view)]
         elif isinstance(view, Matches) and view.pattern and "Grep" in tools:
             yield from _searches(call, sources, program, view, looks)
-        elif _suits_read(view, looks) and (files := sources.among(filter(call.host.files.is_file, paths))):
-            lines = view if isinstance(view, Lines) else Lines()
-            calls = [read_call(path, lines, call.host) for path in files[: MAX_CALLS_NAMED + 1]]
-            if "Read" in tools:
+        elif _suits_read(view, looks):
+            files = sources.among(look.path for look in looks if call.host.files.is_file(look.path))
+            if files and "Read" in tools:
+                lines = view if isinstance(view, Lines) else Lines()
+                calls = [read_call(path, lines, call.host) for path in files[: MAX_CALLS_NAMED + 1]]
                 yield f"`{program}` would read", files, calls
 
 

@@ -34,9 +34,8 @@ def whole_writes(call: Call, sources: Sources, tools: Container[str]) -> Iterato
             yield Finding(path, problem, f"Instead call {_edit_call(path, call)}.", unless="frozen")
         elif sources.is_committed(path):
             problem = f"`Write` would recreate {name}, which this session deleted, and that hides what changes"
-            yield Finding(
-                path, problem, f"Bring it back with `git restore -s HEAD FILE` and call {_edit_call(path, call)}."
-            )
+            remedy = f"Bring it back with `git restore -s HEAD FILE` and call {_edit_call(path, call)}."
+            yield Finding(path, problem, remedy)
         elif call.remembers(_gone(path, call)):
             problem = f"`Write` recreates {name}, which this session deleted, and that hides what changes"
             yield Finding(path, problem, "Next time keep the file and use Edit.", Decision.WARN)

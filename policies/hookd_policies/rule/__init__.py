@@ -52,49 +52,52 @@ from hookd_policies.rule.settings import Settings
 
 @policy("rule")
 def rule(call: Call, settings: Settings) -> Iterator[Finding]:
-    if not _is_candidate(call, settings):
+    runs = _matching_runs(call, settings)
+    if runs is None:
         return
-    runs = _runs(call, settings)
     remedy = "" if settings.reason else "A rule here forbids that. Find another way, or ask the user."
     if settings.added:
-        yield from _additions(call, settings, call.written_files(), "would get", remedy)
-        return
-    reached = call.reached(_touches(call, settings)) if settings.effect or settings.paths else []
-    for effect, paths in reached:
-        certain = isinstance(effect, FileEffect) or not settings.actions
-        yield Finding(paths[0], _describe(call, effect, paths), remedy, certain=certain, also=tuple(paths[1:]))
-    if reached or settings.effect:
-        return
-    if settings.tool and call.applies_here:
-        yield Finding(None, f"this call uses {shorten(call.event.tool, 80)}", remedy)
-    for run in runs:
-        if call.covers(run.folder, is_folder=True) or (call.applies_here and not call.excludes(run.folder)):
-            script = f" (in {call.show(run.scripts[-1])})" if run.scripts else ""
-            yield Finding(None, f"this would run `{shorten(' '.join(run.arguments), 80)}`{script}", remedy)
-            return
+        yield from _additions(call, settings, runs, call.written_files(), "would get", remedy)
+    elif (settings.effect or settings.paths) and (reached := call.reached(_touches(call, settings, runs))):
+        for effect, paths in reached:
+            certain = isinstance(effect, FileEffect) or not settings.actions
+            yield Finding(paths[0], _describe(call, effect, paths), remedy, certain=certain, also=tuple(paths[1:]))
+    elif not settings.effect and (problem := _use(call, settings, runs)):
+        yield Finding(None, problem, remedy)
 
 
 @policy("rule", at=Moment.AFTER_CALL)
 def rule_afterwards(call: Call, settings: Settings) -> Iterator[Finding]:
-    if _is_candidate(call, settings):
+    runs = _matching_runs(call, settings)
+    if runs is not None:
         unseen = (file for file in call.written_files() if not file.was_foreseen)
-        yield from _additions(call, settings, unseen, "now has", "" if settings.reason else "Take it out again.")
+        yield from _additions(call, settings, runs, unseen, "now has", "" if settings.reason else "Take it out again.")
 
 
-def _is_candidate(call: Call, settings: Settings) -> bool:
-    return settings.takes_tool(call.event.tool) and (not settings.program or any(map(settings.takes_run, call.runs)))
+def _matching_runs(call: Call, settings: Settings) -> list[Run] | None:
+    """None if the call lacks the rule's tool or program. A rule that names no program has no runs."""
+    if settings.program:
+        return list(filter(settings.takes_run, call.runs)) or None
+    return [] if settings.takes_tool(call.event.tool) else None
 
 
-def _runs(call: Call, settings: Settings) -> list[Run]:
-    return list(filter(settings.takes_run, call.runs)) if settings.program else []
+def _use(call: Call, settings: Settings, runs: list[Run]) -> str | None:
+    """The problem, where using the tool or the program is enough."""
+    if settings.tool and call.applies_here:
+        return f"this call uses {shorten(call.event.tool, 80)}"
+    for run in runs:
+        if call.covers(run.folder, is_folder=True) or (call.applies_here and not call.excludes(run.folder)):
+            script = f" (in {call.show(run.scripts[-1])})" if run.scripts else ""
+            return f"this would run `{shorten(' '.join(run.arguments), 80)}`{script}"
+    return None
 
 
-def _touches(call: Call, settings: Settings) -> Iterator[FileEffect | Unknown]:
-    sources, actions = {run.source for run in _runs(call, settings)}, settings.actions
+def _touches(call: Call, settings: Settings, runs: list[Run]) -> Iterator[FileEffect | Unknown]:
+    sources, actions = {run.source for run in runs}, settings.actions
     effects: tuple[FileEffect | Unknown, ...] = (*call.changes, *call.looks, *call.unknowns)
     for effect in effects:
         is_wanted = not actions or (effect.action in actions if effect.action else settings.suspects_any_program)
-        if is_wanted and (not settings.program or effect.source in sources):
+        if is_wanted and (not runs or effect.source in sources):
             yield effect
 
 
@@ -105,13 +108,13 @@ def _describe(call: Call, effect: FileEffect | Unknown, paths: list[str]) -> str
 
 
 def _additions(
-    call: Call, settings: Settings, files: Iterator[WrittenFile], verb: str, remedy: str
+    call: Call, settings: Settings, runs: list[Run], files: Iterator[WrittenFile], verb: str, remedy: str
 ) -> Iterator[Finding]:
-    written = {effect.path for effect in _touches(call, settings) if isinstance(effect, FileEffect)}
+    written = {effect.path for effect in _touches(call, settings, runs) if isinstance(effect, FileEffect)}
     for file in files:
         if (settings.program or settings.effect) and file.path not in written:
             continue
         if spots := file.added(lambda text: settings.find(text, call.host.budget.check)):
             lines = list(dict.fromkeys(str(spot.line) for spot in spots))
-            where = f"line{'s' * (len(lines) > 1)} {some_of(lines)}"
+            where = f"{'lines' if lines[1:] else 'line'} {some_of(lines)}"
             yield Finding(file.path, f"{call.show(file.path)} {verb} `{shorten(spots[0].text, 60)}` on {where}", remedy)

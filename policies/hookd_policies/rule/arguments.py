@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
+from itertools import takewhile
 
 _SUBCOMMAND = re.compile(r"[A-Za-z][\w:*|-]*")
 _CLUSTER = re.compile(r"-[A-Za-z]{1,5}")
@@ -21,19 +22,9 @@ _SAME_OPTIONS: dict[str, list[tuple[str, ...]]] = {
 
 
 def has_arguments(program: str, arguments: Sequence[str], words: Sequence[str]) -> bool:
-    end = arguments.index("--") if "--" in arguments else len(arguments)
-    options = [argument for argument in arguments[:end] if argument.startswith("-")]
-
-    def is_there(word: str) -> bool:
-        return any(
-            any(_has_option(program, options, name) for name in _names_of(program, pattern))
-            if pattern.startswith("-")
-            else any(fnmatchcase(value, pattern) for value in _values(arguments))
-            for pattern in word.split("|")
-        )
-
-    if not all(is_there(word.removeprefix("!")) != word.startswith("!") for word in words if word[0] in "-!"):
-        return False
+    for word in words:
+        if word[0] in "-!" and _has_anywhere(program, arguments, word.removeprefix("!")) == word.startswith("!"):
+            return False
     operands = [word for word in words if word[0] not in "-!"]
     if not (operands and _SUBCOMMAND.fullmatch(words[0])) or program in _MANY_TARGETS:
         return _in_order(arguments, operands)
@@ -42,6 +33,17 @@ def has_arguments(program: str, arguments: Sequence[str], words: Sequence[str]) 
         if _is(arguments[index], operands[0]) or _is(aliases.get(arguments[index], ""), operands[0]):
             return _in_order(arguments[index + 1 :], operands[1:])
     return False
+
+
+def _has_anywhere(program: str, arguments: Sequence[str], word: str) -> bool:
+    before_dashes = takewhile(lambda argument: argument != "--", arguments)
+    options = [argument for argument in before_dashes if argument.startswith("-")]
+    return any(
+        any(_has_option(program, options, name) for name in _names_of(program, pattern))
+        if pattern.startswith("-")
+        else _in_order(arguments, [pattern])
+        for pattern in word.split("|")
+    )
 
 
 def _is(argument: str, word: str) -> bool:
