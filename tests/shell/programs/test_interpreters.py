@@ -103,6 +103,7 @@ COMMANDS = [
     "perl -i.bak -lpe 's/a/b/' @/config.txt",
     "perl -0777 -pi -e 's/a/b/' notes.txt @/config.txt",
     "perl -0777pi -e 's/a/b/' @/config.txt",
+    "perl -e 'while (my $f = shift) { unlink $f }' notes.txt @/config.txt",
     "perl -ni -e 'print unless /size/' @/config.txt",
     "perl -e 'unlink @ARGV' @/config.txt",
     "perl -e 'unlink for @ARGV' @/config.txt",

@@ -16,6 +16,7 @@ STARTS = {
     "php": "php -r",
 }
 PERL_CHANGES = [
+    'print $. / 2; unlink "@/config.txt"',
     'unlink "notes.txt", "@/config.txt"',
     "unlink <@/*.txt>",
     'unlink glob "@/*.txt"',
@@ -41,6 +42,10 @@ PERL_CHANGES = [
     'my @command = ("rm", shift); system @command',
 ]
 RUBY_CHANGES = [
+    'x = [1].size / 2; File.delete("@/config.txt")',
+    'puts "#{File.delete("@/config.txt")}"',
+    'File::delete("@/config.txt")',
+    'puts $\'; File.delete "@/config.txt"',
     'File.write("@/config.txt", "x", mode: "a")',
     'File.open("@/config.txt", mode: "w") { |f| f.puts 1 }',
     'File.open("@/config.txt", File::WRONLY | File::TRUNC) { }',
@@ -89,6 +94,7 @@ RUBY_CHANGES = [
     "puts <<~T\n  it's time to rm it\nT\nFile.write(\"@/config.txt\", 'x')",
 ]
 PHP_CHANGES = [
+    'UNLINK("@/config.txt");',
     'unlink("@/config.txt");',
     '\\unlink("@/config.txt");',
     'file_put_contents("@/config.txt", "x", FILE_APPEND);',
@@ -114,6 +120,7 @@ PHP_CHANGES = [
     '$d = "@"; $d .= "/config.txt"; unlink($d);',
 ]
 PERL_LEAVES = [
+    "while (<>) { print /move/ ? /copy/ : 1 }",
     'open my $f, "<:encoding(UTF-8)", "@/config.txt"; print <$f>',
     'use Fcntl; sysopen(F, "@/config.txt", O_RDONLY); print <F>',
     'symlink "@/config.txt", "x.txt"',
@@ -185,6 +192,7 @@ def test_the_real_interpreter_agrees(lab, language, code, changes):
         ("perl", "for (@ARGV) { my $old = $_; s/txt/md/; rename $old, $_ }", "deny"),
         ("perl", 'path("@/config.txt")->spew("x")', "ask"),
         ("perl", 'print path("@/config.txt")->slurp', "pass"),
+        ("ruby", 'system("rm config.txt", chdir: Dir["missing*"])', "ask"),
         ("ruby", 'Pathname.new("@/config.txt").write("x")', "ask"),
     ],
 )

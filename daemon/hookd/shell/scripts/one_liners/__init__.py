@@ -20,7 +20,7 @@ _CONNECTIVES = frozenset({"or", "and", "||", "&&", "if", "unless", "while", "unt
 _ASSIGNMENTS = frozenset({"=", ".=", "+=", "||="})
 _IN_PLACE_SWITCHES = ("$^I", "ARGF.inplace_mode")
 _END = Token("sign", ";")
-_LIBRARY = re.compile(r"^(?:FileUtils\.|Kernel\.|(?:\w+::)+)")
+_CODE_IN_TEXT = re.compile(r"#\{([^{}]*)\}")
 _RISKY = re.compile(r"\b(?:unlink|rename|system|open|qx)\b|`")
 
 
@@ -42,14 +42,19 @@ class _Scan:
 
     def block(self, tokens: Sequence[Token]) -> None:
         for statement in split(tokens, ";"):
-            self._bind_trailing_loop(statement)
-            folder = self._run.cwd
-            for index, token in enumerate(statement):
-                self._run.shell.budget.check()
-                before = statement[max(index - MAX_CALL_TOKENS, 0) : index]
-                self._step(before, token, statement[index + 1 : index + MAX_CALL_TOKENS])
-            if self._run.name == "ruby" and statement[-1].kind == "{":  # `chdir` with a block comes back
-                self._run.cwd = folder
+            self._statement(statement)
+
+    def _statement(self, tokens: list[Token]) -> None:
+        folder, was_in_while = self._run.cwd, self._variables.is_in_while
+        self._variables.is_in_while |= any(_is_word(token, "while", "until") for token in tokens)
+        self._bind_trailing_loop(tokens)
+        for index, token in enumerate(tokens):
+            self._run.shell.budget.check()
+            before = tokens[max(index - MAX_CALL_TOKENS, 0) : index]
+            self._step(before, token, tokens[index + 1 : index + MAX_CALL_TOKENS])
+        self._variables.is_in_while = was_in_while
+        if self._run.name == "ruby" and tokens[-1].kind == "{":  # `chdir` with a block comes back
+            self._run.cwd = folder
 
     def _step(self, before: list[Token], token: Token, after: list[Token]) -> None:
         match token:
@@ -61,6 +66,9 @@ class _Scan:
                 self._bind_loop(after)
             case Token("sign", sign) if sign in _ASSIGNMENTS and before:
                 self._assign(before, sign, self._variables.values(_expression(after)))
+            case Token("template", template) if self._run.name == "ruby":
+                for code in _CODE_IN_TEXT.findall(template):
+                    self.block(tokens_of(code, "ruby", self._run.shell.budget))
             case Token("command", command):
                 for each in self._variables.interpolated(command):
                     self._run.execute_shell(each)
@@ -69,7 +77,7 @@ class _Scan:
             case Token("method", method) if method.endswith("!") and before:
                 self._known[before[-1].text] = [HOLE]
             case Token("name" | "method", name) if name not in self._known:
-                self._call(before, _LIBRARY.sub("", name), after)
+                self._call(before, _table_name(name, self._run.name), after)
         self.block(token.inner)
 
     def _call(self, before: list[Token], name: str, after: list[Token]) -> None:
@@ -114,7 +122,7 @@ class _Scan:
     def _bind_trailing_loop(self, statement: list[Token]) -> None:
         """As in `unlink for @ARGV`."""
         for index, token in enumerate(statement):
-            if index and token[:2] in (("name", "for"), ("name", "foreach")) and statement[-1].kind != "{":
+            if index and _is_word(token, "for", "foreach") and statement[-1].kind != "{":
                 self._known["$_"] = list(self._variables.items(statement[index + 1 :]))
                 return
 
@@ -129,8 +137,15 @@ class _Scan:
         if body and body[0].text == "|":
             names = [token.text for token in takewhile(lambda token: token.text != "|", body[1:])]
         self._known.update({name: [HOLE] for name in names})
-        if names and not any(token.text in MODELS["ruby"] for token in _subject(before)):
+        if names:
             self._known[names[0]] = list(self._variables.values(_subject(before)))
+
+
+def _table_name(name: str, language: str) -> str:
+    """How the table of calls spells a name."""
+    if language == "ruby":
+        return name.replace("::", ".").removeprefix("FileUtils.").removeprefix("Kernel.")
+    return name.lower() if language == "php" else name.rpartition("::")[2]
 
 
 def _loop_head(tokens: list[Token]) -> tuple[str, Sequence[Token]] | None:
@@ -164,6 +179,10 @@ def _matched_variable(before: list[Token]) -> str:
 def _may_follow_a_call(token: Token) -> bool:
     """Otherwise the name is a variable's, or starts a block as in `eval { ... }`."""
     return token.text in (";", "*", "||", "&&") if token.kind == "sign" else token.kind not in ("{", "method")
+
+
+def _is_word(token: Token, *words: str) -> bool:
+    return token.kind == "name" and token.text in words
 
 
 def _is_connective(token: Token) -> bool:

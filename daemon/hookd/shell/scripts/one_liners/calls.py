@@ -28,6 +28,10 @@ class Call(NamedTuple):
 Model = Callable[[Call], None]
 
 
+def _only(values: Values) -> str:
+    return values[0] if len(values) == 1 else HOLE
+
+
 def _each(change: Callable[[Invocation, str], object], start: int = 0, stop: int | None = None) -> Model:
     def model(call: Call) -> None:
         for path in flat(call.arguments[start:stop]):
@@ -76,7 +80,7 @@ def _log_error(call: Call) -> None:
 
 def _start(call: Call) -> None:
     """One word is a line for the shell, and several are a program and its arguments."""
-    folder, first = call.options.get("chdir", [None])[0], call.at(0)
+    folder, first = _only(call.options.get("chdir", ["."])), call.at(0)
     if call.arguments[1:] or (isinstance(first, Listed) and first[1:]):
         call.run.execute(flat(call.arguments), cwd=folder)
     else:
@@ -107,8 +111,7 @@ def _transfer(change: Callable[[Invocation, str, str], object]) -> Model:
 
 
 def _change_folder(call: Call) -> None:
-    folders = call.at(0)
-    call.run.cwd = (call.run.path(folders[0]) if len(folders) == 1 else None) or HOLE
+    call.run.cwd = call.run.path(_only(call.at(0))) or HOLE
 
 
 def _map_in_php(call: Call) -> None:
@@ -174,7 +177,7 @@ _RUBY: dict[str, Model] = {
     "eval Pathname Pathname.new Pathname.glob": _not_followed,
 }
 _PHP: dict[str, Model] = {
-    "fopen gzopen SplFileObject": _open,
+    "fopen gzopen splfileobject": _open,
     "file_put_contents": _put_contents,
     "error_log": _log_error,
     "file_get_contents file readfile": _first(Invocation.read),

@@ -20,6 +20,7 @@ _BRACKETED = r"\((?:[^()]|\([^()]*+\))*+\)|\{(?:[^{}]|\{[^{}]*+\})*+\}|\[(?:[^\[
 _MARKS = "/|#!~,@:%'"
 _DELIMITED = "|".join([_BRACKETED, *(rf"[{mark}](?:\\.|[^\\{mark}])*+[{mark}]" for mark in _MARKS)])
 _TWICE_DELIMITED = "|".join(rf"[{mark}](?:(?:\\.|[^\\{mark}])*+[{mark}]){{2}}" for mark in _MARKS)
+_PUNCTUATION = "'\"`.,;!?|/"  # after a `$`, each is the name of a variable
 _ITEM = r"\[\d{1,3}\]"
 PERL_VARIABLE = rf"[$@]\w+(?:{_ITEM}|(?:->)?\{{\w+\}})*+"
 PHP_VARIABLE = rf"\$\w+(?:{_ITEM})?"
@@ -30,10 +31,10 @@ _OWN = {
         | (?P<substitution>(?:s|tr|y)(?:{_TWICE_DELIMITED}|(?:{_BRACKETED}){{2}})[a-z]*)
         | (?P<pattern>(?:m|qr)(?:{_DELIMITED})) | (?P<quoting>q[qwx]?(?:{_DELIMITED}))
         | <(?P<glob>[^\s<>*]*+\*[^\s<>]*+)> | (?P<method>->\w+)
-        | (?P<name>{PERL_VARIABLE}|\$(?:\^\w|\#\w*|['"`])|\w+(?:::\w+)*+)""",
+        | (?P<name>{PERL_VARIABLE}|\$(?:\^\w|\#\w*|[{_PUNCTUATION}])|\w+(?:::\w+)*+)""",
     "ruby": rf"""\#[^\n]*+ | def\s+[\w.]+ | (?P<newline>\n) | (?P<option>\w+:(?!:)|:\w+\s*=>)
         | (?P<pattern>%r(?:{_DELIMITED})) | (?P<quoting>%[qQwWx](?:{_DELIMITED})) | (?P<method>\.[a-z_]\w*[?!]?)
-        | (?P<name>\w+{_ITEM}|ENV\[["']\w+["']\]|ARGV|[A-Z]\w*(?:::\w+)*+(?:\.\w+)?|[$@:]?\w+)""",
+        | (?P<name>\w+{_ITEM}|ENV\[["']\w+["']\]|ARGV|[A-Z]\w*(?:::\w+)*+(?:\.\w+)?|[$@:]?\w+|\$[{_PUNCTUATION}])""",
     "php": rf"""(?:\#|//)[^\n]*+ | /\*.*?(?:\*/|\Z) | function\s+\w+ | \\
         | (?P<method>(?:->|::)\w+) | (?P<name>{PHP_VARIABLE}|\w+)""",
 }
@@ -47,7 +48,8 @@ _QUOTED_KINDS = {"": "text", "q": "template", "Q": "template", "w": "words", "W"
 _PATTERN = re.compile(r"/(?:\\.|[^\\/\n])++/")
 # After anything else, a slash divides.
 _BEFORE_PATTERN = re.compile(
-    r"[({\[,;!|=]|[=!]~|\|\||&&|\.\w+[?!]?|if|unless|while|until|when|and|or|not|split|grep|g?sub|\n|"
+    r"[({\[,;!|=?.\n]?|[=!]~|\|\||&&|if|unless|while|until|when|and|or|not|print|scalar"
+    r"|\.?(?:split|grep|grep_v|g?sub|scan|match|index|partition|start_with)[?!]?"
 )
 
 

@@ -37,6 +37,7 @@ class Variables:
     def __init__(self, run: Invocation, arguments: Sequence[str]) -> None:
         self._run = run
         self._unshifted = list(arguments)
+        self.is_in_while = False
         self.known: dict[str, Values] = {
             **_FLAGS,
             "@ARGV": Listed(arguments),
@@ -120,6 +121,8 @@ class Variables:
         return [HOLE]
 
     def _shift(self) -> Values:
+        if self.is_in_while:
+            return self._unshifted.copy() or [HOLE]
         return [self._unshifted.pop(0) if self._unshifted else HOLE]
 
     def _globbed(self, patterns: Values) -> Values:
