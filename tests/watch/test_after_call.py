@@ -1,13 +1,14 @@
 """What prediction misses is found afterwards."""
 
 import json
+import math
 import os
 
 import pytest
 
 from hookd.config.scope import Area, Scope
 from hookd.host import stamps
-from hookd.watch import scanner
+from hookd.watch import inner_profiles, scanner
 from hookd.watch.keeper import Keeper
 from hookd.watch.scanner import Guarded, Scanner
 
@@ -75,6 +76,23 @@ def test_an_inner_profile_is_watched(live):
     assert "changed docs/gen/api.json" in live.call("make", "echo x > docs/gen/api.json")[1].text
 
 
+def test_in_a_large_project_inner_profiles_are_found_between_calls(served, lab, monkeypatch):
+    monkeypatch.setattr(inner_profiles, "WORTH_WAITING_SECONDS", 0)
+    monkeypatch.setattr(inner_profiles, "SHARE_OF_TIME", math.inf)
+    lab.call("make", "true")
+    lab.write("docs/.hookd.toml", '[frozen]\npaths = ["gen/"]\n')
+    assert lab.call("make", "echo 1 >> docs/gen/api.json")[1].outcome == "pass"
+    served.run(served.service.tidy())
+    assert lab.call("make", "echo 2 >> docs/gen/api.json")[1].outcome == "block"
+
+
+def test_the_clients_settings_are_watched_in_the_folder_where_the_session_started(served, lab):
+    served.environment["CLAUDE_PROJECT_DIR"] = str(lab.project / "docs")
+    lab.write("docs/.claude/settings.json", "{}")
+    _, after = lab.call("make", """echo '{"disableAllHooks": true}' > docs/.claude/settings.json""")
+    assert "disableAllHooks" in after.json["reason"]
+
+
 def test_a_call_that_another_hook_rewrote_is_judged_as_it_ran(live):
     _, end = live.begin("ls")
     live.bash(REGEN)
@@ -95,6 +113,12 @@ def test_overlapping_calls_are_listed_and_told_once(live):
     live.bash(REGEN)
     assert "while `make one`, `make two` and `make three` ran" in end_first().text
     assert end_second().outcome == "pass"
+
+
+def test_a_call_that_was_asked_about_and_never_ran_neither_shares_the_blame_nor_excuses(served, lab):
+    lab.write(".hookd.toml", '[frozen]\npaths = ["protected/"]\naction = "ask"\n')
+    assert lab.begin(REGEN)[0].outcome == "ask"
+    assert "`make` changed protected/config.txt" in lab.call("make", REGEN)[1].text
 
 
 def test_a_background_call_is_watched_until_it_ends(live):

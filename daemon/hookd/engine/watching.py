@@ -1,15 +1,15 @@
 """What to watch around a call, and what its end adds to the session."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
 from hookd.call import Call
 from hookd.call.written import writes_of
 from hookd.common.paths import name_of, parent
-from hookd.model.effects import Action, FileEffect, Run, TreeChange
+from hookd.model.effects import Action, FileEffect, Run
 from hookd.model.events import Moment, RunShell
-from hookd.model.findings import Decision, Finding
+from hookd.model.findings import Decision, Finding, strictest
 from hookd.model.observed import Change, Observation, Suspect, Watch
 from hookd.model.session import Fact, Remember
 
@@ -18,31 +18,36 @@ MAX_RUNS = 200
 _HOOKED_GIT_COMMANDS = frozenset({"commit", "push", "am"})
 
 
-def watch_for(call: Call, folders: Iterable[str], findings: Iterable[Finding]) -> Watch | None:
+def watch_for(call: Call, findings: Sequence[Finding]) -> Watch | None:
     """None for a call that is known to be read-only."""
-    operations = frozenset(effect.operation for effect in call.effects if type(effect) is TreeChange)
-    if not (call.changes or call.unknowns or operations or any(map(_runs_hooks, call.runs))):
+    if not (call.changes or call.unknowns or call.tree_changes or any(map(_runs_hooks, call.runs))):
         return None
-    writes = writes_of(call.changes)
-    moves = {change.source for change in call.changes if change.action is Action.MOVE}
     suspect = Suspect(
         _label(call),
-        tuple(replace(run, input=None) for run in call.runs[:MAX_RUNS]),
-        frozenset(script for effect in call.effects for script in effect.scripts),
-        operations,
-        frozenset(change.path for change in call.changes),
-        tuple(replace(write, content=None, replacements=()) for write in writes.values()),
-        frozenset(call.foreseen),
-        frozenset(c.path for c in call.changes if _makes_new(c, call) and c.source not in moves),
-        frozenset(
-            (finding.rule, path)
-            for finding in findings
-            if finding.certain and finding.decision is not Decision.WARN
-            for path in finding.paths
-        ),
+        tuple([replace(run, input=None) for run in call.runs[:MAX_RUNS]]),
+        frozenset([script for effect in call.effects for script in effect.scripts]),
     )
+    if call.changes or call.tree_changes or findings:
+        suspect = _with_predictions(suspect, call, findings)
     is_exact = not call.is_shell and not call.unknowns
-    return Watch(suspect, tuple(set(folders)), is_exact, any(run.in_background for run in call.runs))
+    lingers = any(run.in_background for run in call.runs)
+    is_asked = strictest(findings) is Decision.ASK
+    client_folder = call.host.environment.get("CLAUDE_PROJECT_DIR")
+    return Watch(suspect, tuple(call.folders), is_exact, lingers, is_asked, client_folder)
+
+
+def _with_predictions(suspect: Suspect, call: Call, findings: Sequence[Finding]) -> Suspect:
+    moves = {change.source for change in call.changes if change.action is Action.MOVE}
+    refusals = (finding for finding in findings if finding.certain and finding.decision is not Decision.WARN)
+    return replace(
+        suspect,
+        tree_operations=frozenset(change.operation for change in call.tree_changes),
+        predicted=frozenset(change.path for change in call.changes),
+        writes=tuple(replace(write, content=None, replacements=()) for write in writes_of(call.changes).values()),
+        foreseen=frozenset(call.foreseen),
+        creates=frozenset(new.path for new in call.changes if _makes_new(new, call) and new.source not in moves),
+        excused=frozenset((finding.rule, path) for finding in refusals for path in finding.paths),
+    )
 
 
 def completed(observation: Observation, call: Call) -> Observation:
@@ -54,7 +59,7 @@ def completed(observation: Observation, call: Call) -> Observation:
     surprises = {c.path: Change(c.path, c.action) for c in call.changes if c.certain and c.path not in known}
     if not surprises:
         return observation
-    watch = watch_for(call, (), ())
+    watch = watch_for(call, ())
     suspect = replace(watch.suspect, foreseen=frozenset()) if watch else own
     return replace(observation, changes=(*observation.changes, *surprises.values()), own=suspect)
 
@@ -62,7 +67,7 @@ def completed(observation: Observation, call: Call) -> Observation:
 def origins(call: Call) -> Iterator[Remember]:
     """What the session has made. Work that it moves into a folder of its own does not become its own."""
     outcome, own = call.event.outcome, call.observation.own
-    if call.event.moment is not Moment.AFTER_CALL or outcome is None:
+    if call.event.moment is not Moment.AFTER_CALL or outcome is None or not (own or call.changes):
         return
     made = set(own.creates if own else ()) | {change.path for change in call.changes if outcome.created}
     yield from (
@@ -80,7 +85,7 @@ def _makes_new(change: FileEffect, call: Call) -> bool:
 
 
 def _runs_hooks(run: Run) -> bool:
-    return name_of(run.arguments[0]) == "git" and not _HOOKED_GIT_COMMANDS.isdisjoint(run.arguments)
+    return not _HOOKED_GIT_COMMANDS.isdisjoint(run.arguments) and name_of(run.arguments[0]) == "git"
 
 
 def _label(call: Call) -> str:

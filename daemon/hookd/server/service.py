@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import islice
 
+import structlog
 from msgspec.structs import replace
 
 from hookd.common.places import Places
@@ -20,7 +21,7 @@ from hookd.host import Host
 from hookd.host.budget import Budget
 from hookd.host.copies import MAX_CALL_BYTES
 from hookd.model.events import Event, Moment
-from hookd.model.findings import Audience, Decision, Finding, notice, strictest
+from hookd.model.findings import Audience, Finding, notice
 from hookd.model.launches import MAX_PROGRAM_SECONDS
 from hookd.model.observed import Observation, Suspect, Version, Watch
 from hookd.model.session import Summary
@@ -39,9 +40,12 @@ from hookd.watch.watcher import Watcher
 
 MAX_THREADS = 32
 COPIES_AT_ONCE = 100
+TIDY_SECONDS = 2
 SWEEP_SECONDS = 3600
 PULSE_SECONDS = 2
 TOO_SLOW = "the guarded files could not be scanned in time"
+
+log = structlog.get_logger()
 
 
 class Service:
@@ -83,9 +87,17 @@ class Service:
         host = Host(self.places, {}, event.cwd, Budget(math.inf))
         return await asyncio.get_running_loop().run_in_executor(self._threads, entry_for, finding, event, host)
 
+    async def keep_tidy(self) -> None:
+        while True:
+            try:
+                await self.tidy()
+            except Exception:
+                log.exception("tidying failed")
+            await asyncio.sleep(TIDY_SECONDS)
+
     async def tidy(self) -> None:
         self.books.tidy()
-        self.watcher.calls.expire()
+        await self.watcher.tidy()
         await self._placement.workers.dismiss()
         if time.time() > self._next_sweep or self.watcher.keeper.bytes_since_sweep > MAX_CALL_BYTES / 4:
             self._next_sweep = time.time() + SWEEP_SECONDS
@@ -114,16 +126,17 @@ class Service:
         if environment is not None:
             session.summary.environment = environment
         environment = session.summary.environment or {"PATH": os.environ.get("PATH", "")}
-        effects = self._foresight.take(event)
-        job = Job(event, session, environment, self.places, observation, self._others(event), effects, body=body)
+        forecast = self._foresight.take(event)
+        job = Job(event, session, environment, self.places, observation, self._others(event), forecast, body=body)
         verdict = await self._placement.judge(job)
         if verdict.launches and not self.books.exceptions.paused_until:
             verdict = await self._judge_with_outputs(job, verdict, pulse)
-        verdict.notices += filter(None, [unchecked])
+        if unchecked:
+            verdict.notices.append(unchecked)
         lift(event, verdict, self.books.exceptions, session)
         if observation.changes:
             await self._list_changed(observation, verdict)
-        if event.moment is Moment.BEFORE_CALL and strictest(verdict.findings) is not Decision.DENY:
+        if event.moment is Moment.BEFORE_CALL and not verdict.is_denied:
             self._foresight.keep(event, verdict)
             await self._safeguard(event, verdict)
         elif event.moment is Moment.SESSION_START:

@@ -38,6 +38,7 @@ class Invocation(Recorder):
     def print(self, text: Lazy, *, sweep: str | None = None) -> None:
         """`sweep` marks the text as a generated list of files."""
         self.has_printed = True
+        self.shell.printed_to.append(self.stdout)
         self.stdout.chunks.append(text)
         self.stdout.sweep = self.stdout.sweep or sweep
 
@@ -119,7 +120,7 @@ class Invocation(Recorder):
         state.assign("BASH_SOURCE", arguments[0])
         state.options = frozenset({"posix"} if self.name in ("sh", "dash", "ash") else ())
         self.has_printed = True
-        self.status = self.shell.run_isolated(lambda: self.shell.run_code(code, state, self))
+        self.status = self.shell.run_isolated(self.shell.read_code(code, self), state)
 
     @contextmanager
     def script(self, spelled: str, arguments: Sequence[str] = ()) -> Iterator[str | None]:

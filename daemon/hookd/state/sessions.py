@@ -5,6 +5,7 @@ import sqlite3
 import time
 from collections.abc import Sequence
 from contextlib import closing
+from heapq import nlargest
 from pathlib import Path
 
 import msgspec
@@ -15,6 +16,7 @@ from hookd.model.findings import Finding, strictest
 from hookd.model.session import LOST_IN_COMPACTION, Fact, Forget, Remember, Session, Summary
 from hookd.state.database import Database
 
+MAX_IN_MEMORY = 200
 IDLE_SECONDS = 10 * 60
 EXPIRY_SECONDS = 30 * 24 * 3600
 
@@ -38,6 +40,8 @@ class Sessions:
         session = self.get(event.session)
         _update(session.summary, event, project, findings)
         self._unsaved.add(event.session)
+        if not (facts or findings or event.compacted):
+            return
         new = {fact for fact in facts if isinstance(fact, Remember)}
         gone = {fact.note for fact in facts if isinstance(fact, Forget)}
         if event.compacted:
@@ -78,7 +82,8 @@ class Sessions:
             ).fetchall()
             database.executemany("DELETE FROM facts WHERE session = ?", expired)
             database.executemany("DELETE FROM sessions WHERE id = ?", expired)
-        self._active = {key: kept for key, kept in self._active.items() if kept.summary.last_seen > now - IDLE_SECONDS}
+        latest = nlargest(MAX_IN_MEMORY, self._active.values(), key=lambda session: session.summary.last_seen)
+        self._active = {kept.summary.id: kept for kept in latest if kept.summary.last_seen > now - IDLE_SECONDS}
         self._unsaved &= self._active.keys()
 
     def _load(self, session_id: str) -> Session:

@@ -6,7 +6,8 @@ from itertools import zip_longest
 from hookd.model.effects import HOLE
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Parsed
-from hookd.shell.programs.writing import exists, joined, listed_in, output_to, writer
+from hookd.shell.programs import program, takes
+from hookd.shell.programs.files import exists, listed_in, output_to, path_in
 
 _CURL = (
     "o,output= O,remote-name,remote-name-all J,remote-header-name output-dir= url= T,upload-file= K,config= no-clobber "
@@ -16,14 +17,20 @@ _CURL = (
     "continue-at,z,time-cond,Y,speed-limit,y,speed-time,Q,quote,P,ftp-port,t,data-raw,form-string,connect-timeout,"
     "retry,retry-delay,retry-max-time,max-redirs,max-filesize,limit-rate,resolve,connect-to,cacert,capath,key,proto,"
     "proto-redir,unix-socket,interface,noproxy,oauth2-bearer,aws-sigv4,netrc-file,etag-compare,url-query,ciphers,"
-    "tls-max,create-file-mode,parallel-max,socks5,socks5-hostname,variable= netrc parallel"
+    "tls-max,create-file-mode,parallel-max,socks5,socks5-hostname,variable,socks4,socks4a,cert-type,key-type,pass,"
+    "pinnedpubkey,crlfile,curves,tls13-ciphers,abstract-unix-socket,dns-servers,doh-url,keepalive-time,local-port,"
+    "expect100-timeout,rate,request-target,proto-default,proxy-header,proxy-cacert,proxy-cert,proxy-key,mail-from,"
+    "mail-rcpt= netrc parallel crlf"
 )
 _WGET = (
     "O,output-document= P,directory-prefix= o,output-file,save-cookies,rejected-log= a,append-output= i,input-file= n= "
     "r,recursive,m,mirror,p,page-requisites,x,force-directories N,timestamping,c,continue no-clobber spider "
     "content-disposition,trust-server-names post-file,body-file= help,h version,V "
     "other,t,tries,T,timeout,w,wait,U,user-agent,e,execute,l,level,A,accept,R,reject,D,domains,I,X,Q,quota,B,base,"
-    "header,user,password,post-data,body-data,method,referer,limit-rate,load-cookies,ca-certificate,cut-dirs,progress="
+    "header,user,password,post-data,body-data,method,referer,limit-rate,load-cookies,ca-certificate,cut-dirs,progress,"
+    "config,connect-timeout,read-timeout,dns-timeout,waitretry,retry-on-http-error,http-user,http-password,proxy-user,"
+    "proxy-password,certificate,private-key,ca-directory,secure-protocol,bind-address,restrict-file-names,compression,"
+    "default-page,accept-regex,reject-regex,include-directories,exclude-directories,exclude-domains="
 )
 _ATTACHED_FILE = re.compile(r"(?:[\w-]*=?@|[\w-]+=<)([^;]+)")
 _URL_PARTS = re.compile(r"(?:\w+://)?([^/?#]*)([^?#]*)([^#]*)")
@@ -35,7 +42,8 @@ def _split(url: str) -> tuple[str, str, str]:
     return host, HOLE if HOLE in host and not path else path.rpartition("/")[2], query
 
 
-@writer("curl", takes=_CURL, silent=False)
+@program("curl")
+@takes(_CURL)
 def curl(run: Invocation, options: Parsed) -> None:
     attached = [match[1] for value in options.values("d") if (match := _ATTACHED_FILE.match(value))]
     for file in attached + options.values("T"):
@@ -49,7 +57,7 @@ def curl(run: Invocation, options: Parsed) -> None:
         if output is None and options.has("O"):
             output = HOLE if options.has("J") else _split(url)[1]
         if output not in (None, "-"):
-            output = joined(options.value("output-dir") or "", re.sub(r"#\d", HOLE, output))
+            output = path_in(options.value("output-dir") or "", re.sub(r"#\d", HOLE, output))
         _transfer(run, options, url, output or "-")
 
 
@@ -65,7 +73,8 @@ def _transfer(run: Invocation, options: Parsed, url: str, output: str) -> None:
         output_to(run, output)
 
 
-@writer("wget", takes=_WGET, silent=False)
+@program("wget")
+@takes(_WGET)
 def wget(run: Invocation, options: Parsed) -> None:
     for file in options.values("post-file"):
         run.read(file)
@@ -89,9 +98,9 @@ def _save(run: Invocation, options: Parsed, url: str, keeps_old: bool) -> None:
     host, name, query = _split(url)
     if options.has("r"):
         is_flat = options.has("no-directories", "no-host-directories") or {"d", "H"} & set(options.values("n"))
-        run.change_below(folder if is_flat else joined(folder, host))
+        run.change_below(folder if is_flat else path_in(folder, host))
         return
-    path = joined(folder, HOLE if options.has("content-disposition") else (name or "index.html") + query)
+    path = path_in(folder, HOLE if options.has("content-disposition") else (name or "index.html") + query)
     if options.has("N") or not exists(run, path):
         run.write(path)
     elif not keeps_old:
