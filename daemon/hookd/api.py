@@ -20,6 +20,8 @@ from hookd.host.trees import changed_paths
 from hookd.install.own import UNITS, Own, Part, daemon_pid, own
 from hookd.model.effects import (
     HOLE,
+    REMOVALS,
+    WRITES,
     Action,
     Discard,
     Discarded,
@@ -69,7 +71,9 @@ __all__ = [
     "MAX_PROGRAM_SECONDS",
     "OPTIONAL_TOOLS",
     "PROFILE_NAME",
+    "REMOVALS",
     "UNITS",
+    "WRITES",
     "Action",
     "Allowance",
     "Audience",

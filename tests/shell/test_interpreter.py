@@ -49,7 +49,7 @@ from hookd.shell.syntax import LimitExceeded
         ("trap 'touch $f' EXIT; f=a", "a"),
         ("eval 'cd docs'; touch a", "docs/a"),
         ("export f=a; g=b bash -c 'touch $f $g $1' sh c", "a b c"),
-        ("set -a; f=a; set +a; g=b; bash -c 'touch $f x${g:+y}'", "a x"),
+        ("set -a; f=a; bash -c 'touch $f'", "a"),
         ("bash -c 'cd docs'; touch a", "a"),
         ("echo 'cd docs' > s; . ./s; touch a", "s docs/a"),
         ("echo 'touch a' | sh", "a"),

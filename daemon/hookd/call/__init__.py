@@ -16,8 +16,8 @@ from hookd.config.layers import Layer
 from hookd.config.rules import Plan, Rule
 from hookd.config.scope import Area
 from hookd.host import Host
-from hookd.host.results import REMOVALS, Results
-from hookd.model.effects import HOLE, Action, Discard, Effect, FileEffect, Run, TreeChange, Unknown
+from hookd.host.results import Results
+from hookd.model.effects import HOLE, REMOVALS, Action, Discard, Effect, FileEffect, Run, TreeChange, Unknown
 from hookd.model.events import Event, Moment, RunShell
 from hookd.model.findings import Finding
 from hookd.model.launches import MAX_PROGRAM_SECONDS, Launch, Output

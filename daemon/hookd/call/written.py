@@ -13,13 +13,12 @@ from msgspec.structs import replace
 
 from hookd.common.text import counted, some_of, unchanged_ends
 from hookd.host.results import with_plain_newlines
-from hookd.model.effects import Action, FileEffect
+from hookd.model.effects import WRITES, Action, FileEffect
 from hookd.model.observed import Change
 
 if TYPE_CHECKING:
     from hookd.call import Call
 
-WRITES = (Action.CREATE, Action.OVERWRITE, Action.APPEND, Action.EDIT)
 COMPARING_SECONDS_PER_CHARACTER = 2e-8
 FILES_SHOWN = 3
 LINES_SHOWN = 8

@@ -4,9 +4,7 @@ from collections.abc import Sequence
 
 from hookd.common.paths import upwards
 from hookd.host.files import Files
-from hookd.model.effects import Action, FileEffect, Replacement
-
-REMOVALS = (Action.DELETE, Action.MOVE)
+from hookd.model.effects import REMOVALS, Action, FileEffect, Replacement
 
 
 def with_plain_newlines(text: str | None) -> str | None:

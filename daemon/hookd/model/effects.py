@@ -27,6 +27,8 @@ class Action(StrEnum):
 
 
 LOOKS = frozenset({Action.READ, Action.SEARCH, Action.LIST})
+WRITES = frozenset({Action.CREATE, Action.OVERWRITE, Action.APPEND, Action.EDIT})
+REMOVALS = frozenset({Action.DELETE, Action.MOVE})
 
 
 class Replacement(Struct, frozen=True):

@@ -1,7 +1,6 @@
 """Which changes of a shell command are edits by hand, and not the work of a build, a formatter or git."""
 
-from hookd.call.written import WRITES
-from hookd.model.effects import FileEffect
+from hookd.model.effects import WRITES, FileEffect
 
 _INTERPRETERS = frozenset({"python", "pypy", "node", "nodejs", "bun", "deno", "tsx", "perl", "ruby", "php"})
 _STREAM_EDITORS = frozenset({"sed", "sd", "awk", "gawk", "mawk", "nawk"})

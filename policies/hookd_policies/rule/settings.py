@@ -7,10 +7,9 @@ from typing import Any
 
 import re2
 
-from hookd.api import Action, Moment, NamedSettings, Run, Spot, name_of, program_of, shorten
+from hookd.api import WRITES, Action, Moment, NamedSettings, Run, Spot, name_of, program_of, shorten
 from hookd_policies.rule.arguments import has_arguments
 
-WRITES = frozenset({Action.CREATE, Action.OVERWRITE, Action.APPEND, Action.EDIT})
 CHANGES = WRITES | {Action.DELETE, Action.MOVE, Action.CHANGE_MODE}
 EFFECTS = {action.value: frozenset({action}) for action in Action} | {"write": WRITES, "change": CHANGES}
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from hookd.api import (
     HOLE,
     PROFILE_NAME,
+    REMOVALS,
     Action,
     Audience,
     Call,
@@ -26,7 +27,7 @@ from hookd.api import (
     text_in_force,
 )
 
-from .reach import REACHES_BELOW, REMOVALS, discards_project, is_throwaway, leaves_readable, reaches
+from .reach import REACHES_BELOW, discards_project, is_throwaway, leaves_readable, reaches
 
 ONLY_TIGHTEN = "Loosening hookd's rules is the user's decision. An Edit or Write that only tightens them passes."
 # These take away the user's own version of a file, where the others bring one that the repository holds.

@@ -2,9 +2,8 @@
 
 import re
 
-from hookd.api import Action, Call, FileEffect, is_within, name_of
+from hookd.api import REMOVALS, Action, Call, FileEffect, is_within, name_of
 
-REMOVALS = (Action.DELETE, Action.MOVE)
 REACHES_BELOW = (*REMOVALS, Action.CHANGE_MODE)
 LEAVE_IT = "Leave hookd as it is. If it is in the way, tell the user."
 

@@ -2,7 +2,6 @@
 
 import re
 import shlex
-import shutil
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -177,9 +176,7 @@ def test_only_a_change_to_the_frozen_twin_is_stopped(lab, language, code, change
 
 @pytest.mark.parametrize(("language", "code", "changes"), SCRIPTS)
 def test_the_real_interpreter_agrees(lab, language, code, changes):
-    require("bwrap")
-    if not shutil.which(language):
-        pytest.skip(f"needs {language}")
+    require("bwrap", language)
     before = lab.snapshot()
     assert lab.run_jailed(command(language, code, "docs")).returncode == 0
     assert any(name.startswith("docs/") for name, _ in before.items() ^ lab.snapshot().items()) == changes
