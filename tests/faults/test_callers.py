@@ -54,13 +54,13 @@ async def test_only_a_caller_that_was_never_heard_is_dropped(lab, monkeypatch, i
     watcher.patience = 0.02
 
     async def slow(request):
-        watcher.heard |= {request.protocol} if is_heard else set()
+        request.protocol.is_heard = is_heard
         await asyncio.sleep(0.2)
         return web.Response(text="done")
 
     server = web.Server(slow)
     watching = asyncio.create_task(watcher.watch([server]))
-    async with await asyncio.get_running_loop().create_unix_server(server, path):
+    async with await asyncio.get_running_loop().create_unix_server(lambda: callers.Connection(server), path):
         asking = asyncio.to_thread(exchange, path, "GET /", b"", now() + 10)
         (answer,) = await asyncio.gather(asking, return_exceptions=True)
     watching.cancel()

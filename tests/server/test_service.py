@@ -5,11 +5,12 @@ import gc
 import json
 import os
 import threading
+import time
 
 import pytest
 
 from hookd.engine.lowering import effects_of
-from hookd.host import Host
+from hookd.host import Host, recent
 from hookd.host.budget import Budget, RanLong, WouldWait
 from hookd.model.events import Moment
 from hookd.policy.registry import policies
@@ -108,3 +109,17 @@ def test_a_wide_input_of_another_tool_is_not_searched_on_the_loop(lab):
     event = call_event("mcp__db__insert", {"rows": [[0]] * 200_000}, str(lab.project))
     with pytest.raises((RanLong, WouldWait)):
         effects_of(event, Host(lab.places, {}, event.cwd, Budget.on_loop()))
+
+
+@pytest.mark.parametrize(("came_after_the_change", "decision"), [(True, "deny"), (False, None)])
+async def test_a_look_at_the_disk_serves_only_events_that_came_before_it(
+    service, lab, monkeypatch, came_after_the_change, decision
+):
+    monkeypatch.setattr(recent, "LOOP_SECONDS", 60)
+    monkeypatch.setattr(Budget, "on_loop", lambda: Budget(60))
+    body = json.dumps(lab.event("PreToolUse", "Bash", {"command": "touch docs/new.txt"})).encode()
+    earlier = time.monotonic()
+    await service.answer(body, {})
+    lab.write("docs/.hookd.toml", "[frozen]")
+    reply = await service.answer(body, {}, time.monotonic() if came_after_the_change else earlier)
+    assert json.loads(reply or "{}").get("hookSpecificOutput", {}).get("permissionDecision") == decision

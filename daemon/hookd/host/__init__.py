@@ -28,11 +28,13 @@ TOOL_FOLDERS = frozenset(
 
 
 class Host:
-    def __init__(self, places: Places, environment: Mapping[str, str], cwd: str, budget: Budget) -> None:
+    def __init__(
+        self, places: Places, environment: Mapping[str, str], cwd: str, budget: Budget, files: Files | None = None
+    ) -> None:
         self.places = places
         self.environment = environment  # the few variables that the shim forwards
         self.budget = budget
-        self.files = Files(budget)
+        self.files = files or Files(budget)
         self._holders: dict[tuple[str, str], str | None] = {}
         self.cwd = self.files.resolve_working_folder(cwd)
 

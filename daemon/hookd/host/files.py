@@ -1,4 +1,4 @@
-"""A read-only view of the file system. One view serves one judgement, and asks the disk each question once."""
+"""A read-only view of the file system. It serves for one moment, and asks the disk each question once."""
 
 import os
 import re

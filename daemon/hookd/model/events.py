@@ -1,5 +1,6 @@
 """What an agent is doing, in no particular client's terms."""
 
+import math
 from enum import StrEnum
 from typing import Any
 
@@ -93,3 +94,4 @@ class Event(Struct, frozen=True):
     prompt: str = ""  # what a person typed
     is_sent_back: bool = False  # a hook has already refused to let the agent finish
     tools: frozenset[str] | None = None  # those that the agent was offered, where the event itself says
+    received: float = math.inf  # by the monotonic clock

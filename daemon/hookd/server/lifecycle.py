@@ -8,6 +8,7 @@ import socket
 import sys
 import time
 from contextlib import suppress
+from functools import partial
 
 import structlog
 import uvloop
@@ -19,7 +20,7 @@ from hookd.install.record import Loopback
 from hookd.policy.registry import policies
 from hookd.protocol.registration import EVENTS
 from hookd.server import listener, log
-from hookd.server.callers import Callers
+from hookd.server.callers import Callers, Connection, connection_of, hear
 from hookd.server.port import port_server
 from hookd.server.routes import Routes
 from hookd.server.service import Service
@@ -30,7 +31,6 @@ from hookd_shim.launch import GIVING_WAY, POLL_SECONDS
 
 WATCH_SECONDS = 1
 PARTING_PATIENCE_SECONDS = 1  # The successor cannot start until this daemon has left.
-MAX_HEADER_BYTES = 1 << 20  # Four variables of Linux's greatest length, in hex.
 SWITCH_SECONDS = 0.0005  # How long the loop waits for a judging thread to hand over the interpreter lock.
 
 logger = structlog.get_logger()
@@ -91,10 +91,10 @@ class Server:
         models()  # loaded now, since the first event's budget has no room for imports
         service = Service(places)
         self._routes = Routes(service, identity)
-        on_socket = web.Server(self._handle, access_log=None, tcp_keepalive=False, max_field_size=MAX_HEADER_BYTES)
+        on_socket = web.Server(self._handle)
         servers = {self._socket: on_socket}
         if port:
-            servers[port[1]] = port_server(service, port[0], self._callers)
+            servers[port[1]] = port_server(service, port[0])
         sys.setswitchinterval(SWITCH_SECONDS)
         gc.freeze()
         gc.enable()
@@ -116,14 +116,14 @@ class Server:
             await service.close()
 
     async def _handle(self, request: web.BaseRequest) -> web.Response:
-        if reason := self._tenure.reason_not_to_answer():
+        if reason := self._tenure.reason_not_to_answer(connection_of(request).received):
             self._leave(reason)
             return web.Response(status=GIVING_WAY, text=reason)
-        body = await self._callers.hear(request)
+        body = await hear(request)
         try:
             return await self._routes.respond(request, body)
         finally:
-            self._callers.heard.discard(request.protocol)
+            connection_of(request).is_heard = False
 
     async def _watch(self) -> None:
         """Wait for a reason to leave. No call can tell of a removed socket, so that takes a timer."""
@@ -145,7 +145,9 @@ class Server:
 
 
 async def _listen(server: web.Server, bound: socket.socket) -> asyncio.Server:
-    return await asyncio.get_running_loop().create_server(server, sock=bound, backlog=listener.BACKLOG)
+    return await asyncio.get_running_loop().create_server(
+        partial(Connection, server), sock=bound, backlog=listener.BACKLOG
+    )
 
 
 async def finish_calls(server: web.Server, port: web.Server | None = None) -> None:

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from hookd.config.layers import Layers
 from hookd.engine.verdict import DEADLINE_SECONDS, Verdict, failure, overran
 from hookd.host.budget import Budget, OutOfTime, RanLong, WouldWait
+from hookd.host.recent import RecentView
 from hookd.model.events import Event
 from hookd.model.session import Session
 from hookd.protocol.decode import BadEvent
@@ -27,10 +28,11 @@ log = structlog.get_logger()
 
 
 class Placement:
-    def __init__(self, settings: Layers, threads: Executor) -> None:
+    def __init__(self, settings: Layers, threads: Executor, view: RecentView) -> None:
         self.workers = Workers()
         self._settings = settings
         self._threads = threads
+        self._view = view
 
     async def outline(self, body: bytes) -> Event:
         """Raises `BadEvent`, as `decode` does."""
@@ -44,7 +46,7 @@ class Placement:
         try:
             try:
                 if not job.body:
-                    return job.run(self._settings, Budget.on_loop())
+                    return job.run(self._settings, self._view.host(job.environment, job.event.cwd, job.event.received))
             except (WouldWait, RanLong):
                 pass
             async with asyncio.timeout(DEADLINE_SECONDS):
@@ -59,7 +61,8 @@ class Placement:
         job = replace(job, session=Session(copy(job.session.summary), set(job.session.facts)))
 
         def in_thread() -> Verdict:
-            return job.run(self._settings, Budget(deadline - monotonic(), processor_seconds=THREAD_PROCESSOR_SECONDS))
+            budget = Budget(deadline - monotonic(), processor_seconds=THREAD_PROCESSOR_SECONDS)
+            return job.run(self._settings, job.host(budget))
 
         if not job.body:
             with suppress(RanLong):

@@ -6,11 +6,11 @@ from aiohttp import web
 
 from hookd.install.record import LOOPBACK_PATH, SECRET_HEADER, Loopback
 from hookd.protocol.decode import BadEvent
-from hookd.server.callers import Callers
+from hookd.server.callers import connection_of, hear
 from hookd.server.service import Service
 
 
-def port_server(service: Service, loopback: Loopback, callers: Callers) -> web.Server:
+def port_server(service: Service, loopback: Loopback) -> web.Server:
     secret = loopback.secret.encode()
 
     async def handle(request: web.BaseRequest) -> web.Response:
@@ -21,14 +21,14 @@ def port_server(service: Service, loopback: Loopback, callers: Callers) -> web.S
             return _refusal(403, "forbidden")
         if request.method != "POST" or request.raw_path != LOOPBACK_PATH:
             return _refusal(404, "only events are served here")
-        body = await callers.hear(request)  # It stays heard: the client keeps the connection for its next event.
+        body = await hear(request)  # It stays heard: the client keeps the connection for its next event.
         try:
-            reply = await service.answer(body, None)
+            reply = await service.answer(body, None, connection_of(request).received)
         except BadEvent as error:
             return _refusal(400, str(error))
         return web.Response(body=reply or b"{}", content_type="application/json")
 
-    return web.Server(handle, access_log=None)
+    return web.Server(handle)
 
 
 def _refusal(status: int, cause: str) -> web.Response:

@@ -10,6 +10,7 @@ from aiohttp import web
 from hookd.common.errors import HookdError
 from hookd.common.text import printable
 from hookd.protocol.decode import BadEvent
+from hookd.server.callers import connection_of
 from hookd.server.person import WISHES, Wish
 from hookd.server.service import Service
 from hookd.state.report import describe_session
@@ -38,9 +39,10 @@ class Routes:
 
         environment = _environment(request.headers.get("Hookd-Environment", ""))
         try:
-            return web.Response(body=await self._service.answer(body, environment, pulse))
+            reply = await self._service.answer(body, environment, connection_of(request).received, pulse)
         except BadEvent as error:
             return web.Response(status=400, text=str(error))
+        return web.Response(body=reply)
 
     async def _daemon(self, _request: web.BaseRequest, _body: bytes) -> web.Response:
         return _json(self._identity)

@@ -18,6 +18,7 @@ from hookd.engine.verdict import Verdict, failure
 from hookd.host import Host
 from hookd.host.budget import Budget
 from hookd.host.copies import MAX_CALL_BYTES
+from hookd.host.recent import RecentView
 from hookd.model.events import Event, Moment
 from hookd.model.findings import Finding
 from hookd.model.launches import MAX_PROGRAM_SECONDS
@@ -46,19 +47,23 @@ log = structlog.get_logger()
 
 class Service:
     def __init__(self, places: Places) -> None:
-        settings = Layers(places)
+        settings, view = Layers(places), RecentView(places)
         self.places = places
         self.books = Books(places, settings)
         self._threads = ThreadPoolExecutor(MAX_THREADS)
-        self.watcher = Watcher(places, settings, self._threads)
+        self.watcher = Watcher(places, settings, self._threads, view)
         self.launcher = Launcher(places.home)
-        self._placement = Placement(settings, self._threads)
+        self._placement = Placement(settings, self._threads, view)
         self._foresight = Foresight()
         self._safeguards = Safeguards(self.watcher, self.books.copies, self.entry_for)
         self._next_sweep = 0.0
 
     async def answer(
-        self, body: bytes, environment: dict[str, str] | None, pulse: Callable[[], None] = lambda: None
+        self,
+        body: bytes,
+        environment: dict[str, str] | None,
+        received: float | None = None,
+        pulse: Callable[[], None] = lambda: None,
     ) -> bytes:
         """Raises `BadEvent` when not even the event's name can be read. `pulse` asks the caller to keep waiting.
 
@@ -74,7 +79,9 @@ class Service:
         else:
             if is_probe(event):
                 return await self._answer_probe(event, environment or {})
-            verdict = await self._decide(event, large, environment, pulse)
+            verdict = await self._decide(
+                replace(event, received=received or time.monotonic()), large, environment, pulse
+            )
         verdict.notices += self.books.record(event, verdict)
         return encode_reply(event, verdict.findings + verdict.notices, verdict.contexts, verdict.stand_ins)
 
@@ -151,6 +158,7 @@ class Service:
                 outputs = await self.launcher.run(
                     first.launches, job.environment, MAX_PROGRAM_SECONDS[job.event.moment]
                 )
-            return await self._placement.judge(replace(job, outputs=outputs))
+            event = replace(job.event, received=time.monotonic())  # the programs may have changed files
+            return await self._placement.judge(replace(job, event=event, outputs=outputs))
         finally:
             pulsing.cancel()

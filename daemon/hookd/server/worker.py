@@ -35,8 +35,10 @@ class Job(Struct, frozen=True):
     outputs: dict[Launch, Output] = {}
     body: bytes = b""  # the event as it came, when `event` is only its outline
 
-    def run(self, settings: Layers, budget: Budget) -> Verdict:
-        host = Host(self.places, self.environment, self.event.cwd, budget)
+    def host(self, budget: Budget) -> Host:
+        return Host(self.places, self.environment, self.event.cwd, budget)
+
+    def run(self, settings: Layers, host: Host) -> Verdict:
         return judge(
             self.event,
             self.session,
@@ -69,7 +71,8 @@ def main() -> None:
             else:
                 settings = settings or Layers(job.places)
                 job = replace(job, event=decode(body)) if body else job
-                answer = replace(job.run(settings, Budget(seconds)), effects=[])  # the daemon has no use for them
+                verdict = job.run(settings, job.host(Budget(seconds)))
+                answer = replace(verdict, effects=[])  # the daemon has no use for them
         except BaseException as error:
             answer = error
         signal.alarm(0)

@@ -5,16 +5,18 @@ import math
 from collections.abc import AsyncIterator, Callable, Sequence
 from concurrent.futures import Executor
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 from typing import TypeVar
 
 from hookd.common.places import Places
 from hookd.config.layers import Layers
 from hookd.host import Host
 from hookd.host.budget import Budget, RanLong, WouldWait
+from hookd.host.recent import RecentView
 from hookd.model.events import Event
 from hookd.model.launches import Launch
 from hookd.model.observed import Observation, Suspect, Watch
-from hookd.watch.calls import OpenCalls
+from hookd.watch.calls import OpenCall, OpenCalls
 from hookd.watch.guarded import GuardedFiles
 from hookd.watch.inner_profiles import InnerProfiles
 from hookd.watch.keeper import Keeper
@@ -27,28 +29,29 @@ Result = TypeVar("Result")
 
 
 class Watcher:
-    def __init__(self, places: Places, settings: Layers, threads: Executor) -> None:
+    def __init__(self, places: Places, settings: Layers, threads: Executor, view: RecentView | None = None) -> None:
         self.keeper = Keeper(places)
         self.calls = OpenCalls()
         self._places = places
         self._threads = threads
+        self._view = view or RecentView(places)
         self._scanner = Scanner(self.keeper)
         self._inner_profiles = InnerProfiles(self._scanner)
         self._guarded = GuardedFiles(settings, self._inner_profiles)
 
     async def before(self, event: Event, watch: Watch) -> None:
         """Raises `TimeoutError`, as the other scans do."""
-        project, guarded, snapshot = await self._run(event.cwd, lambda host: self._scan_around(watch, host))
+        project, guarded, snapshot = await self._run(partial(self._scan_around, watch), event.cwd, event.received)
         self.calls.open(event, project, watch, guarded, snapshot)
 
     async def prepare(self, cwd: str, watch: Watch) -> None:
         """Make the first copies before any call has to wait for them."""
-        await self._in_thread(cwd, lambda host: self._scan_around(watch, host))
+        await self._in_thread(partial(self._scan_around, watch), cwd)
 
     async def after(self, event: Event) -> Observation:
         observation = NOTHING_SEEN
         if due := self.calls.due(event):
-            scans = await self._run(event.cwd, lambda host: [self._scanner.scan(call.guarded, host) for call in due])
+            scans = await self._run(partial(self._scan_again, due), event.cwd, event.received)
             snapshots = [(call, snapshot) for call, (snapshot, _) in zip(due, scans, strict=True)]
             observation = self.calls.compare(event, snapshots, any(is_truncated for _, is_truncated in scans))
         self.calls.close_finished(event)
@@ -67,12 +70,12 @@ class Watcher:
                     self.calls.accept({path: versions.get(path) for path in watched})
 
     async def copy(self, paths: list[str]) -> Snapshot:
-        return await self._run("/", lambda host: self._scanner.versions(paths, host))
+        return await self._run(partial(self._scanner.versions, paths))
 
     async def tidy(self) -> None:
         self.calls.expire()
         with suppress(TimeoutError):
-            await self._in_thread("/", self._inner_profiles.refresh)
+            await self._in_thread(self._inner_profiles.refresh)
 
     async def sweep(self) -> set[str]:
         """Hold the store to its caps, and return the digests that left it."""
@@ -90,13 +93,16 @@ class Watcher:
         guarded = self._guarded.around(watch, host)
         return host.project_of(host.cwd), guarded, self._scanner.scan(guarded, host)[0]
 
-    async def _run(self, cwd: str, scan: Callable[[Host], Result]) -> Result:
-        try:
-            return scan(Host(self._places, {}, cwd, Budget.on_loop()))
-        except (WouldWait, RanLong):
-            return await self._in_thread(cwd, scan)
+    def _scan_again(self, calls: list[OpenCall], host: Host) -> list[tuple[Snapshot, bool]]:
+        return [self._scanner.scan(call.guarded, host) for call in calls]
 
-    async def _in_thread(self, cwd: str, scan: Callable[[Host], Result]) -> Result:
+    async def _run(self, scan: Callable[[Host], Result], cwd: str = "/", received: float = math.inf) -> Result:
+        try:
+            return scan(self._view.host({}, cwd, received))
+        except (WouldWait, RanLong):
+            return await self._in_thread(scan, cwd)
+
+    async def _in_thread(self, scan: Callable[[Host], Result], cwd: str = "/") -> Result:
         """A scan is mostly system calls, during which the loop runs. One that is given up on still fills the caches."""
         loop = asyncio.get_running_loop()
         async with asyncio.timeout(SCAN_SECONDS):

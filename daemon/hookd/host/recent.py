@@ -1,0 +1,27 @@
+"""Hosts for work on the event loop.
+
+What was seen of the disk after an event came in is as good for that event as a new look. So the steps of one event,
+and events that waited together, ask each question once.
+"""
+
+from collections.abc import Mapping
+from time import monotonic
+
+from hookd.common.places import Places
+from hookd.host import Host
+from hookd.host.budget import LOOP_SECONDS, Budget
+from hookd.host.files import Files
+
+
+class RecentView:
+    def __init__(self, places: Places) -> None:
+        self._places = places
+        self._files: Files | None = None
+        self._begun = 0.0
+
+    def host(self, environment: Mapping[str, str], cwd: str, received: float) -> Host:
+        budget, now = Budget.on_loop(), monotonic()
+        if self._files is None or self._begun < received or self._begun < now - LOOP_SECONDS:
+            self._files, self._begun = Files(budget), now
+        self._files.budget = budget
+        return Host(self._places, environment, cwd, budget, self._files)
