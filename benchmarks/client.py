@@ -24,8 +24,12 @@ from benchmarks.corpus import fresh_lab
 from tests.support import client
 from tests.support.lab import Lab
 
-CALLS, WARM_UP = 20, 4  # of each command, in each session
-COMMANDS = {"reads": "grep -n colour notes.txt | head -3", "writes": "sort notes.txt > build/sorted.txt"}
+CALLS, WARM_UP = 15, 3  # of each command, in each session
+COMMANDS = {
+    "reads": "grep -n colour notes.txt | head -3",
+    "writes": "date >> docs/dates.txt",  # the guarded files are compared around it
+    "needs git": "sort notes.txt > build/sorted.txt",  # only git knows whether what it replaces is build output
+}
 REST_SECONDS = 0.03  # the client goes on writing its transcript after a call
 HARMFUL = "git reset --hard"
 SAFETY_NET = "cc-safety-net@2.4.5"
@@ -153,7 +157,7 @@ def report(kind: str, times: dict[str, list[list[float]]]) -> None:
         print(f"  {name:<20} adds {added[name]:5.2f} ± {error:.2f} ms, {ratios}")
 
 
-def main(rounds: str = "12", packages: str | None = None) -> None:
+def main(rounds: str = "10", packages: str | None = None) -> None:
     if packages:
         measure(packages, int(rounds))
         return

@@ -5,57 +5,70 @@ Latency, throughput, other sessions' latency beside a slow call, and memory afte
 
 import asyncio
 import gc
-import json
 import re
 import subprocess
 import sys
 from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
 from itertools import chain, islice
 from pathlib import Path
 from time import perf_counter
 from unittest.mock import patch
 
+import msgspec
 import uvloop
 
 from benchmarks.corpus import fresh_lab, load_commands, percentile
 from benchmarks.load import calls, exchange, play, play_on_port, request
-from hookd.host.git import Git
+from hookd.policy.registry import policies
 from hookd.server.service import Service
+from hookd.shell.programs import models
 from tests.support.client import claude_program
 from tests.support.lab import Lab
 
 SESSIONS = 50
-ROUNDS = 3
+PROCESSES = ROUNDS = 5
 SLOW_CALLS = {
     "computes": "for a in {1..999}; do for b in {1..999}; do for c in {1..999}; do :; done; done; done",
     "waits for git": "git -C stuck status --short | xargs rm; git -C stuck reset --hard; git -C stuck clean -fd",
 }
 
 
-async def latency(lab: Lab, commands: Sequence[str]) -> None:
-    """From the event's bytes to the reply's, in this process, as the median of a few runs of each command."""
-    service, times, asks_git = Service(lab.places), [[] for _ in commands], set()
-    ask = Git.ask
-
-    def noting(*arguments: object, **options: object) -> object:
-        asks_git.add(number)
-        return ask(*arguments, **options)
+async def decide_each(path: str | Path) -> list[float | None]:
+    """Milliseconds from the event's bytes to the reply's. None for a command that asks git."""
 
     async def skip(*_: object) -> None:
         """The after-call check is timed by itself."""
 
-    gc.freeze()
-    with patch.object(service.watcher, "before", skip), patch.object(Git, "ask", noting):
-        for _ in range(ROUNDS):
-            for number, command in enumerate(commands):
-                body = json.dumps(lab.event("PreToolUse", "Bash", {"command": command})).encode()
-                start = perf_counter()
+    with fresh_lab() as lab:
+        service, times = Service(lab.places), []
+        events = [lab.event("PreToolUse", "Bash", {"command": command}) for command in load_commands(path, lab)]
+        for prepare in (policies, models, gc.freeze):  # as the daemon does before it listens
+            prepare()
+        with (
+            patch.object(service.watcher, "before", skip),
+            patch.object(subprocess, "run", wraps=subprocess.run) as git,
+        ):
+            for body in map(msgspec.json.encode, events):
+                asked, start = git.call_count, perf_counter()
                 await service.answer(body, {})
-                times[number].append((perf_counter() - start) * 1000)
-    await service.close()
-    medians = [percentile(runs, 50) for number, runs in enumerate(times) if number not in asks_git]
-    print(f"decision: median {percentile(medians, 50):.2f} ms, p99 {percentile(medians, 99):.2f} ms", end=" ")
-    print(f"(without the after-call check, and the {len(asks_git)} commands that ask git)")
+                took = (perf_counter() - start) * 1000
+                times.append(took if git.call_count == asked else None)
+        await service.close()
+    return times
+
+
+def in_new_process(path: str | Path) -> list[float | None]:
+    return uvloop.run(decide_each(path))
+
+
+def latency(path: str | Path) -> None:
+    """Each process sees each command once, so that no cache has met it before. A command's time is their median."""
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as processes:
+        runs = list(processes.map(in_new_process, [path] * PROCESSES))
+    times = [percentile(own, 50) for own in zip(*runs, strict=True) if None not in own]
+    print(f"decision: median {percentile(times, 50):.2f} ms, p99 {percentile(times, 99):.2f} ms", end=" ")
+    print(f"(without the after-call check, and the {len(runs[0]) - len(times)} commands that ask git)")
 
 
 async def throughput(lab: Lab, commands: Sequence[str], each: int, name: str = "") -> float:
@@ -87,14 +100,13 @@ async def memory(lab: Lab, commands: Sequence[str], events: int) -> None:
     for batch in range(20):
         await throughput(lab, commands[batch % 2 :], events // 20 // SESSIONS, f"batch{batch}-")
         sizes.append(int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(lab.pid)])) / 1024)
-    marks = ", ".join(f"{sizes[batch - 1]:.0f} MB after {events * batch // 20:,}" for batch in (5, 10, 15, 20))
+    marks = ", ".join(f"{sizes[batch - 1]:.1f} MB after {events * batch // 20:,}" for batch in (5, 10, 15, 20))
     print(f"memory, with {20 * SESSIONS} sessions: {marks} events")
 
 
 async def main(path: str | Path, events: int) -> None:
     with fresh_lab() as lab:
         commands = load_commands(path, lab)
-        await latency(lab, commands)
         lab.env["PATH"] += f":{claude_program().parent}"
         for transport in ("http", "shim"):
             lab.run("install", "--transport", transport, "--single-user")
@@ -106,4 +118,5 @@ async def main(path: str | Path, events: int) -> None:
 
 
 if __name__ == "__main__":
+    latency(sys.argv[1])
     uvloop.run(main(sys.argv[1], int(sys.argv[2]) if sys.argv[2:] else 100_000))

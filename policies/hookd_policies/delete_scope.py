@@ -22,7 +22,6 @@ from hookd.api import (
     Unknown,
     is_within,
     policy,
-    program_of,
     upwards,
 )
 
@@ -40,7 +39,7 @@ class ScopeSettings(Settings, frozen=True):
 
 @policy("delete-scope", default=True)
 def delete_scope(call: Call, settings: ScopeSettings) -> Iterator[Finding]:
-    if not call.may_write and CLEARERS.programs.isdisjoint(map(program_of, call.runs)):
+    if not call.may_write and CLEARERS.programs.isdisjoint(call.programs):
         return
     steps: dict[str, tuple[FileEffect | Unknown, dict[str, None]]] = {}
     for effect, path in _deletions(call):

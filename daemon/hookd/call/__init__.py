@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
+from hookd.call.phrases import program_of
 from hookd.call.written import WrittenFile, files_to_be_written, files_written
 from hookd.common.caching import cached_property
 from hookd.common.paths import is_within, parent, relative, upwards
@@ -78,6 +79,7 @@ class Call:
                 self.tree_changes.append(effect)
             elif type(effect) is Discard:
                 self.discards.append(effect)
+        self.programs = set(map(program_of, self.runs))
         # False for most commands, which then need no closer look.
         self.may_write = bool(self.changes or self.discards or [u for u in self.unknowns if u.target or u.paths])
         self.observation = Observation()

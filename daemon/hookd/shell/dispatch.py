@@ -106,7 +106,6 @@ def _call_function(shell: Shell, arguments: list[str], state: State, source: str
 
 def run_program(shell: Shell, arguments: list[str], state: State, source: str) -> list[State]:
     """Anything but a function, which no other program can call."""
-    shell.budget.check()
     program = arguments[0]
     name = known_name(name_of(program) if "/" in program else program)
     run = Invocation(shell, state, name, arguments[1:], source)

@@ -97,7 +97,8 @@ class Overlay(Files):
 
     def put(self, path: str, entry: Entry) -> None:
         if not {self.kind(path), entry.kind} <= {Kind.FILE, None}:
-            self._folders = {"": "/", "/": "/"}
+            # Any other spelling may lead through `path`.
+            self._folders = {"": "/"} | {folder: folder for folder in upwards(parent(path))}
             self._forget_below(path)
         self._changes[path] = entry
         for below in upwards(path):

@@ -14,7 +14,7 @@ Deleting `/`, the home folder or a system folder, or changing all of its permiss
 
 from collections.abc import Iterator
 
-from hookd.api import Call, Finding, Keep, Settings, policy, program_of
+from hookd.api import Call, Finding, Keep, Settings, policy
 from hookd_policies.destructive.databases import CLIENTS, destructive_queries
 from hookd_policies.destructive.downloads import DOWNLOADERS, downloaded_code
 from hookd_policies.destructive.machine import DISK_WIPES, machine_wipes
@@ -27,8 +27,10 @@ WATCHED_PROGRAMS = frozenset({*CLIENTS, *DOWNLOADERS, *DISK_WIPES.programs, *RES
 
 @policy("destructive", default=True)
 def destructive(call: Call, settings: Settings) -> Iterator[Finding | Keep]:
-    if not call.is_shell or (not call.may_write and WATCHED_PROGRAMS.isdisjoint(map(program_of, call.runs))):
+    if not call.is_shell or (not call.may_write and WATCHED_PROGRAMS.isdisjoint(call.programs)):
         return
     yield from lost_work(call)
     for check in (machine_wipes, forced_pushes, downloaded_code, destructive_queries, resets):
-        yield from (finding for finding in check(call) if call.applies_here)
+        for finding in check(call):
+            if call.applies_here:
+                yield finding

@@ -36,6 +36,8 @@ FILTERS = frozenset({"cat", "head", "tail", "tee", "jq", "yq", "grep", "sed", "a
 
 
 def printed_credentials(call: Call) -> Iterator[tuple[Run, str]]:
+    if PRINTERS.programs.isdisjoint(call.programs):
+        return
     for index, run in enumerate(call.runs):
         if (secret := PRINTERS.meaning(run)) and _reaches_model(call.runs, index):
             yield run, secret
