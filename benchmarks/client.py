@@ -63,6 +63,13 @@ def register(lab: Lab, entry: dict[str, Any], events: tuple[str, ...] = ("PreToo
     lab.settings.write_text(json.dumps({"hooks": {event: [{"hooks": [entry]}] for event in events}}))
 
 
+def register_alike(lab: Lab, hookd: Lab, url: str) -> None:
+    """hookd's own entries with another address, since a secret and `onFailure` cost the client time too."""
+    hooks = json.loads(hookd.settings.read_text().replace(hookd.record.loopback.url, url))["hooks"]
+    lab.settings.parent.mkdir(exist_ok=True)
+    lab.settings.write_text(json.dumps({"hooks": {event: hooks[event] for event in BOTH_EVENTS}}))
+
+
 def program(*words: str) -> dict[str, Any]:
     return {"type": "command", "command": words[0], "args": words[1:]}
 
@@ -76,13 +83,13 @@ def guarded_labs(packages: str) -> Iterator[dict[str, Lab]]:
         stack.callback(server.terminate)
         url = f"http://127.0.0.1:{int(server.stdout.readline())}/"
         register(labs["/bin/true"], program("/bin/true"), BOTH_EVENTS)
-        register(labs["empty http handler"], {"type": "http", "url": url}, BOTH_EVENTS)
         register(labs["bash and jq"], program("bash", "-c", GUARD_SCRIPT))
         script = f"{packages}/node_modules/cc-safety-net/dist/bin/cc-safety-net.js"
         register(labs["cc-safety-net"], program("node", script, "hook", "--coding-cli"))
         labs["hookd, shim"].run("install")
         labs["hookd, http"].env["PATH"] += f":{client.claude_program().parent}"
         labs["hookd, http"].run("install", "--transport", "http", "--single-user")
+        register_alike(labs["empty http handler"], labs["hookd, http"], url)
         yield labs
 
 

@@ -98,7 +98,7 @@ class Call:
     @cached_property
     def wipes(self) -> Wipes:
         """These are too large to walk."""
-        return self.territory.wipes((*self.changes, *self.unknowns)) if self.changes or self.unknowns else {}
+        return self.territory.wipes((*self.changes, *self.unknowns)) if self.may_write else {}
 
     @cached_property
     def stakes(self) -> list[Stake]:

@@ -128,7 +128,7 @@ class Files:
         if identity and _plain_folders.get(path) == identity:
             self._folders[path] = path
             return path
-        real = self.resolve(path)
+        real = self._folders[path] = self.resolve(path)
         if real == path and identity:
             _plain_folders[path] = identity
         return real

@@ -8,7 +8,7 @@ from itertools import chain
 from msgspec import Struct
 from msgspec.structs import replace
 
-from hookd.common.paths import child, name_of, parent, upwards
+from hookd.common.paths import child, parent, upwards
 from hookd.host.files import MAX_READ_BYTES, Files, Kind
 from hookd.model.effects import HOLE
 from hookd.shell.values import Stream
@@ -23,6 +23,7 @@ class Entry(Struct, frozen=True):
 
 
 GONE = Entry(None)
+_PLAIN = (Kind.FILE, None)  # no path leads through these
 
 
 class Overlay(Files):
@@ -96,16 +97,17 @@ class Overlay(Files):
         return self.entry(path).origin == path
 
     def put(self, path: str, entry: Entry) -> None:
-        if not {self.kind(path), entry.kind} <= {Kind.FILE, None}:
+        if self.kind(path) not in _PLAIN or entry.kind not in _PLAIN:
             # Any other spelling may lead through `path`.
             self._folders = {"": "/"} | {folder: folder for folder in upwards(parent(path))}
             self._forget_below(path)
         self._changes[path] = entry
-        for below in upwards(path):
-            names = self._touched_below.setdefault(parent(below), set())
-            if below == "/" or name_of(below) in names:
+        while path:
+            path, _, name = path.rpartition("/")
+            names = self._touched_below.setdefault(path or "/", set())
+            if not name or name in names:
                 break
-            names.add(name_of(below))
+            names.add(name)
 
     def remove(self, path: str) -> None:
         self.removals.append((path, self.entry(path)))

@@ -17,7 +17,7 @@ from collections.abc import Iterator
 from hookd.api import Call, Finding, Keep, Settings, policy
 from hookd_policies.destructive.databases import CLIENTS, destructive_queries
 from hookd_policies.destructive.downloads import DOWNLOADERS, downloaded_code
-from hookd_policies.destructive.machine import DISK_WIPES, machine_wipes
+from hookd_policies.destructive.machine import DISK_WIPES, disk_wipes, machine_wipes
 from hookd_policies.destructive.pushes import forced_pushes
 from hookd_policies.destructive.resets import RESETS, resets
 from hookd_policies.destructive.work import lost_work
@@ -27,10 +27,13 @@ WATCHED_PROGRAMS = frozenset({*CLIENTS, *DOWNLOADERS, *DISK_WIPES.programs, *RES
 
 @policy("destructive", default=True)
 def destructive(call: Call, settings: Settings) -> Iterator[Finding | Keep]:
-    if not call.is_shell or (not call.may_write and WATCHED_PROGRAMS.isdisjoint(call.programs)):
+    if not call.is_shell:
         return
-    yield from lost_work(call)
-    for check in (machine_wipes, forced_pushes, downloaded_code, destructive_queries, resets):
-        for finding in check(call):
-            if call.applies_here:
-                yield finding
+    findings: list[Finding] = []
+    if call.may_write:
+        yield from lost_work(call)
+        findings += (*machine_wipes(call), *forced_pushes(call))
+    if not WATCHED_PROGRAMS.isdisjoint(call.programs):
+        findings += (*disk_wipes(call), *downloaded_code(call), *destructive_queries(call), *resets(call))
+    if findings and call.applies_here:
+        yield from findings

@@ -35,10 +35,13 @@ DISK_WIPES = Phrases(
 LEAVE_DISKS = "Nothing on it could be brought back. Leave this to the user."
 
 
-def machine_wipes(call: Call) -> Iterator[Finding]:
+def disk_wipes(call: Call) -> Iterator[Finding]:
     for run in call.runs:
         if meaning := DISK_WIPES.meaning(run):
             yield Finding(None, f"`{shorten(run.source, 60)}` would {meaning}", LEAVE_DISKS, Decision.ASK)
+
+
+def machine_wipes(call: Call) -> Iterator[Finding]:
     for source, (effect, folder) in call.wipes.items():
         what = "the home folder" if folder == call.host.places.home else folder
         paths = tuple(change.path for change in call.changes if change.source == source)
