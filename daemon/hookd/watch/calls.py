@@ -24,7 +24,6 @@ MAX_SUSPECTS = 20
 @dataclass(eq=False)
 class OpenCall:
     session: str
-    agent: str
     call_id: str
     project: str
     watch: Watch
@@ -41,6 +40,7 @@ class OpenCall:
 class OpenCalls:
     def __init__(self) -> None:
         self._foreground = BoundedDict[tuple[str, str], OpenCall](MAX_OPEN)
+        self._last_asked = BoundedDict[tuple[str, str], tuple[str, str]](MAX_OPEN)  # each agent's, as a key above
         self._background: dict[str, list[OpenCall]] = {}
         self._ended: deque[tuple[float, str, Suspect]] = deque(maxlen=MAX_OPEN)
         self._programs: list[tuple[str, Suspect]] = []
@@ -51,12 +51,12 @@ class OpenCalls:
             yield from calls
 
     def open(self, event: Event, project: str, watch: Watch, guarded: Guarded, before: Snapshot) -> None:
-        for earlier in self._foreground.values():
-            if earlier.watch.is_asked and (earlier.session, earlier.agent) == (event.session, event.agent):
-                earlier.seems_refused = True
-        now = monotonic()
-        times = now, now + FOREGROUND_SECONDS
-        call = OpenCall(event.session, event.agent, event.call_id, project, watch, guarded, before, *times)
+        now, agent = monotonic(), (event.session, event.agent)
+        call = OpenCall(event.session, event.call_id, project, watch, guarded, before, now, now + FOREGROUND_SECONDS)
+        if agent in self._last_asked and (earlier := self._foreground.get(self._last_asked.pop(agent))):
+            earlier.seems_refused = True
+        if watch.is_asked:
+            self._last_asked[agent] = (event.session, event.call_id)
         self._foreground[event.session, event.call_id] = call
         if not event.has_ending:
             call.has_ending = False
