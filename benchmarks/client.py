@@ -57,6 +57,8 @@ async def serve():
 uvloop.run(serve())
 """
 
+Rounds = list[list[float]]  # for each, the milliseconds of its calls
+
 
 def register(lab: Lab, entry: dict[str, Any], events: tuple[str, ...] = ("PreToolUse",)) -> None:
     lab.settings.parent.mkdir(exist_ok=True)
@@ -149,19 +151,22 @@ def measure(packages: str, rounds: int) -> None:
         report(kind, {name: [times[name][counted] for times in played] for name in labs})
 
 
-def report(kind: str, times: dict[str, list[list[float]]]) -> None:
-    """Each call is set against the unguarded one of the same turn, which cancels the machine's drift."""
+def difference(rounds: Rounds, other: Rounds) -> tuple[float, float]:
+    """With its standard error. Each call is set against the other's of the same turn, which cancels drift."""
+    medians = [median(map(operator.sub, own, theirs)) for own, theirs in zip(rounds, other, strict=True)]
+    return mean(medians), stdev(medians) / len(medians) ** 0.5
+
+
+def report(kind: str, times: dict[str, Rounds]) -> None:
     base = times.pop("no hook")
-    by_round = {
-        name: [median(map(operator.sub, own, bare)) for own, bare in zip(rounds, base, strict=True)]
-        for name, rounds in times.items()
-    }
-    added = {name: mean(medians) for name, medians in by_round.items()}
+    added = {name: difference(rounds, base) for name, rounds in times.items()}
     print(f"a call that {kind} takes {median(chain(*base)):.1f} ms with no hook")
-    for name, medians in by_round.items():
-        error = stdev(medians) / len(medians) ** 0.5
-        ratios = ", ".join(f"{added[name] / added[other]:.2f} of {other}" for other in ("/bin/true", "cc-safety-net"))
-        print(f"  {name:<20} adds {added[name]:5.2f} ± {error:.2f} ms, {ratios}")
+    for name, (own, error) in added.items():
+        ratios = ", ".join(f"{own / added[other][0]:.2f} of {other}" for other in ("/bin/true", "cc-safety-net"))
+        print(f"  {name:<20} adds {own:5.2f} ± {error:.2f} ms, {ratios}")
+    for other in ("/bin/true", "empty http handler"):
+        more, error = difference(times["hookd, http"], times[other])
+        print(f"  hookd, http takes {more / 2:.2f} ± {error / 2:.2f} ms an event more than {other}")
 
 
 def main(rounds: str = "10", packages: str | None = None) -> None:
