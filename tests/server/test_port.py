@@ -45,6 +45,7 @@ def test_only_the_client_gets_in_and_only_for_events(ported):
         assert send(ported, event, method, path)[0] == 404
     assert send(ported, event, **{"Content-Length": str(65 << 20)})[0] == 413
     assert send(ported, [])[0] == 400
+    assert send(ported, event, Padding="x" * 10_000)[0] == 400
     assert ported.ledger() == []
 
     status, reply = send(ported, event)

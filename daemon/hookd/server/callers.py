@@ -11,7 +11,6 @@ from hookd_shim.call import DEADLINE_SECONDS, MAX_EVENT_BYTES
 
 LOOK_SECONDS = 0.5
 MAX_STALLED = 256
-MAX_HEADER_BYTES = 1 << 20  # Four variables of Linux's greatest length, in hex.
 
 
 class Connection(web.RequestHandler):
@@ -19,9 +18,9 @@ class Connection(web.RequestHandler):
     received = 0.0  # when its last bytes came
     is_heard = False  # its last request came whole
 
-    def __init__(self, server: web.Server) -> None:
+    def __init__(self, server: web.Server, **limits: int) -> None:
         loop = asyncio.get_running_loop()
-        options: dict[str, Any] = {"access_log": None, "tcp_keepalive": False, "max_field_size": MAX_HEADER_BYTES}
+        options: dict[str, Any] = {"access_log": None, "tcp_keepalive": False, **limits}
         super().__init__(server, loop=loop, **options)
 
     def data_received(self, data: bytes) -> None:

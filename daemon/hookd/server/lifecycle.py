@@ -31,6 +31,7 @@ from hookd_shim.launch import GIVING_WAY, POLL_SECONDS
 
 WATCH_SECONDS = 1
 PARTING_PATIENCE_SECONDS = 1  # The successor cannot start until this daemon has left.
+MAX_HEADER_BYTES = 1 << 20  # Four variables of Linux's greatest length, in hex. Only the shim sends them.
 SWITCH_SECONDS = 0.0005  # How long the loop waits for a judging thread to hand over the interpreter lock.
 
 logger = structlog.get_logger()
@@ -145,9 +146,9 @@ class Server:
 
 
 async def _listen(server: web.Server, bound: socket.socket) -> asyncio.Server:
-    return await asyncio.get_running_loop().create_server(
-        partial(Connection, server), sock=bound, backlog=listener.BACKLOG
-    )
+    limits = {"max_field_size": MAX_HEADER_BYTES} if bound.family == socket.AF_UNIX else {}
+    connect = partial(Connection, server, **limits)
+    return await asyncio.get_running_loop().create_server(connect, sock=bound, backlog=listener.BACKLOG)
 
 
 async def finish_calls(server: web.Server, port: web.Server | None = None) -> None:
