@@ -1,16 +1,11 @@
 """Callers that stall or hang up. Every connection goes to the test's own daemon."""
 
-import asyncio
 import json
 import socket
 from contextlib import ExitStack
 from pathlib import Path
 
-import pytest
-from aiohttp import web
-
 from hookd.server import callers
-from hookd_shim.call import exchange, now
 from tests.support.installed import wait_until
 
 HALF_REQUESTS = (b"", b"POST /eve", b"POST /event HTTP/1.0\r\nContent-Length: 99\r\n\r\n{")
@@ -45,24 +40,3 @@ def test_they_neither_pile_up_nor_keep_a_successor_waiting(live):
         stalled.enter_context(call(live, b""))
         Path(live.record.socket).unlink()
         assert live.send(body).outcome == "deny"  # the shim would give up, and ask, before the last caller's time is up
-
-
-@pytest.mark.parametrize("is_heard", [False, True])
-async def test_only_a_caller_that_was_never_heard_is_dropped(lab, monkeypatch, is_heard):
-    monkeypatch.setattr(callers, "LOOK_SECONDS", 0.01)
-    watcher, path = callers.Callers(), f"{lab.path}/run/test.sock"
-    watcher.patience = 0.02
-
-    async def slow(request):
-        request.protocol.is_heard = is_heard
-        await asyncio.sleep(0.2)
-        return web.Response(text="done")
-
-    server = web.Server(slow)
-    watching = asyncio.create_task(watcher.watch([server]))
-    async with await asyncio.get_running_loop().create_unix_server(lambda: callers.Connection(server), path):
-        asking = asyncio.to_thread(exchange, path, "GET /", b"", now() + 10)
-        (answer,) = await asyncio.gather(asking, return_exceptions=True)
-    watching.cancel()
-    await server.shutdown()
-    assert answer == (200, b"done") if is_heard else isinstance(answer, ConnectionError)

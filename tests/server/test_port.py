@@ -39,6 +39,7 @@ def send(lab, event, method="POST", path="/hookd/event", **headers):
 
 def test_only_the_client_gets_in_and_only_for_events(ported):
     event = ported.event("PreToolUse", "Bash", WRITE)
+    assert send(ported, ported.event("PreToolUse", "Bash", {"command": "ls"})) == (200, "{}")
     for headers in ({"Hookd-Secret": "guess"}, {"Hookd-Secret": ""}, {"Origin": "null"}, {"Host": "evil.example"}):
         assert send(ported, event, **headers)[0] == 403
     for method, path in (("GET", "/status"), ("POST", "/person/pause"), ("GET", "/hookd/event"), ("POST", "/event")):
@@ -50,7 +51,6 @@ def test_only_the_client_gets_in_and_only_for_events(ported):
 
     status, reply = send(ported, event)
     assert (status, json.loads(reply)["hookSpecificOutput"]["permissionDecision"]) == (200, "deny")
-    assert send(ported, ported.event("PreToolUse", "Bash", {"command": "ls"})) == (200, "{}")
 
 
 def test_the_secret_is_private_and_lasts_until_the_transport_changes(ported):

@@ -1,63 +1,46 @@
-"""Connections, and hanging up on callers that never finish a request. aiohttp would wait for them for ever."""
+"""Hanging up: on callers that never finish a request, and on everyone once the daemon is leaving."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Collection
 from time import monotonic
-from typing import Any, cast
 
-from aiohttp import web
-
-from hookd_shim.call import DEADLINE_SECONDS, MAX_EVENT_BYTES
+from hookd.server.connection import Connection, Door
+from hookd_shim.call import DEADLINE_SECONDS
+from hookd_shim.launch import POLL_SECONDS
 
 LOOK_SECONDS = 0.5
+PARTING_PATIENCE_SECONDS = 1  # The successor cannot start until this daemon has left.
 MAX_STALLED = 256
 
 
-class Connection(web.RequestHandler):
-    peername = sockname = None  # Nothing needs them, and asking takes six system calls.
-    received = 0.0  # when its last bytes came
-    is_heard = False  # its last request came whole
-
-    def __init__(self, server: web.Server, **limits: int) -> None:
-        loop = asyncio.get_running_loop()
-        options: dict[str, Any] = {"access_log": None, "tcp_keepalive": False, **limits}
-        super().__init__(server, loop=loop, **options)
-
-    def data_received(self, data: bytes) -> None:
-        self.received = monotonic()
-        super().data_received(data)
+async def watch(doors: Collection[Door]) -> None:
+    while True:
+        await asyncio.sleep(LOOK_SECONDS)
+        _drop_stalled(doors, DEADLINE_SECONDS)  # by then a shim has given up
 
 
-def connection_of(request: web.BaseRequest) -> Connection:
-    return cast(Connection, request.protocol)
+async def see_off(doors: Collection[Door]) -> None:
+    """Wait until every call has its reply, also one whose body is still arriving."""
+    for door in doors:
+        door.is_closing = True
+    deadline = monotonic() + DEADLINE_SECONDS
+    while monotonic() < deadline:
+        await asyncio.sleep(POLL_SECONDS)  # One that was just accepted is not on the list yet.
+        if not _connections(doors):
+            return
+        _drop_stalled(doors, PARTING_PATIENCE_SECONDS)
+        for connection in _connections(doors):
+            if connection.is_idle and not connection.awaited_since:  # The client stays connected between calls.
+                connection.transport.close()
 
 
-async def hear(request: web.BaseRequest) -> bytes:
-    """The whole body, for which the caller gets only so long."""
-    length, connection = request.content_length or 0, connection_of(request)
-    if length > MAX_EVENT_BYTES or "Transfer-Encoding" in request.headers:
-        cause = f"a request needs a length of at most {MAX_EVENT_BYTES >> 20} MB"
-        raise web.HTTPRequestEntityTooLarge(MAX_EVENT_BYTES, length, text=cause)
-    connection.is_heard = False
-    body = request.content.read_nowait() if request.content.is_eof() else await request.content.read()
-    connection.is_heard = True
-    return body
+def _drop_stalled(doors: Collection[Door], patience: float) -> None:
+    now = monotonic()
+    waits = {one: now - one.awaited_since for one in _connections(doors) if one.awaited_since}
+    for rank, connection in enumerate(sorted(waits, key=waits.__getitem__)):
+        if waits[connection] >= (patience if rank < MAX_STALLED else LOOK_SECONDS):
+            connection.transport.abort()
 
 
-class Callers:
-    def __init__(self) -> None:
-        self.patience: float = DEADLINE_SECONDS  # by then a shim has given up
-        self._stalled_since: dict[Connection, float] = {}
-
-    async def watch(self, servers: Sequence[web.Server]) -> None:
-        while True:
-            await asyncio.sleep(LOOK_SECONDS)
-            self._drop_stalled([cast(Connection, one) for server in servers for one in server.connections])
-
-    def _drop_stalled(self, connections: list[Connection]) -> None:
-        now = monotonic()
-        self._stalled_since = {one: self._stalled_since.get(one, now) for one in connections if not one.is_heard}
-        newest_first = sorted(self._stalled_since.items(), key=lambda pair: -pair[1])
-        for rank, (connection, since) in enumerate(newest_first):
-            if now - since >= self.patience or (rank >= MAX_STALLED and since < now):
-                connection.force_close()
+def _connections(doors: Collection[Door]) -> list[Connection]:
+    return [connection for door in doors for connection in door.connections]

@@ -12,26 +12,21 @@ from functools import partial
 
 import structlog
 import uvloop
-from aiohttp import web
 
 from hookd.common.places import Places
 from hookd.install import package, record
 from hookd.install.record import Loopback
 from hookd.policy.registry import policies
 from hookd.protocol.registration import EVENTS
-from hookd.server import listener, log
-from hookd.server.callers import Callers, Connection, connection_of, hear
-from hookd.server.port import port_server
+from hookd.server import callers, listener, log
+from hookd.server.connection import Connection
+from hookd.server.port import port_door
 from hookd.server.routes import Routes
 from hookd.server.service import Service
 from hookd.server.tenure import Tenure, claim
 from hookd.shell.programs import models
-from hookd_shim.call import DEADLINE_SECONDS
-from hookd_shim.launch import GIVING_WAY, POLL_SECONDS
 
 WATCH_SECONDS = 1
-PARTING_PATIENCE_SECONDS = 1  # The successor cannot start until this daemon has left.
-MAX_HEADER_BYTES = 1 << 20  # Four variables of Linux's greatest length, in hex. Only the shim sends them.
 SWITCH_SECONDS = 0.0005  # How long the loop waits for a judging thread to hand over the interpreter lock.
 
 logger = structlog.get_logger()
@@ -67,14 +62,11 @@ def run() -> None:
 
 
 class Server:
-    _routes: Routes
-
     def __init__(self, bound: socket.socket, tenure: Tenure, manager: str | None) -> None:
         self._socket = bound
         self._tenure = tenure
         self._manager = manager
         self._leaving = asyncio.Event()
-        self._callers = Callers()
         self.wants_successor = True
 
     async def serve(self, places: Places, port: tuple[Loopback, socket.socket] | None) -> None:
@@ -91,40 +83,34 @@ class Server:
         policies()
         models()  # loaded now, since the first event's budget has no room for imports
         service = Service(places)
-        self._routes = Routes(service, identity)
-        on_socket = web.Server(self._handle)
-        servers = {self._socket: on_socket}
+        doors = {self._socket: Routes(service, identity, self._gives_way).door}
         if port:
-            servers[port[1]] = port_server(service, port[0])
+            doors[port[1]] = port_door(service, port[0])
         sys.setswitchinterval(SWITCH_SECONDS)
         gc.freeze()
         gc.enable()
-        chores = [loop.create_task(service.keep_tidy()), loop.create_task(self._callers.watch([*servers.values()]))]
+        chores = [loop.create_task(service.keep_tidy()), loop.create_task(callers.watch(doors.values()))]
         try:
-            listeners = [await _listen(server, bound) for bound, server in servers.items()]
+            listeners = [
+                await loop.create_server(partial(Connection, door), sock=bound, backlog=listener.BACKLOG)
+                for bound, door in doors.items()
+            ]
             listener.notify(self._manager, b"READY=1")
             logger.info("started", **identity)
             await self._watch()
-            self._callers.patience = PARTING_PATIENCE_SECONDS
             for each in listeners:
                 each.close()
             service.launcher.stop()
-            await finish_calls(*servers.values())
+            await callers.see_off(doors.values())
         finally:
-            await on_socket.shutdown(POLL_SECONDS)
             for chore in chores:
                 chore.cancel()
             await service.close()
 
-    async def _handle(self, request: web.BaseRequest) -> web.Response:
-        if reason := self._tenure.reason_not_to_answer(connection_of(request).received):
+    def _gives_way(self, received: float) -> str | None:
+        if reason := self._tenure.reason_not_to_answer(received):
             self._leave(reason)
-            return web.Response(status=GIVING_WAY, text=reason)
-        body = await hear(request)
-        try:
-            return await self._routes.respond(request, body)
-        finally:
-            connection_of(request).is_heard = False
+        return reason
 
     async def _watch(self) -> None:
         """Wait for a reason to leave. No call can tell of a removed socket, so that takes a timer."""
@@ -143,21 +129,3 @@ class Server:
             self._leaving.set()
             listener.notify(self._manager, b"STOPPING=1")
             logger.info("stopping", reason=reason)
-
-
-async def _listen(server: web.Server, bound: socket.socket) -> asyncio.Server:
-    limits = {"max_field_size": MAX_HEADER_BYTES} if bound.family == socket.AF_UNIX else {}
-    connect = partial(Connection, server, **limits)
-    return await asyncio.get_running_loop().create_server(connect, sock=bound, backlog=listener.BACKLOG)
-
-
-async def finish_calls(server: web.Server, port: web.Server | None = None) -> None:
-    """Wait for every open connection. aiohttp's own shutdown would drop a call whose body is still arriving."""
-    with suppress(TimeoutError):
-        async with asyncio.timeout(DEADLINE_SECONDS):
-            await asyncio.sleep(POLL_SECONDS)  # One that was just accepted is not on the list yet.
-            if port:  # The client keeps its connections open between calls.
-                port.pre_shutdown()
-                await port.shutdown(DEADLINE_SECONDS)
-            while server.connections:
-                await asyncio.sleep(POLL_SECONDS)

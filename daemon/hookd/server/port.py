@@ -6,32 +6,27 @@ from aiohttp import web
 
 from hookd.install.record import LOOPBACK_PATH, SECRET_HEADER, Loopback
 from hookd.protocol.decode import BadEvent
-from hookd.server.callers import connection_of, hear
+from hookd.server.connection import Connection, Door, Reply, Route
 from hookd.server.service import Service
 
 
-def port_server(service: Service, loopback: Loopback) -> web.Server:
+def port_door(service: Service, loopback: Loopback) -> Door:
     secret = loopback.secret.encode()
 
-    async def handle(request: web.BaseRequest) -> web.Response:
+    def admit(request: web.BaseRequest) -> Route | Reply:
         headers = request.headers
         # A web page always sends Origin with a POST, and one that rebinds its name sends its own Host.
         is_client = "Origin" not in headers and headers.get("Host") == loopback.address
         if not (is_client and hmac.compare_digest(headers.get(SECRET_HEADER, "").encode(errors="replace"), secret)):
-            return _refusal(403, "forbidden")
+            return Reply.refusal(403, "forbidden")
         if request.method != "POST" or request.raw_path != LOOPBACK_PATH:
-            return _refusal(404, "only events are served here")
-        body = await hear(request)  # It stays heard: the client keeps the connection for its next event.
+            return Reply.refusal(404, "only events are served here")
+        return event
+
+    async def event(body: bytes, caller: Connection) -> Reply:
         try:
-            reply = await service.answer(body, None, connection_of(request).received)
+            return Reply(await service.answer(body, None, caller.received) or b"{}")
         except BadEvent as error:
-            return _refusal(400, str(error))
-        return web.Response(body=reply or b"{}", content_type="application/json")
+            return Reply.refusal(400, str(error))
 
-    return web.Server(handle)
-
-
-def _refusal(status: int, cause: str) -> web.Response:
-    response = web.Response(status=status, text=cause)
-    response.force_close()
-    return response
+    return Door(admit)

@@ -1,8 +1,9 @@
-"""What the daemon serves on its socket. A table stands in for aiohttp's router, which costs a tenth of a decision."""
+"""What the daemon serves on its socket."""
 
 import asyncio
 import sqlite3
-from functools import lru_cache
+from collections.abc import Callable
+from functools import partial
 
 import msgspec
 from aiohttp import web
@@ -10,64 +11,73 @@ from aiohttp import web
 from hookd.common.errors import HookdError
 from hookd.common.text import printable
 from hookd.protocol.decode import BadEvent
-from hookd.server.callers import connection_of
+from hookd.server.connection import Connection, Door, Reply, Route
 from hookd.server.person import WISHES, Wish
 from hookd.server.service import Service
 from hookd.state.report import describe_session
 from hookd_shim.call import STILL_WORKING
+from hookd_shim.launch import GIVING_WAY
+
+MAX_HEADER_BYTES = 1 << 20  # The shim's variables at Linux's greatest length, in hex.
 
 
 class Routes:
-    def __init__(self, service: Service, identity: dict[str, object]) -> None:
+    """`gives_way` says why a request that came at that time is for the daemon's successor, if it is."""
+
+    def __init__(self, service: Service, identity: dict[str, object], gives_way: Callable[[float], str | None]) -> None:
+        self.door = Door(self._admit, max_field_size=MAX_HEADER_BYTES)
         self._service = service
         self._identity = identity
-        self._handlers = {
-            ("POST", "/event"): self._event,
-            ("GET", "/daemon"): self._daemon,
-            ("GET", "/status"): self._status,
-            **{("POST", f"/person/{name}"): self._wish for name in WISHES},
-        }
+        self._gives_way = gives_way
 
-    async def respond(self, request: web.BaseRequest, body: bytes) -> web.Response:
-        handler = self._handlers.get((request.method, request.raw_path.partition("?")[0]))
-        return await handler(request, body) if handler else web.Response(status=404, text="Not Found")
+    def _admit(self, request: web.BaseRequest) -> Route | Reply:
+        route: Route
+        match request.method, request.path.split("/")[1:]:
+            case "POST", ["event"]:
+                route = partial(self._event, _environment(request.headers.get("Hookd-Environment", "")))
+            case "GET", ["daemon"]:
+                route = self._daemon
+            case "GET", ["status"]:
+                route = partial(self._status, bytes.fromhex(request.query.get("session", "")).decode())
+            case "POST", ["person", name] if name in WISHES:
+                route = partial(self._wish, name)
+            case _:
+                return Reply.refusal(404, "Not Found")
+        return partial(self._unless_leaving, route)
 
-    async def _event(self, request: web.BaseRequest, body: bytes) -> web.Response:
-        def pulse() -> None:
-            if request.transport and not request.transport.is_closing():
-                request.transport.write(STILL_WORKING)
+    async def _unless_leaving(self, route: Route, body: bytes, caller: Connection) -> Reply:
+        reason = self._gives_way(caller.received)
+        return Reply.refusal(GIVING_WAY, reason) if reason else await route(body, caller)
 
-        environment = _environment(request.headers.get("Hookd-Environment", ""))
+    async def _event(self, environment: dict[str, str], body: bytes, caller: Connection) -> Reply:
+        pulse = partial(caller.send, STILL_WORKING)
         try:
-            reply = await self._service.answer(body, environment, connection_of(request).received, pulse)
+            return Reply(await self._service.answer(body, environment, caller.received, pulse))
         except BadEvent as error:
-            return web.Response(status=400, text=str(error))
-        return web.Response(body=reply)
+            return Reply.refusal(400, str(error))
 
-    async def _daemon(self, _request: web.BaseRequest, _body: bytes) -> web.Response:
+    async def _daemon(self, _body: bytes, _caller: Connection) -> Reply:
         return _json(self._identity)
 
-    async def _status(self, request: web.BaseRequest, _body: bytes) -> web.Response:
+    async def _status(self, start_of_id: str, _body: bytes, _caller: Connection) -> Reply:
         books, sessions = self._service.books, []
-        for session_id in books.sessions.named(bytes.fromhex(request.query.get("session", "")).decode()):
+        for session_id in books.sessions.named(start_of_id):
             sessions.append(describe_session(books.sessions.look_up(session_id)))
             await asyncio.sleep(0)  # events go first
         sessions.sort(key=lambda session: -session["last_seen"])
         return _json({"daemon": self._identity | {"paused_until": books.exceptions.paused_until}, "sessions": sessions})
 
-    async def _wish(self, request: web.BaseRequest, body: bytes) -> web.Response:
-        grant = WISHES[request.path.removeprefix("/person/")]
+    async def _wish(self, name: str, body: bytes, _caller: Connection) -> Reply:
         try:
-            return _json(await grant(self._service, msgspec.json.decode(body, type=Wish)))
+            return _json(await WISHES[name](self._service, msgspec.json.decode(body, type=Wish)))
         except (HookdError, OSError, sqlite3.Error, msgspec.DecodeError) as error:
-            return web.Response(status=400, text=printable(str(error) or "it took too long"))
+            return Reply.refusal(400, printable(str(error) or "it took too long"))
 
 
-@lru_cache(maxsize=64)
 def _environment(header: str) -> dict[str, str]:
     entries = (entry.partition("=") for entry in bytes.fromhex(header).decode(errors="replace").split("\0"))
     return {name: value for name, _, value in entries if name}
 
 
-def _json(value: object) -> web.Response:
-    return web.Response(body=msgspec.json.encode(value), content_type="application/json")
+def _json(value: object) -> Reply:
+    return Reply(msgspec.json.encode(value))
