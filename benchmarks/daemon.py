@@ -37,7 +37,7 @@ SLOW_CALLS = {
 async def decide_each(path: str | Path) -> list[float | None]:
     """Milliseconds from the event's bytes to the reply's. None for a command that asks git."""
 
-    async def skip(*_: object) -> None:
+    async def skip(*_: object, **__: object) -> None:
         """The after-call check is timed by itself."""
 
     with fresh_lab() as lab:

@@ -31,7 +31,7 @@ async def measure(count: int) -> None:
         passes, bare = [], []
         for _ in range(ROUNDS):
             start = time.perf_counter()
-            await watcher.before(event, watch)
+            await watcher.before(event, watch, {}, is_asked=False)
             middle = time.perf_counter()
             for path in map(str, paths):
                 os.lstat(path)

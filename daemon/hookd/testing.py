@@ -139,7 +139,7 @@ class Project:
         observation = asyncio.run(self._watcher.after(event))
         verdict = judge_and_keep(event, self._session, self._host(event.cwd), self._settings, observation)
         if event.moment is Moment.BEFORE_CALL and verdict.watch and not verdict.is_denied:
-            asyncio.run(self._watcher.before(event, verdict.watch))
+            asyncio.run(self._watcher.before(event, verdict.watch, self._environment, is_asked=verdict.is_asked))
         return verdict
 
     def _host(self, cwd: str) -> Host:

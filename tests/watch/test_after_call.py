@@ -8,6 +8,7 @@ import pytest
 
 from hookd.config.scope import Area, Scope
 from hookd.host import stamps
+from hookd.host.copies import MAX_FILE_BYTES
 from hookd.watch import inner_profiles, scanner
 from hookd.watch.keeper import Keeper
 from hookd.watch.scanner import Guarded, Scanner
@@ -118,6 +119,12 @@ def test_overlapping_calls_are_listed_and_told_once(live):
 def test_a_call_that_was_asked_about_and_never_ran_neither_shares_the_blame_nor_excuses(served, lab):
     lab.write(".hookd.toml", '[frozen]\npaths = ["protected/"]\naction = "ask"\n')
     assert lab.begin(REGEN)[0].outcome == "ask"
+    assert "`make` changed protected/config.txt" in lab.call("make", REGEN)[1].text
+
+
+def test_nor_does_one_that_was_asked_about_because_no_copy_could_be_kept(served, lab):
+    os.truncate(lab.write("video.mov"), MAX_FILE_BYTES + 1)
+    assert lab.begin("rm video.mov")[0].outcome == "ask"
     assert "`make` changed protected/config.txt" in lab.call("make", REGEN)[1].text
 
 

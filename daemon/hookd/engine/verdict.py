@@ -47,6 +47,10 @@ class Verdict(Struct):
     def is_denied(self) -> bool:
         return bool(self.findings) and strictest(self.findings) is Decision.DENY
 
+    @property
+    def is_asked(self) -> bool:
+        return bool(self.findings) and strictest(self.findings) is Decision.ASK
+
     def entry_ids(self) -> dict[str, str]:
         """For each path, the ledger entry that tells of it."""
         return {path: entry.line.id for finding, entry in reversed(self.entry_of.items()) for path in finding.paths}

@@ -9,7 +9,7 @@ from hookd.call.written import writes_of
 from hookd.common.paths import name_of, parent
 from hookd.model.effects import Action, FileEffect, Run
 from hookd.model.events import Moment, RunShell
-from hookd.model.findings import Decision, Finding, strictest
+from hookd.model.findings import Decision, Finding
 from hookd.model.observed import Change, Observation, Suspect, Watch
 from hookd.model.session import Fact, Remember
 
@@ -31,9 +31,7 @@ def watch_for(call: Call, findings: Sequence[Finding]) -> Watch | None:
         suspect = _with_predictions(suspect, call, findings)
     is_exact = not call.is_shell and not call.unknowns
     lingers = any(run.in_background for run in call.runs)
-    is_asked = strictest(findings) is Decision.ASK
-    client_folder = call.host.environment.get("CLAUDE_PROJECT_DIR")
-    return Watch(suspect, tuple(call.folders), is_exact, lingers, is_asked, client_folder)
+    return Watch(suspect, tuple(call.folders), is_exact, lingers)
 
 
 def _with_predictions(suspect: Suspect, call: Call, findings: Sequence[Finding]) -> Suspect:

@@ -123,6 +123,7 @@ def describe_daemon(places: Places) -> Daemon:
             "XDG_DATA_HOME": os.path.dirname(places.data),
             "XDG_STATE_HOME": os.path.dirname(places.state),
             "CLAUDE_CONFIG_DIR": places.claude,
+            "MALLOC_ARENA_MAX": "1",  # Otherwise glibc keeps what each thread once needed, and memory creeps up.
         },
         state=places.state,
         socket=runtime_socket() or fallback,

@@ -52,8 +52,6 @@ class Watch(Struct, frozen=True):
     folders: tuple[str, ...]  # whose profiles say what is guarded
     is_exact: bool  # a file tool, which changes only what is predicted
     lingers: bool  # it starts something with `&`
-    is_asked: bool = False  # it runs only if a person says so
-    client_folder: str | None = None  # where the session started, and so where the client reads its settings
 
 
 class Observation(Struct, frozen=True):

@@ -17,10 +17,9 @@ def history_folder(places: Places, folder: str) -> str:
     return f"{places.claude}/projects/{re.sub('[^A-Za-z0-9]', '-', folder)}"
 
 
-def settings_files(host: Host, client_folder: str | None = None) -> list[str]:
+def settings_files(host: Host) -> list[str]:
     """Those of the user's own that a session here may load, whether or not they exist."""
-    start = client_folder or host.environment.get("CLAUDE_PROJECT_DIR", host.cwd)
-    folders = {host.cwd, host.project_of(host.cwd), start}
+    folders = {host.cwd, host.project_of(host.cwd), host.environment.get("CLAUDE_PROJECT_DIR", host.cwd)}
     in_projects = (child(folder, name[1:]) for folder in sorted(folders) for name in PROJECT_FILES)
     return list(dict.fromkeys([user_file(host.places), *recorded_files(host), *in_projects]))
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from hookd.engine.verdict import Verdict
 from hookd.model.events import Event, Moment
-from hookd.model.findings import Decision, Finding, notice, strictest
+from hookd.model.findings import Decision, Finding, notice
 from hookd.model.session import Fact, Remember, Session
 from hookd.state.exceptions import Exceptions
 
@@ -46,5 +46,4 @@ def _lift(verdict: Verdict, decision: str, applies: Callable[[Finding], bool]) -
     if verdict.watch:
         excused = {(finding.rule, path) for finding in lifted for path in finding.paths}
         suspect = replace(verdict.watch.suspect, excused=verdict.watch.suspect.excused | excused)
-        is_asked = strictest(verdict.findings) is Decision.ASK
-        verdict.watch = replace(verdict.watch, suspect=suspect, is_asked=is_asked)
+        verdict.watch = replace(verdict.watch, suspect=suspect)

@@ -1,7 +1,7 @@
 """What the daemon does around a call so that its harm is seen, and can be undone."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from contextlib import suppress
 from itertools import islice
 
@@ -39,13 +39,13 @@ class Safeguards:
         except TimeoutError:
             return Observation(), [notice("hookd", f"a call was not checked afterwards: {TOO_SLOW}")]
 
-    async def before(self, event: Event, verdict: Verdict) -> None:
+    async def before(self, event: Event, verdict: Verdict, environment: Mapping[str, str]) -> None:
         """The call may run: keep what it would destroy, and note the guarded files."""
         if verdict.keeps:
             await self._keep(event, verdict)
-        if verdict.watch:
+        if verdict.watch and not verdict.is_denied:
             try:
-                await self._watcher.before(event, verdict.watch)
+                await self._watcher.before(event, verdict.watch, environment, is_asked=verdict.is_asked)
             except TimeoutError:
                 verdict.notices.append(notice("hookd", f"this call will not be checked afterwards: {TOO_SLOW}"))
 

@@ -136,7 +136,7 @@ class Service:
             await self._safeguards.list_changed(observation, verdict)
         if event.moment is Moment.BEFORE_CALL and not verdict.is_denied:
             self._foresight.keep(event, verdict)
-            await self._safeguards.before(event, verdict)
+            await self._safeguards.before(event, verdict, environment)
         elif event.moment is Moment.SESSION_START:
             self._safeguards.prepare(event)
         return verdict

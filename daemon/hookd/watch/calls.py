@@ -50,12 +50,14 @@ class OpenCalls:
         for calls in self._background.values():
             yield from calls
 
-    def open(self, event: Event, project: str, watch: Watch, guarded: Guarded, before: Snapshot) -> None:
+    def open(
+        self, event: Event, project: str, watch: Watch, guarded: Guarded, before: Snapshot, *, is_asked: bool
+    ) -> None:
         now, agent = monotonic(), (event.session, event.agent)
         call = OpenCall(event.session, event.call_id, project, watch, guarded, before, now, now + FOREGROUND_SECONDS)
         if agent in self._last_asked and (earlier := self._foreground.get(self._last_asked.pop(agent))):
             earlier.seems_refused = True
-        if watch.is_asked:
+        if is_asked:
             self._last_asked[agent] = (event.session, event.call_id)
         self._foreground[event.session, event.call_id] = call
         if not event.has_ending:

@@ -24,7 +24,7 @@ class GuardedFiles:
         plan = plan_for(layers, self._settings.trust(host).profiles)
         scopes = [rule.scope for rule in plan.guarding]
         named = {host.places.user_settings, *(layer.path for layer in layers)}
-        named.update(settings_files(host, watch.client_folder))
+        named.update(settings_files(host))
         named |= {host.files.resolve(path) for path in named if host.files.probe(path)}
         named |= {
             path

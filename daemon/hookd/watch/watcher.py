@@ -2,7 +2,7 @@
 
 import asyncio
 import math
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import asynccontextmanager, suppress
 from functools import partial
@@ -26,6 +26,7 @@ SCAN_SECONDS = 2.5
 NOTHING_SEEN = Observation()
 
 Result = TypeVar("Result")
+Scan = Callable[[Host], Result]
 
 
 class Watcher:
@@ -39,10 +40,11 @@ class Watcher:
         self._inner_profiles = InnerProfiles(self._scanner)
         self._guarded = GuardedFiles(settings, self._inner_profiles)
 
-    async def before(self, event: Event, watch: Watch) -> None:
-        """Raises `TimeoutError`, as the other scans do."""
-        project, guarded, snapshot = await self._run(partial(self._scan_around, watch), event.cwd, event.received)
-        self.calls.open(event, project, watch, guarded, snapshot)
+    async def before(self, event: Event, watch: Watch, environment: Mapping[str, str], *, is_asked: bool) -> None:
+        """Raises `TimeoutError`, as the other scans do. A call that `is_asked` runs only if a person says so."""
+        scan = partial(self._scan_around, watch)
+        project, guarded, snapshot = await self._run(scan, event.cwd, event.received, environment)
+        self.calls.open(event, project, watch, guarded, snapshot, is_asked=is_asked)
 
     async def prepare(self, cwd: str, watch: Watch) -> None:
         """Make the first copies before any call has to wait for them."""
@@ -96,16 +98,18 @@ class Watcher:
     def _scan_again(self, calls: list[OpenCall], host: Host) -> list[tuple[Snapshot, bool]]:
         return [self._scanner.scan(call.guarded, host) for call in calls]
 
-    async def _run(self, scan: Callable[[Host], Result], cwd: str = "/", received: float = math.inf) -> Result:
+    async def _run(
+        self, scan: Scan[Result], cwd: str = "/", received: float = math.inf, environment: Mapping[str, str] = {}
+    ) -> Result:
         try:
-            return scan(self._view.host({}, cwd, received))
+            return scan(self._view.host(environment, cwd, received))
         except (WouldWait, RanLong):
-            return await self._in_thread(scan, cwd)
+            return await self._in_thread(scan, cwd, environment)
 
-    async def _in_thread(self, scan: Callable[[Host], Result], cwd: str = "/") -> Result:
+    async def _in_thread(self, scan: Scan[Result], cwd: str = "/", environment: Mapping[str, str] = {}) -> Result:
         """A scan is mostly system calls, during which the loop runs. One that is given up on still fills the caches."""
         loop = asyncio.get_running_loop()
         async with asyncio.timeout(SCAN_SECONDS):
             return await loop.run_in_executor(
-                self._threads, lambda: scan(Host(self._places, {}, cwd, Budget(math.inf)))
+                self._threads, lambda: scan(Host(self._places, environment, cwd, Budget(math.inf)))
             )
