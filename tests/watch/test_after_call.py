@@ -11,7 +11,7 @@ from hookd.host import stamps
 from hookd.host.copies import MAX_FILE_BYTES
 from hookd.watch import inner_profiles, scanner
 from hookd.watch.keeper import Keeper
-from hookd.watch.scanner import Guarded, Scanner
+from hookd.watch.scanner import Guarded, Scanner, Search
 
 REGEN = "echo v=3 > protected/config.txt"
 
@@ -85,6 +85,37 @@ def test_in_a_large_project_inner_profiles_are_found_between_calls(served, lab, 
     assert lab.call("make", "echo 1 >> docs/gen/api.json")[1].outcome == "pass"
     served.run(served.service.tidy())
     assert lab.call("make", "echo 2 >> docs/gen/api.json")[1].outcome == "block"
+
+
+@pytest.mark.parametrize(
+    ("command", "does", "is_seen"),
+    [
+        ("date > log", REGEN, True),
+        ("date > log", "touch protected/gen/new", True),
+        ("date > log", "touch docs/empty/protected/new", True),
+        ("date > log", "mkdir -p new/protected; touch new/protected/new", True),
+        ("date > log", "mkdir scripts/protected; touch scripts/protected/new", False),
+        ("make", "mkdir scripts/protected; touch scripts/protected/new", True),
+        ("git commit -m x", "mkdir scripts/protected; touch scripts/protected/new", True),
+        ("rm -r build", "mkdir scripts/protected; touch scripts/protected/new", True),
+    ],
+)
+def test_only_an_understood_call_skips_folders_and_only_barren_ones(served, lab, command, does, is_seen):
+    (lab.project / "docs/empty/protected").mkdir(parents=True)
+    lab.call("make", "true")
+    assert (lab.call(command, does)[1].outcome == "block") == is_seen
+
+
+def test_a_file_that_was_not_searched_for_is_watched_if_predicted_and_is_never_blamed(served, lab, monkeypatch):
+    lab.write(".hookd.toml", '[[keep-text.entries]]\npaths = ["*.page"]\ntext = "Registered"\n')
+    lab.call("make", "true")
+    for name in ("one", "two"):
+        lab.write(f"scripts/{name}.page", "Registered")
+    _, end = lab.begin("date > log", tool_use_id="overlapped")
+    assert lab.call("date >> scripts/one.page", "date > scripts/one.page")[1].outcome == "block"
+    monkeypatch.setattr(scanner, "BARREN_SECONDS", 0)
+    assert lab.call("date > log", "date > scripts/two.page")[1].outcome == "block"
+    assert end().outcome == "pass"
 
 
 def test_the_clients_settings_are_watched_in_the_folder_where_the_session_started(served, lab):
@@ -184,7 +215,7 @@ def test_a_secret_in_the_blamed_command_is_redacted(live):
 @pytest.fixture
 def scan(lab):
     files = Scanner(Keeper(lab.places))
-    guarded = Guarded(((Scope((Area(str(lab.project), ["protected/"]),)), str(lab.project)),))
+    guarded = Guarded((Search(Scope((Area(str(lab.project), ["protected/"]),)), str(lab.project)),))
     return lambda: files.scan(guarded, lab.host())
 
 

@@ -20,7 +20,8 @@ _HOOKED_GIT_COMMANDS = frozenset({"commit", "push", "am"})
 
 def watch_for(call: Call, findings: Sequence[Finding]) -> Watch | None:
     """None for a call that is known to be read-only."""
-    if not (call.changes or call.unknowns or call.tree_changes or any(map(_runs_hooks, call.runs))):
+    is_open_ended = call.unknowns or call.tree_changes or any(map(_runs_hooks, call.runs))
+    if not (call.changes or is_open_ended):
         return None
     suspect = Suspect(
         _label(call),
@@ -31,7 +32,8 @@ def watch_for(call: Call, findings: Sequence[Finding]) -> Watch | None:
         suspect = _with_predictions(suspect, call, findings)
     is_exact = not call.is_shell and not call.unknowns
     lingers = any(run.in_background for run in call.runs)
-    return Watch(suspect, tuple(call.folders), is_exact, lingers)
+    is_understood = is_exact or not (is_open_ended or suspect.scripts or any(one.subtree for one in call.changes))
+    return Watch(suspect, tuple(call.folders), is_exact, lingers, is_understood)
 
 
 def _with_predictions(suspect: Suspect, call: Call, findings: Sequence[Finding]) -> Suspect:

@@ -52,6 +52,7 @@ class Watch(Struct, frozen=True):
     folders: tuple[str, ...]  # whose profiles say what is guarded
     is_exact: bool  # a file tool, which changes only what is predicted
     lingers: bool  # it starts something with `&`
+    is_understood: bool = False  # it runs no script, and each file that it changes is predicted
 
 
 class Observation(Struct, frozen=True):

@@ -8,18 +8,20 @@ from hookd.model.events import Moment
 from hookd.model.observed import Watch
 from hookd.protocol.settings_files import settings_files
 from hookd.watch.inner_profiles import InnerProfiles
-from hookd.watch.scanner import Guarded
+from hookd.watch.scanner import Guarded, Scanner, Search
 
 
 class GuardedFiles:
-    def __init__(self, settings: Layers, inner_profiles: InnerProfiles) -> None:
+    def __init__(self, settings: Layers, scanner: Scanner, inner_profiles: InnerProfiles) -> None:
         self._settings = settings
+        self._scanner = scanner
         self._inner_profiles = inner_profiles
 
     def around(self, watch: Watch, host: Host) -> Guarded:
         project = host.project_of(host.cwd)
         is_project = project not in ("/", host.places.home)
-        inner = self._inner_profiles.of(project, host) if is_project and not watch.is_exact else []
+        has_inner = is_project and not watch.is_exact
+        inner = self._inner_profiles.of(project, host, may_be_old=watch.is_understood) if has_inner else []
         layers = self._settings.above([*watch.folders, *map(parent, inner)], host)
         plan = plan_for(layers, self._settings.trust(host).profiles)
         scopes = [rule.scope for rule in plan.guarding]
@@ -33,9 +35,13 @@ class GuardedFiles:
             for path in (write.path, write.origin)
             if path and rule.scope.covers(path, False, host)
         }
+        predicted = watch.suspect.predicted if watch.is_understood else frozenset()
+        covered = {path for path in predicted for scope in scopes if scope.covers(path, False, host)}
         if watch.is_exact:
-            predicted = watch.suspect.predicted
-            covered = {path for path in predicted if any(scope.covers(path, False, host) for scope in scopes)}
             return Guarded(files=tuple(covered | (predicted & named)))
-        starts = [(scope, start) for scope in scopes for start in scope.starts(project if is_project else None, host)]
-        return Guarded(tuple(starts), tuple(named))
+        searches = [
+            Search(scope, start, self._scanner.barren(scope, start) if watch.is_understood else frozenset())
+            for scope in scopes
+            for start in scope.starts(project if is_project else None, host)
+        ]
+        return Guarded(tuple(searches), tuple(named | covered))

@@ -7,7 +7,7 @@ from msgspec import Struct
 from hookd.common.places import PROFILE_NAME
 from hookd.config.scope import Area, Scope
 from hookd.host import Host
-from hookd.watch.scanner import Scanner
+from hookd.watch.scanner import Scanner, Search
 
 EVERY_CALL_SECONDS = 0.0005  # a search this quick is made for every call
 WORTH_WAITING_SECONDS = 0.002
@@ -15,8 +15,8 @@ SHARE_OF_TIME = 0.005  # what slower ones may take
 IDLE_SECONDS = 600
 
 
-class _Search(Struct):
-    scope: Scope
+class _Survey(Struct):
+    search: Search
     found: list[str] = []
     took: float = 0
     made: float = 0
@@ -30,24 +30,25 @@ class _Search(Struct):
 class InnerProfiles:
     def __init__(self, scanner: Scanner) -> None:
         self._scanner = scanner
-        self._searches: dict[str, _Search] = {}
+        self._surveys: dict[str, _Survey] = {}
 
-    def of(self, project: str, host: Host) -> list[str]:
-        search = self._searches.get(project) or _Search(Scope((Area(project, [PROFILE_NAME]),)))
-        search.wanted, self._searches[project] = monotonic(), search
-        if search.took <= WORTH_WAITING_SECONDS and search.is_due:
-            self._search(project, search, host)
-        return search.found
+    def of(self, project: str, host: Host, *, may_be_old: bool) -> list[str]:
+        if (survey := self._surveys.get(project)) is None:
+            survey = self._surveys[project] = _Survey(Search(Scope((Area(project, [PROFILE_NAME]),)), project))
+        survey.wanted = monotonic()
+        if not (may_be_old and survey.made) and survey.took <= WORTH_WAITING_SECONDS and survey.is_due:
+            self._make(survey, host)
+        return survey.found
 
     def refresh(self, host: Host) -> None:
-        """Make the slow searches between calls, for as long as their projects are worked on."""
-        for project, search in list(self._searches.items()):
-            if monotonic() > search.wanted + IDLE_SECONDS:
-                self._searches.pop(project, None)
-            elif search.took > WORTH_WAITING_SECONDS and search.is_due:
-                self._search(project, search, host)
+        """Search between calls too, for as long as a project is worked on."""
+        for project, survey in list(self._surveys.items()):
+            if monotonic() > survey.wanted + IDLE_SECONDS:
+                self._surveys.pop(project, None)
+            elif survey.is_due:
+                self._make(survey, host)
 
-    def _search(self, project: str, search: _Search, host: Host) -> None:
+    def _make(self, survey: _Survey, host: Host) -> None:
         start = monotonic()
-        search.found, _ = self._scanner.find(search.scope, project, host)
-        search.made, search.took = start, monotonic() - start
+        survey.found, _ = self._scanner.find(survey.search, host)
+        survey.made, survey.took = start, monotonic() - start

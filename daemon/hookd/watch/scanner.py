@@ -2,12 +2,13 @@
 
 import os
 import stat
-from itertools import islice
+from itertools import filterfalse, islice, takewhile
 from time import monotonic
 
 from msgspec import Struct
 
-from hookd.common.paths import child
+from hookd.common.caching import BoundedDict, cached_property
+from hookd.common.paths import child, upwards
 from hookd.config.scope import Scope
 from hookd.host import Host
 from hookd.host.copies import MAX_CALL_BYTES, MAX_CALL_FILES
@@ -21,12 +22,20 @@ MAX_FILES = 50_000
 MAX_CACHED = 100_000
 COPYING_SECONDS = 1.5
 COPY_SECONDS_PER_BYTE = 5e-9
+BARREN_SECONDS = 600
+MAX_WALKS = 64
 
 Snapshot = dict[str, Version]
 
 
+class Search(Struct, frozen=True):
+    scope: Scope
+    start: str
+    skipped: frozenset[str] = frozenset()  # folders
+
+
 class Guarded(Struct, frozen=True):
-    scopes: tuple[tuple[Scope, str], ...] = ()  # each with a path to search from
+    searches: tuple[Search, ...] = ()
     files: tuple[str, ...] = ()
 
 
@@ -34,20 +43,40 @@ class _Listing(Struct, frozen=True, gc=False):
     stamp: Stamp | None  # None while the folder could still change without changing it
     files: tuple[str, ...]
     folders: tuple[str, ...]
+    is_covered: bool  # the folder itself
+
+
+class _Walk:
+    """A search that skipped nothing."""
+
+    def __init__(self, folders: list[str], listings: dict[str, _Listing]) -> None:
+        self.ended = monotonic()
+        self._folders = folders
+        self._listings = listings
+
+    @cached_property
+    def barren(self) -> frozenset[str]:
+        fruitful: set[str] = set()
+        for folder in self._folders:
+            listing = self._listings.get(folder)
+            if not listing or listing.files or listing.is_covered:
+                fruitful.update(takewhile(lambda above: above not in fruitful, upwards(folder)))
+        return frozenset(self._folders) - fruitful
 
 
 class Scanner:
     def __init__(self, keeper: Keeper) -> None:
         self._keeper = keeper
         self._listings: dict[Scope, dict[str, _Listing]] = {}
+        self._walks = BoundedDict[tuple[Scope, str], _Walk](MAX_WALKS)
         self._listed = 0
         self._versions: Snapshot = {}
 
     def scan(self, guarded: Guarded, host: Host) -> tuple[Snapshot, bool]:
         """The versions, and whether there were too many files to see them all."""
         paths, is_truncated = list(filter(host.files.probe, guarded.files)), False
-        for scope, start in guarded.scopes:
-            found, is_cut = self.find(scope, start, host)
+        for search in guarded.searches:
+            found, is_cut = self.find(search, host)
             paths += found
             is_truncated |= is_cut
         return self.versions(paths, host), is_truncated
@@ -77,7 +106,13 @@ class Scanner:
             snapshot[path] = version
         return snapshot
 
-    def find(self, scope: Scope, start: str, host: Host) -> tuple[list[str], bool]:
+    def barren(self, scope: Scope, start: str) -> frozenset[str]:
+        """The folders in and below which a recent search found nothing."""
+        walk = self._walks.get((scope, start))
+        return walk.barren if walk and monotonic() < walk.ended + BARREN_SECONDS else frozenset()
+
+    def find(self, search: Search, host: Host) -> tuple[list[str], bool]:
+        scope, start, skipped = search.scope, search.start, search.skipped
         if not host.files.is_folder(start):
             return [start] if scope.covers(start, False, host) else [], False
         files, folders, listings, check = list[str](), [start], self._listings_of(scope), host.budget.check
@@ -92,9 +127,11 @@ class Scanner:
                 listing = listings[folder] = _list(folder, status, scope, host)
                 self._listed += 1
             files += listing.files
-            folders += listing.folders
+            folders += filterfalse(skipped.__contains__, listing.folders) if skipped else listing.folders
             if len(files) > MAX_FILES:
                 break
+        if not skipped:
+            self._walks[scope, start] = _Walk(folders, listings)
         return files[:MAX_FILES], len(folders) > MAX_FOLDERS or len(files) > MAX_FILES
 
     def forget(self, digests: set[str]) -> None:
@@ -103,6 +140,7 @@ class Scanner:
     def _listings_of(self, scope: Scope) -> dict[str, _Listing]:
         if self._listed > MAX_CACHED:
             self._listings, self._listed = {}, 0
+            self._walks.clear()
         return self._listings.setdefault(scope, {})
 
 
@@ -116,4 +154,4 @@ def _list(folder: str, status: os.stat_result, scope: Scope, host: Host) -> _Lis
                 folders.append(path)
         elif scope.covers(path, False, host):
             files.append(path)
-    return _Listing(stamp, tuple(files), tuple(folders))
+    return _Listing(stamp, tuple(files), tuple(folders), scope.covers(folder, True, host))

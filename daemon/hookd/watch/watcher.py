@@ -38,7 +38,7 @@ class Watcher:
         self._view = view or RecentView(places)
         self._scanner = Scanner(self.keeper)
         self._inner_profiles = InnerProfiles(self._scanner)
-        self._guarded = GuardedFiles(settings, self._inner_profiles)
+        self._guarded = GuardedFiles(settings, self._scanner, self._inner_profiles)
 
     async def before(self, event: Event, watch: Watch, environment: Mapping[str, str], *, is_asked: bool) -> None:
         """Raises `TimeoutError`, as the other scans do. A call that `is_asked` runs only if a person says so."""
