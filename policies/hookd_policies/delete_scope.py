@@ -39,7 +39,7 @@ class ScopeSettings(Settings, frozen=True):
 
 @policy("delete-scope", default=True)
 def delete_scope(call: Call, settings: ScopeSettings) -> Iterator[Finding]:
-    if not call.may_write and CLEARERS.programs.isdisjoint(call.programs):
+    if Action.DELETE not in call.actions and CLEARERS.programs.isdisjoint(call.programs):
         return
     steps: dict[str, tuple[FileEffect | Unknown, dict[str, None]]] = {}
     for effect, path in _deletions(call):

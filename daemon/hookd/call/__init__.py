@@ -25,7 +25,7 @@ from hookd.model.launches import MAX_PROGRAM_SECONDS, Launch, Output
 from hookd.model.observed import Change, Observation
 from hookd.model.session import Fact, Remember, Session, Summary
 from hookd.unsaved.stakes import Appraisal, Stake, may_endanger
-from hookd.unsaved.territory import Territory, Wipes
+from hookd.unsaved.territory import WIPING, Territory, Wipes
 
 Touch = TypeVar("Touch", bound=FileEffect | Unknown)
 
@@ -82,6 +82,7 @@ class Call:
         self.programs = set(map(program_of, self.runs))
         # False for most commands, which then need no closer look.
         self.may_write = bool(self.changes or self.discards or [u for u in self.unknowns if u.target or u.paths])
+        self.actions = {effect.action for effect in (*self.changes, *self.unknowns)} if self.may_write else set()
         self.observation = Observation()
         self.foreseen: set[str] = set()  # fingerprints of the new texts that policies were shown before the call
         self.outputs: Mapping[Launch, Output] = {}
@@ -98,7 +99,7 @@ class Call:
     @cached_property
     def wipes(self) -> Wipes:
         """These are too large to walk."""
-        return self.territory.wipes((*self.changes, *self.unknowns)) if self.may_write else {}
+        return {} if self.actions.isdisjoint(WIPING) else self.territory.wipes((*self.changes, *self.unknowns))
 
     @cached_property
     def stakes(self) -> list[Stake]:

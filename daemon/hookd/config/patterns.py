@@ -1,7 +1,7 @@
 """Path patterns in gitignore syntax."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import takewhile
 
@@ -21,14 +21,13 @@ class Patterns:
     def __init__(self, lines: Sequence[str], *, folds_case: bool = False) -> None:
         self._folds_case = folds_case
         lines = [fold(line) if folds_case else line for line in map(_without_dot_slash, lines)]
-        self._spec = _compiled(tuple(lines))
+        self._matches = _matcher(tuple(lines))
         starts = {_literal_start(line) for line in lines if not line.startswith("!")}
         self.anchors = tuple(sorted(starts - {""}))  # all matches of an anchored pattern lie at or below its anchor
         self._floats = "" in starts
 
     def match(self, path: str, is_folder: bool) -> bool:
-        path = _UNMATCHABLE.sub("?", fold(path) if self._folds_case else path)
-        return bool(path) and self._spec.match_file(f"{path}/" if is_folder else path)
+        return bool(path) and self._matches(fold(path) if self._folds_case else path, is_folder)
 
     def may_match_below(self, folder: str) -> bool:
         """Tool folders count only for a pattern that leads into them: `LICENSE` does not mean node_modules."""
@@ -73,8 +72,14 @@ def literal_pattern(path: str, is_folder: bool) -> str:
 
 
 @lru_cache(maxsize=16)
-def _compiled(lines: tuple[str, ...]) -> GitIgnoreSpec:
-    return GitIgnoreSpec.from_lines(lines, backend="re2")
+def _matcher(lines: tuple[str, ...]) -> Callable[[str, bool], bool]:
+    spec = GitIgnoreSpec.from_lines(lines, backend="re2")
+
+    @lru_cache(maxsize=64)  # An agent comes back to a few files again and again.
+    def matches(path: str, is_folder: bool) -> bool:
+        return spec.match_file(_UNMATCHABLE.sub("?", path) + ("/" if is_folder else ""))
+
+    return matches
 
 
 def _without_dot_slash(line: str) -> str:

@@ -27,10 +27,10 @@ class Area:
             return False
         if self._patterns is None:
             return True
-        return any(
-            is_within(path, start) and patterns.match(prefix + relative(path, start), is_folder)
-            for start, prefix, patterns in self._starts(path, self._patterns, host)
-        )
+        for start, prefix, patterns in self._starts(path, self._patterns, host):
+            if is_within(path, start) and patterns.match(prefix + relative(path, start), is_folder):
+                return True
+        return False
 
     def may_hold_below(self, folder: str, host: Host) -> bool:
         if self.root and not is_within(folder, self.root):
@@ -77,7 +77,7 @@ class Scope(Struct, frozen=True):
         for area in self.areas:
             if not area.holds(path, is_folder, host):
                 return False
-        return not any(area.holds(path, is_folder, host) for area in self.exceptions)
+        return not (self.exceptions and any(area.holds(path, is_folder, host) for area in self.exceptions))
 
     def files_below(self, folder: str, host: Host) -> Iterator[str]:
         for area in self.areas:

@@ -47,6 +47,7 @@ class Door:
     """A socket that the daemon listens on. `admit` gives a request's route, or the reply that turns it away."""
 
     def __init__(self, admit: Callable[[web.BaseRequest], Route | Reply], **limits: int) -> None:
+        self.loop = asyncio.get_running_loop()
         self.admit = admit
         self.limits = limits
         self.connections: set[Connection] = set()
@@ -91,7 +92,7 @@ class Connection(asyncio.Protocol):
             self.is_idle = False
             if known:
                 (route, self._stays), self.awaited_since = known, None
-                self._replying = asyncio.create_task(self._reply_directly(route, body))
+                self._replying = self._door.loop.create_task(self._reply_directly(route, body))
                 return
             self.awaited_since = self.awaited_since or self.received
         if self._replying:

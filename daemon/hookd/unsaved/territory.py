@@ -16,6 +16,8 @@ _LINUX = "bin boot dev etc home lib lib32 lib64 media mnt nix opt proc root run 
 _MACOS = "Applications Library System Users Volumes private private/etc private/tmp private/var"
 SYSTEM_FOLDERS = frozenset(f"/{name}" for name in f"{_LINUX} {_MACOS}".split())
 
+WIPING = frozenset({Action.DELETE, Action.MOVE, Action.CHANGE_MODE})
+
 # From the source of a step to its effect and the folder.
 Wipes = dict[str, tuple[FileEffect | Unknown, str]]
 
@@ -64,7 +66,7 @@ class Territory:
         """Each step that deletes, moves or changes the mode of a vital folder, or of all that is in one."""
         found: list[tuple[FileEffect | Unknown, str]] = []
         sweeps: dict[tuple[str, str], list[FileEffect]] = {}
-        for effect in filter(_takes_whole, effects):
+        for effect in (effect for effect in effects if effect.action in WIPING):
             if isinstance(effect, Unknown):
                 folder, _, name = (effect.target or "").rpartition("/")
                 is_any_entry = name == HOLE and effect.target != HOLE
@@ -89,7 +91,3 @@ class Territory:
         names, entries = {name_of(member.alias or member.path) for member in members}, self._host.files.entries(folder)
         hidden = {name for name in entries if name.startswith(".")}
         return "*" in names or any(group and group <= names for group in (hidden, entries.keys() - hidden))
-
-
-def _takes_whole(effect: FileEffect | Unknown) -> bool:
-    return effect.action in (Action.DELETE, Action.MOVE, Action.CHANGE_MODE)

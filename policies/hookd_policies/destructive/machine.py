@@ -59,9 +59,9 @@ def machine_wipes(call: Call) -> Iterator[Finding]:
 
 def _wipes_permissions(change: FileEffect, call: Call) -> bool:
     """Any change to a part of the system, and a blanket mode for a whole project or a part of the home folder."""
-    path, territory = change.path, call.territory
-    if change.action is not Action.CHANGE_MODE or not change.subtree or not call.host.files.exists(path):
+    if change.action is not Action.CHANGE_MODE or not change.subtree or not call.host.files.exists(change.path):
         return False
+    path, territory = change.path, call.territory
     if territory.is_disposable(path) or call.was_created(path):
         return False
     if path not in territory.projects and territory.is_in_project(path):
