@@ -68,13 +68,16 @@ class Call:
         self.unknowns: list[Unknown] = []
         self.tree_changes: list[TreeChange] = []
         self.discards: list[Discard] = []
+        self.actions: set[Action | None] = set()
         for effect in effects:
             if type(effect) is Run:
                 self.runs.append(effect)
             elif type(effect) is FileEffect:
                 (self.changes if effect.changes else self.looks).append(effect)
+                self.actions.add(effect.action)
             elif type(effect) is Unknown:
                 self.unknowns.append(effect)
+                self.actions.add(effect.action)
             elif type(effect) is TreeChange:
                 self.tree_changes.append(effect)
             elif type(effect) is Discard:
@@ -82,7 +85,6 @@ class Call:
         self.programs = set(map(program_of, self.runs))
         # False for most commands, which then need no closer look.
         self.may_write = bool(self.changes or self.discards or [u for u in self.unknowns if u.target or u.paths])
-        self.actions = {effect.action for effect in (*self.changes, *self.unknowns)} if self.may_write else set()
         self.observation = Observation()
         self.foreseen: set[str] = set()  # fingerprints of the new texts that policies were shown before the call
         self.outputs: Mapping[Launch, Output] = {}
