@@ -5,6 +5,7 @@ uv run python -m benchmarks.shim
 
 import argparse
 import json
+import random
 import statistics
 import subprocess
 import sys
@@ -28,20 +29,25 @@ def main() -> None:
     rounds = parser.parse_args().rounds
 
     with installed_home() as home:
-        shim = home.hook_command
+        shim, shuffler = home.hook_command, random.Random(0)
         bare = [shim[0], "-IS", "-c", "pass"]
 
         def call(tool: str, **tool_input: str) -> bytes:
             return json.dumps(home.event("PreToolUse", tool, tool_input)).encode()
+
+        def pair(event: bytes) -> list[float]:
+            """In either order: taking strict turns would give each a core of its own, and cores differ."""
+            step = shuffler.choice((1, -1))
+            return [milliseconds(command, event, home) for command in (bare, shim)[::step]][::step]
 
         assert home.send(home.frozen_write()).outcome == "deny", "the daemon is not judging"
         path = f"{home.project}/app.py"
         events = {"Read": call("Read", file_path=path), "Bash": call("Bash", command="cat app.py | head -5 > out.txt")}
         ratios = []
         for name, event in events.items():
-            pairs = [(milliseconds(bare, event, home), milliseconds(shim, event, home)) for _ in range(rounds)]
+            pairs = [pair(event) for _ in range(rounds)]
             bare_ms, shim_ms = map(statistics.median, zip(*pairs, strict=True))
-            ratios.append(shim_ms / bare_ms)
+            ratios.append(statistics.median(with_shim / without for without, with_shim in pairs))
             print(f"{name:<12}{shim_ms:7.2f} ms, bare start {bare_ms:.2f} ms, ratio {ratios[-1]:.2f}")
 
         def cold_start() -> float:

@@ -5,7 +5,6 @@ An exception raised here becomes a line on stderr and exit status 2, which refus
 
 import json
 import re
-from pathlib import Path
 
 from hookd_shim.call import DEADLINE_SECONDS, MAX_EVENT_BYTES
 from hookd_shim.launch import GIVING_WAY, Daemon
@@ -67,9 +66,10 @@ def second_try(event: bytes, headers: str, deadline: float, first: tuple[int, by
 
 
 def installed_daemon() -> Daemon:
-    record = Path(__file__).parents[2] / RECORD_NAME
+    record = f"{__file__.rsplit('/', 3)[0]}/{RECORD_NAME}"
     try:
-        return Daemon(**json.loads(record.read_bytes())["daemon"])
+        with open(record, "rb") as file:
+            return Daemon(**json.load(file)["daemon"])
     except (OSError, ValueError, LookupError, TypeError) as error:
         raise OSError(f"the install record {record} is missing or damaged") from error
 

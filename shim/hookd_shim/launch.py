@@ -10,12 +10,11 @@ import stat
 import subprocess
 import time
 from dataclasses import dataclass
-from pathlib import Path
-from typing import IO
+from io import IOBase
 
 from hookd_shim.call import exchange, now
 
-POLL_SECONDS = 0.01
+POLL_SECONDS = 0.005
 GIVING_WAY = 503
 """The status with which a daemon that is about to exit sends a call on to its successor."""
 
@@ -92,21 +91,21 @@ class Daemon:
         return self.get("/daemon", deadline) is not None
 
     def _start_alone(self, deadline: float) -> None:
-        output = Path(self.state, "start.log")
-        child = None
+        output, child = f"{self.state}/start.log", None
         while not self._answers(deadline):
             if now() < deadline and self.pid() is None:
                 if child is None:
                     child = self._spawn(output)
                 elif child.poll() is not None:
-                    lines = output.read_text(errors="replace").strip().splitlines()
+                    with open(output, errors="replace") as file:
+                        lines = file.read().strip().splitlines()
                     cause = lines[-1].removeprefix("hookd: ") if lines else f"exit status {child.returncode}"
                     raise StartError(f"the daemon cannot start: {cause}")
             pause(deadline, "the daemon did not answer in time")
 
-    def _spawn(self, output: Path) -> subprocess.Popen[bytes]:
+    def _spawn(self, output: str) -> subprocess.Popen[bytes]:
         try:
-            with output.open("wb") as file:
+            with open(output, "wb") as file:
                 return subprocess.Popen(
                     self.command,
                     env=self.environment,
@@ -132,7 +131,7 @@ def can_hold_socket(folder: str) -> bool:
     return stat.S_ISDIR(status.st_mode) and status.st_uid == os.geteuid()
 
 
-def try_lock(file: IO[str] | int, kind: int) -> bool:
+def try_lock(file: IOBase | int, kind: int) -> bool:
     try:
         fcntl.flock(file, kind | fcntl.LOCK_NB)
     except BlockingIOError:

@@ -1,6 +1,8 @@
 """The package as it lies on disk, which may be newer than the code that is running."""
 
 import hashlib
+import os
+from collections.abc import Iterator
 from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
@@ -27,11 +29,16 @@ def version() -> str:
 def build() -> str:
     """A name for this copy of the code, which changes with any of its files."""
     digest = hashlib.sha256(version().encode())
-    for folder in SOURCE_FOLDERS:
-        for file in sorted(folder.rglob("*.py")):
-            status = file.stat()
-            digest.update(b"%b %d %d\n" % (bytes(file), status.st_size, status.st_mtime_ns))
+    for path in sorted(path for folder in SOURCE_FOLDERS for path in _sources(folder)):
+        status = os.stat(path)
+        digest.update(b"%b %d %d\n" % (os.fsencode(path), status.st_size, status.st_mtime_ns))
     return digest.hexdigest()[:12]
+
+
+def _sources(top: Path) -> Iterator[str]:
+    for folder, subfolders, names in os.walk(top):
+        subfolders[:] = set(subfolders) - {"__pycache__"}
+        yield from (f"{folder}/{name}" for name in names if name.endswith(".py"))
 
 
 def shim_copy(folder: str) -> dict[Path, bytes]:
