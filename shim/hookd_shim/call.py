@@ -8,7 +8,8 @@ MAX_EVENT_BYTES = 64 << 20
 DEADLINE_SECONDS = 8
 # The daemon repeats this while a linter or a gate runs, and each time the deadline starts anew.
 STILL_WORKING = b"HTTP/1.1 102 Processing\r\n\r\n"
-FORWARDED = (b"PATH", b"TMPDIR", b"CLAUDE_PID", b"CLAUDE_PROJECT_DIR", b"AI_AGENT")
+OF_THE_CLIENT = (b"AI_AGENT", b"CLAUDECODE", b"CLAUDE_CODE_SHELL", b"CLAUDE_PID", b"CLAUDE_PROJECT_DIR")
+FORWARDED = (b"PATH", b"TMPDIR", b"SHELL", *OF_THE_CLIENT)
 
 
 def now() -> float:

@@ -55,6 +55,11 @@ def test_a_floating_pattern_does_not_reach_into_tool_folders(lab, served):
         assert lab.call("make", change)[1].outcome == outcome
 
 
+def test_an_understood_call_is_not_searched_for_in_barren_folders(lab, served):
+    assert lab.call("make", "mkdir scripts/protected; touch scripts/protected/new")[1].outcome == "block"
+    assert lab.call("date > log", "mkdir build/protected; touch build/protected/new")[1].outcome == "pass"
+
+
 @pytest.mark.parametrize(("size", "outcomes"), [(1 << 20, ["deny", "block"]), (5 << 20, ["pass", "pass"])])
 def test_keep_text_skips_a_file_over_4_mib(lab, served, size, outcomes):
     lab.write(".hookd.toml", '[[keep-text.entries]]\npaths = ["big.txt"]\ntext = "Notice"\n')

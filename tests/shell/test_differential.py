@@ -1,4 +1,4 @@
-"""Generated commands run in real bash, in a jail. Every file that one changes has to have been predicted."""
+"""Generated commands run in real bash and zsh, in a jail. Every file that one changes has to have been predicted."""
 
 import glob
 import shutil
@@ -29,9 +29,11 @@ def is_admitted_unknown(path, effects):
 
 
 @pytest.mark.parametrize("batch", range(BATCHES))
-def test_predictions_cover_what_bash_does(lab, lab_template, request, batch):
-    require("bwrap", "ed", "gawk", "node", "patch", "perl", "rsync")
-    count = 6000 if request.config.getoption("--long") else 240
+@pytest.mark.parametrize(("shell", "count"), [("bash", 240), ("zsh", 80)])
+def test_predictions_cover_what_the_shell_does(lab, lab_template, request, batch, shell, count):
+    require("bwrap", "ed", "gawk", "node", "patch", "perl", "rsync", shell)
+    lab.shell = shell
+    count *= 25 if request.config.getoption("--long") else 1
     missed, predicted, unknown = [], 0, 0
     for seed in range(batch, count, BATCHES):
         lab.bash("git update-index --refresh")  # or git rewrites copied files that it need not

@@ -77,6 +77,7 @@ def run(home, cwd, steps, arguments=ACCEPT_EDITS, *, env=None, prompt="Run the s
         "env": {
             "PATH": "/usr/local/bin:/usr/bin:/bin",
             "HOME": str(home),
+            "SHELL": "/bin/bash",
             "TMPDIR": f"{home}/tmp",
             "CLAUDE_CONFIG_DIR": f"{home}/.claude",
             "ANTHROPIC_API_KEY": "made-up-key",

@@ -80,6 +80,8 @@ def load_cases(name):
 class Lab(Home):
     """A home with a copy of the project. Its methods call the engine in this process."""
 
+    shell = "bash"
+
     def __init__(self, path, template):
         shutil.copytree(template, Path(path, "project"), symlinks=True)
         super().__init__(path)
@@ -99,7 +101,9 @@ class Lab(Home):
         ).stdout
 
     def host(self, cwd=None):
-        return Host(self.places, {"PATH": self.env["PATH"]}, str(cwd or self.project), Budget(math.inf))
+        return Host(
+            self.places, {"PATH": self.env["PATH"], "SHELL": self.shell}, str(cwd or self.project), Budget(math.inf)
+        )
 
     def effects(self, command, **options):
         return interpret(command, self.host(), **options)
@@ -178,5 +182,5 @@ class Lab(Home):
         jail += ["--ro-bind", sys.prefix, sys.prefix]  # it may lie in /tmp
         jail += ["--unshare-all", "--proc", "/proc", "--die-with-parent", "--chdir", self.project]
         return subprocess.run(
-            [*jail, "bash", "-c", command], env=self.env, stdin=subprocess.DEVNULL, capture_output=True, timeout=20
+            [*jail, self.shell, "-c", command], env=self.env, stdin=subprocess.DEVNULL, capture_output=True, timeout=20
         )

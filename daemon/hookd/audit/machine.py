@@ -67,7 +67,7 @@ class PastHost(Host):
     files: PastFiles
 
     def __init__(self, machine: "Machine", cwd: str, start: str) -> None:
-        environment = {name: os.environ[name] for name in ("PATH", "TMPDIR") if name in os.environ}
+        environment = {name: os.environ[name] for name in ("PATH", "TMPDIR", "SHELL") if name in os.environ}
         super().__init__(machine.places, environment | {"CLAUDE_PROJECT_DIR": start}, cwd, machine.budget)
         self.files, self.git = machine.files, machine.git
         self._main: dict[str, str] = {}

@@ -15,10 +15,10 @@ from hookd.server.connection import Connection, Door, Reply, Route
 from hookd.server.person import WISHES, Wish
 from hookd.server.service import Service
 from hookd.state.report import describe_session
-from hookd_shim.call import STILL_WORKING
+from hookd_shim.call import FORWARDED, STILL_WORKING
 from hookd_shim.launch import GIVING_WAY
 
-MAX_HEADER_BYTES = 1 << 20  # The shim's variables at Linux's greatest length, in hex.
+MAX_HEADER_BYTES = len(FORWARDED) * 2 * (128 << 10)  # Each variable at Linux's greatest length, in hex.
 
 
 class Routes:

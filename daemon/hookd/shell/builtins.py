@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from hookd.common.paths import child
 from hookd.model.effects import HOLE
-from hookd.shell import arithmetic
+from hookd.shell import arithmetic, zsh
 from hookd.shell.conditions import evaluate_test, tested_file
 from hookd.shell.expansion import DEFAULT_SEPARATORS, Expander, as_list
 from hookd.shell.invocation import Invocation
@@ -142,11 +142,18 @@ def set_(run: Invocation) -> None:
     run.status = True
 
 
-@program("shopt", "setopt", silent=True)
+@program("shopt", silent=True)
 def shopt(run: Invocation) -> None:
     options, state = FLAGS.parse(run.args), run.state
     if options.has("s", "u"):
         state.options = (state.options.union if options.has("s") else state.options.difference)(options.operands)
+    run.status = True
+
+
+@program("setopt", "unsetopt", silent=True)
+def setopt(run: Invocation) -> None:
+    names, state = set(map(zsh.option_named, run.args)), run.state
+    state.options = state.options | names if run.name == "setopt" else state.options - names
     run.status = True
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from hookd.model.effects import HOLE
-from hookd.shell import arithmetic, globs
+from hookd.shell import arithmetic, globs, zsh
 from hookd.shell.braces import expand_braces
 from hookd.shell.parameters import MAX_VALUE_CHARACTERS, slice_bounds, transform
 from hookd.shell.state import Array, State, Value
@@ -99,7 +99,7 @@ class Expander:
 
     def _pieces(self, parts: Sequence[Part]) -> list[Piece]:
         pieces: list[Piece] = []
-        for index, part in enumerate(parts):
+        for index, part in enumerate(self._as_meant(parts)):
             if type(part) is Text:
                 pieces += self._with_tilde(part) if index == 0 else [(part.value, part.quoted)]
             else:
@@ -109,18 +109,26 @@ class Expander:
 
     def _split(self, parts: Sequence[Part]) -> list[list[Piece]]:
         fields: list[list[Piece]] = [[]]
-        for index, part in enumerate(parts):
+        options = self._state.options
+        # zsh neither splits a variable's value, nor takes any value for a pattern.
+        splits_variables = "zsh" not in options or "shwordsplit" in options
+        globs_values = "zsh" not in options or "globsubst" in options
+        for index, part in enumerate(self._as_meant(parts)):
             if type(part) is Text:
                 fields[-1] += self._with_tilde(part) if index == 0 else [(part.value, part.quoted)]
                 continue
             quoted = getattr(part, "quoted", True)
+            is_split = not quoted and (splits_variables or type(part) is not Parameter)
             for number, value in enumerate(self._values(part)):
-                for count, text in enumerate([value] if quoted else self._separated(value)):
+                for count, text in enumerate(self._separated(value) if is_split else [value]):
                     if number or count:
                         fields.append([])
                     if text or quoted:
-                        fields[-1].append((text, quoted))
+                        fields[-1].append((text, quoted or not globs_values))
         return [field for field in fields if field]
+
+    def _as_meant(self, parts: Sequence[Part]) -> Iterable[Part]:
+        return zsh.in_bash_terms(parts, self._state) if "zsh" in self._state.options else parts
 
     def _separated(self, value: str) -> list[str]:
         separators = self._state.variables.get("IFS")
@@ -178,7 +186,11 @@ class Expander:
     def _key(self, index: Word) -> str:
         text = self.text(index)
         number = arithmetic.evaluate(text, self._state)
-        return text if number is None else str(number)
+        if number is None:
+            return text
+        if number >= 0 and "zsh" in self._state.options:
+            return str(number - 1) if number else "none"  # its arrays count from 1
+        return str(number)
 
     def _parameter(self, parameter: Parameter) -> list[str]:
         spread = parameter.index.source if parameter.index else parameter.name

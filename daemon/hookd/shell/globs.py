@@ -78,7 +78,7 @@ def expand(pattern: str, cwd: str, files: Files, options: frozenset[str] = froze
             prefixes = [found for prefix in prefixes for found in _folders_below(prefix, cwd, files)]
         else:
             prefixes = [f"{path}/" for prefix in prefixes for path in _matches(prefix, segment, cwd, files, options)]
-    if last == "**" and "globstar" in options:
+    if last == "**" and "globstar" in options and "zsh" not in options:
         prefixes = [found for prefix in prefixes for found in _folders_below(prefix, cwd, files)]
     paths = (path for prefix in prefixes for path in _matches(prefix, last, cwd, files, options) if path)
     if not last:

@@ -9,9 +9,10 @@ from typing import Any
 from msgspec.structs import astuple
 
 from hookd.host import Host
+from hookd.host.client_shell import runs_zsh
 from hookd.host.files import Kind
 from hookd.model.effects import HOLE, Effect, FileEffect, Step
-from hookd.shell import conditions, control, dispatch
+from hookd.shell import conditions, control, dispatch, zsh
 from hookd.shell.expansion import Expander
 from hookd.shell.overlay import Entry, Overlay
 from hookd.shell.recorder import Recorder
@@ -109,6 +110,8 @@ class Shell:
             "TMPDIR": host.environment.get("TMPDIR"),
         }
         state = State(host.cwd, variables, exported=frozenset(variables))
+        if runs_zsh(host.environment):
+            state.options = zsh.OPTIONS
         tree = self._parse(command, Recorder(self, host.cwd, "bash", command[:100]))
         if succeeded:
             self.succeeded = tree.commands[-1] if type(tree) is nodes.Sequence and tree.commands else tree
@@ -234,12 +237,13 @@ def _run_pipeline(shell: Shell, node: nodes.Pipeline, state: State) -> list[Stat
         shell.run_subshell(command, state)
         shell.stdin = pipe
     shell.stdout = stdout
-    if feeders:
-        status = shell.run_subshell(last, state)
-        state.status, states = None if "pipefail" in state.options else status, [state]
+    if feeders and "lastpipe" not in state.options:
+        state.status, states = shell.run_subshell(last, state), [state]
     else:
         states = shell.run(last, state)
     shell.stdin = stdin
+    for after in states if feeders and "pipefail" in state.options else ():
+        after.status = None
     for after in states if node.negated else ():
         after.status = None if after.status is None else not after.status
     return states

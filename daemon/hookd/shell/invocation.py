@@ -8,12 +8,15 @@ from typing import TYPE_CHECKING
 
 from hookd.model.effects import HOLE, Action
 from hookd.model.views import Lines, Names, View
+from hookd.shell import zsh
 from hookd.shell.recorder import Recorder
 from hookd.shell.state import State
 from hookd.shell.values import Lazy, Stream
 
 if TYPE_CHECKING:
     from hookd.shell.interpreter import Shell
+
+_OPTIONS_OF_SHELLS = dict.fromkeys(("sh", "dash", "ash"), frozenset({"posix"})) | {"zsh": zsh.OPTIONS}
 
 
 class Invocation(Recorder):
@@ -118,7 +121,7 @@ class Invocation(Recorder):
         folder = self.cwd if cwd is None else self.path(cwd) or HOLE
         state = State(folder, variables, tuple(arguments), self.state.exported, functions=self.state.functions)
         state.assign("BASH_SOURCE", arguments[0])
-        state.options = frozenset({"posix"} if self.name in ("sh", "dash", "ash") else ())
+        state.options = _OPTIONS_OF_SHELLS.get(self.name, frozenset())
         self.has_printed = True
         self.status = self.shell.run_isolated(self.shell.read_code(code, self), state)
 

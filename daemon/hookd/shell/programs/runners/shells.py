@@ -24,14 +24,14 @@ def shell(run: Invocation) -> None:
             run.inputs(operands[:1], shown=False)
     elif options.has("c"):
         if operands:
-            run.execute_shell(_prelude(run, options) + operands[0], operands[1:] or [run.name])
+            run.execute_shell(_prelude(options) + operands[0], operands[1:] or [run.name])
     elif options.has("s") or operands[:1] in ([], ["/dev/stdin"]):
         arguments = operands if options.has("s") else operands[1:]
-        run.execute_shell(_prelude(run, options) + run.stdin.text(), [run.name, *arguments])
+        run.execute_shell(_prelude(options) + run.stdin.text(), [run.name, *arguments])
     else:
         with run.script(operands[0], operands[1:]) as code:
             if code is not None:
-                run.execute_shell(_prelude(run, options) + code, operands)
+                run.execute_shell(_prelude(options) + code, operands)
 
 
 def _parse(arguments: list[str]) -> Parsed:
@@ -47,11 +47,9 @@ def _parse(arguments: list[str]) -> Parsed:
     return options
 
 
-def _prelude(run: Invocation, options: Parsed) -> str:
+def _prelude(options: Parsed) -> str:
     """The commands that have the same effect as the shell's options."""
     settings = [f"set -{letter}" for letter in EXPANSION_LETTERS if options.has(letter)]
     settings += [f"set -o {shlex.quote(name)}" for name in options.values("o")]
     settings += [f"shopt -s {shlex.quote(name)}" for name in options.values("O")]
-    if run.name == "zsh":
-        settings.append("shopt -s globstar")
     return terminated(settings)
