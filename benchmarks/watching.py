@@ -42,7 +42,7 @@ async def measure(count: int) -> None:
         print(f"; the first pass, which copies them, {passes[0]:.0f} ms")
 
 
-async def in_a_large_project(profile: str, label: str) -> None:
+async def in_a_large_project(profile: str, label: str, command: str) -> None:
     """The calls are seconds apart, as a model's are."""
     with fresh_lab() as lab:
         for number in range(FOLDERS):
@@ -52,18 +52,19 @@ async def in_a_large_project(profile: str, label: str) -> None:
         tidying = asyncio.create_task(service.keep_tidy())
         for _ in range(SPACED_ROUNDS):
             await asyncio.sleep(SECONDS_BETWEEN_CALLS)
-            event = lab.event("PreToolUse", "Bash", {"command": "make"})
+            event = lab.event("PreToolUse", "Bash", {"command": command})
             start = time.perf_counter()
             for name in ("PreToolUse", "PostToolUse"):
                 await service.answer(json.dumps(event | {"hook_event_name": name}).encode(), {})
             times.append((time.perf_counter() - start) * 1000)
         tidying.cancel()
         await service.close()
-        print(f"both events of `make` among {FOLDERS} folders, {label}: {percentile(times, 50):.1f} ms")
+        print(f"both events of `{command}` among {FOLDERS} folders, {label}: {percentile(times, 50):.1f} ms")
 
 
 if __name__ == "__main__":
     for label, profile in PROFILES.items():
-        asyncio.run(in_a_large_project(profile, label))
+        for command in ("make", "date >> log"):
+            asyncio.run(in_a_large_project(profile, label, command))
     for count in (100, 10_000):
         asyncio.run(measure(count))
