@@ -96,6 +96,7 @@ def test_in_a_large_project_inner_profiles_are_found_between_calls(served, lab, 
         ("date > log", "mkdir -p new/protected; touch new/protected/new"),
         ("make", "mkdir scripts/protected; touch scripts/protected/new"),
         ("git commit -m x", "mkdir scripts/protected; touch scripts/protected/new"),
+        ("touch log{0..100}", "mkdir scripts/protected; touch scripts/protected/new"),
         ("rm -r build", "mkdir scripts/protected; touch scripts/protected/new"),
     ],
 )

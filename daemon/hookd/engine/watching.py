@@ -14,6 +14,7 @@ from hookd.model.observed import Change, Observation, Suspect, Watch
 from hookd.model.session import Fact, Remember
 
 MAX_RUNS = 200
+MAX_UNDERSTOOD_CHANGES = 100
 # These run the repository's hooks, which often format files.
 _HOOKED_GIT_COMMANDS = frozenset({"commit", "push", "am"})
 
@@ -32,7 +33,8 @@ def watch_for(call: Call, findings: Sequence[Finding]) -> Watch | None:
         suspect = _with_predictions(suspect, call, findings)
     is_exact = not call.is_shell and not call.unknowns
     lingers = any(run.in_background for run in call.runs)
-    is_understood = is_exact or not (is_open_ended or suspect.scripts or any(one.subtree for one in call.changes))
+    is_wide = len(call.changes) > MAX_UNDERSTOOD_CHANGES or any(change.subtree for change in call.changes)
+    is_understood = is_exact or not (is_open_ended or is_wide or suspect.scripts)
     return Watch(suspect, tuple(call.folders), is_exact, lingers, is_understood)
 
 
