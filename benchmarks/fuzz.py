@@ -187,13 +187,14 @@ def fuzz(seed: int, rounds: int, more_commands: str | None) -> int:
     fired = Counter[str]()
     gc.freeze()
     with mock.patch.object(engine, "failure", unless_raised):
-        for _ in range(rounds):
-            body = mutator.body(lab)
+        for number in range(rounds):
+            body, lab.env["SHELL"] = mutator.body(lab), ("bash", "zsh")[number % 2]
             try:
                 holds = sorted([*holds, (answer(body, lab, books, fired), body)])[-5:]
             except Exception as error:
                 frames = [frame for frame in traceback.extract_tb(error.__traceback__) if "/hookd" in frame.filename]
                 kind = f"{type(error).__name__} at {os.path.relpath(frames[-1].filename)}:{frames[-1].lineno}"
+                kind += f", with {lab.env['SHELL']}"
                 counts[kind] += 1
                 shortest[kind] = min(shortest.get(kind, body), body, key=len)
     for kind, count in counts.most_common():
