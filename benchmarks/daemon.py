@@ -41,7 +41,7 @@ async def decide_each(path: str | Path) -> list[float | None]:
         """The after-call check is timed by itself."""
 
     with fresh_lab() as lab:
-        service, times = Service(lab.places), []
+        service, times, environment = Service(lab.places), [], {"PATH": lab.env["PATH"], "SHELL": "/bin/bash"}
         events = [lab.event("PreToolUse", "Bash", {"command": command}) for command in load_commands(path, lab)]
         for prepare in (policies, models, gc.freeze):  # as the daemon does before it listens
             prepare()
@@ -51,7 +51,7 @@ async def decide_each(path: str | Path) -> list[float | None]:
         ):
             for body in map(msgspec.json.encode, events):
                 asked, start = git.call_count, perf_counter()
-                await service.answer(body, {})
+                await service.answer(body, environment)
                 took = (perf_counter() - start) * 1000
                 times.append(took if git.call_count == asked else None)
         await service.close()
