@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from hookd.common.caching import cached_property
 from hookd.shell.values import sweep_of, swept
 
+_NUMBER = re.compile("[-+]?[0-9]{1,18}")
+
 
 class Parsed:
     __slots__ = ("before_dashes", "given", "operands", "sequence")
@@ -91,8 +93,9 @@ class Options:
                 self._take(self._long(name), swept(value, sweep_of([argument])) if equals else None, rest, parsed)
             else:
                 self._cluster(argument, rest, parsed)
-        parsed.operands += reversed(rest)
-        parsed.sequence += [(None, operand) for operand in reversed(rest)]
+        for operand in reversed(rest):
+            parsed.operands.append(operand)
+            parsed.sequence.append((None, operand))
         return parsed
 
     def _long(self, name: str) -> tuple[str, str | None]:
@@ -132,4 +135,4 @@ def without_dashes(words: Sequence[str]) -> list[str]:
 
 
 def number(text: str | None) -> int | None:
-    return int(text) if text and re.fullmatch(r"[-+]?[0-9]{1,18}", text) else None
+    return int(text) if text and _NUMBER.fullmatch(text) else None

@@ -12,7 +12,7 @@ Regex = Any  # re2 ships no types
 
 MAX_PATTERN_CHARACTERS = 10_000
 
-_TOKEN = re.compile(r"\w{3,}+|\\.|\[\^?+\]?+(?:\[:\w+:\]|[^\]]){0,500}+\]|.", re.DOTALL)
+_TOKEN = re.compile(r"[\w /:=-]{3,}+|\\.|\[\^?+\]?+(?:\[:\w+:\]|[^\]]){0,500}+\]|.", re.DOTALL)
 _BRACKET_MEMBER = re.compile(r"\[:\w+:\]|[\\\[\]]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _SWITCHABLE = frozenset("(){}|+?")  # operators when bare in extended syntax, and after a backslash in basic syntax
