@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 
 from hookd.audit.memo import Memo
-from hookd.common.paths import child, relative, upwards
+from hookd.common.paths import all_upwards, child, relative
 from hookd.common.places import PLUGIN_FOLDER, PROFILE_NAME, Places
 from hookd.config.layers import Layer, Layers
 from hookd.config.records import Exceptions, Trust, load_trust
@@ -55,7 +55,7 @@ class PastSettings(Layers):
     def _with_proposal(self, layers: tuple[Layer, ...], folders: Iterable[str], host: Host) -> tuple[Layer, ...]:
         if self._proposal is None:
             return layers
-        above = {folder for path in folders for folder in upwards(path)}
+        above = all_upwards(folders)
         roots = {folder for folder in above if in_main_checkout(folder, host) == self._project}
         kept = [layer for layer in layers if layer.root not in roots]
         return tuple(sorted([*kept, *(self._at(root, host) for root in roots)], key=lambda layer: layer.root or ""))

@@ -1,6 +1,7 @@
 """Arithmetic on absolute, normalised paths. Nothing here touches the disk."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import takewhile
 
 MAX_PATH_CHARACTERS = 4096
 
@@ -33,3 +34,11 @@ def upwards(path: str) -> Iterator[str]:
         yield path
         path = parent(path)
     yield path
+
+
+def all_upwards(paths: Iterable[str]) -> set[str]:
+    """`upwards` of each path. The folders that they share are visited once."""
+    found: set[str] = set()
+    for path in paths:
+        found.update(takewhile(lambda folder: folder not in found, upwards(path)))
+    return found

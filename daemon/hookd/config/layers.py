@@ -6,10 +6,9 @@ import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import takewhile
 
 from hookd.common.caching import BoundedDict
-from hookd.common.paths import child, upwards
+from hookd.common.paths import all_upwards, child
 from hookd.common.places import PROFILE_NAME, Places
 from hookd.config import records
 from hookd.config.compare import loosenings
@@ -47,10 +46,8 @@ class Layer:
 @lru_cache(maxsize=32)
 def _possible_files(user_settings: str, paths: frozenset[str]) -> tuple[tuple[str, str | None], ...]:
     """Each with the folder that it governs, outermost first."""
-    folders: set[str] = set()
-    for path in paths:
-        folders.update(takewhile(lambda folder: folder not in folders, upwards(path)))
-    return (user_settings, None), *((child(folder, PROFILE_NAME), folder) for folder in sorted(folders))
+    folders = sorted(all_upwards(paths))
+    return (user_settings, None), *((child(folder, PROFILE_NAME), folder) for folder in folders)
 
 
 class Layers:

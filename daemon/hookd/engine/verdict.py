@@ -44,12 +44,16 @@ class Verdict(Struct):
         return cls([finding], {finding: entry_for(finding, event)})
 
     @property
+    def decision(self) -> Decision | None:
+        return strictest(self.findings) if self.findings else None
+
+    @property
     def is_denied(self) -> bool:
-        return bool(self.findings) and strictest(self.findings) is Decision.DENY
+        return self.decision is Decision.DENY
 
     @property
     def is_asked(self) -> bool:
-        return bool(self.findings) and strictest(self.findings) is Decision.ASK
+        return self.decision is Decision.ASK
 
     def entry_ids(self) -> dict[str, str]:
         """For each path, the ledger entry that tells of it."""

@@ -6,7 +6,7 @@ from msgspec import Struct
 from pathspec import GitIgnoreSpec
 
 from hookd.common.caching import cached_property
-from hookd.common.paths import child, relative, upwards
+from hookd.common.paths import all_upwards, child, relative, upwards
 from hookd.host.repository import CannotTell, Repository
 from hookd.model.effects import HOLE, Bookkeeping, GitPlace, Selection, Step
 
@@ -88,7 +88,7 @@ class Work:
         excluded = _rules(selection.excludes, place.checkout, files.is_folder)
         # Folders that hold no tracked file, where the selection stays out of those.
         loose = set() if selection.folders else set(filter(files.is_folder, repository.files((), "-o", "--directory")))
-        mixed = {folder for path in self.untracked for folder in upwards(path)} if loose else set()
+        mixed = all_upwards(self.untracked) if loose else set()
 
         def is_taken(path: str, *, is_ignored: bool) -> bool:
             files.budget.check()

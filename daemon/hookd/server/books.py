@@ -35,8 +35,7 @@ class Books:
         """Returns what the user has to hear about it."""
         if event.session:
             self.sessions.record(event, verdict.project, verdict.facts, verdict.findings)
-            if settled := self.outcomes.follow(event, verdict):
-                self.settle(settled)
+            self.settle(self.outcomes.follow(event, verdict))
             if event.moment is Moment.BEFORE_CALL and verdict.project:
                 self._calls.unsaved[verdict.project] += 1
         try:

@@ -2,13 +2,13 @@
 
 import os
 import stat
-from itertools import filterfalse, islice, takewhile
+from itertools import filterfalse, islice
 from time import monotonic
 
 from msgspec import Struct
 
 from hookd.common.caching import BoundedDict, cached_property
-from hookd.common.paths import child, upwards
+from hookd.common.paths import all_upwards, child
 from hookd.config.scope import Scope
 from hookd.host import Host
 from hookd.host.copies import MAX_CALL_BYTES, MAX_CALL_FILES
@@ -56,12 +56,11 @@ class _Walk:
 
     @cached_property
     def barren(self) -> frozenset[str]:
-        fruitful: set[str] = set()
-        for folder in self._folders:
-            listing = self._listings.get(folder)
-            if not listing or listing.files or listing.is_covered:
-                fruitful.update(takewhile(lambda above: above not in fruitful, upwards(folder)))
-        return frozenset(self._folders) - fruitful
+        return frozenset(self._folders) - all_upwards(filter(self._is_fruitful, self._folders))
+
+    def _is_fruitful(self, folder: str) -> bool:
+        listing = self._listings.get(folder)
+        return listing is None or bool(listing.files) or listing.is_covered
 
 
 class Scanner:
