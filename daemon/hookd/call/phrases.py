@@ -1,7 +1,9 @@
 """Recognise a program's subcommands from a table."""
 
-from collections.abc import Iterable, Mapping
-from fnmatch import fnmatchcase
+import fnmatch
+import re
+from collections.abc import Callable, Mapping
+from functools import lru_cache
 
 from hookd.common.paths import name_of
 from hookd.model.effects import Run
@@ -11,6 +13,7 @@ _REHEARSALS = frozenset(
     {"help", "--help", "-help", "--dry-run", "--dry-run=client", "--dry-run=server", "--dryrun", "--preview-only"}
     | {"--dry-run=true", "--pretend", "--what-if", "--no-act", "--generate-cli-skeleton", "can-i"}
 )
+_WILDCARDS = frozenset("*?[")
 
 
 def program_of(run: Run) -> str:
@@ -38,19 +41,25 @@ class Phrases:
         phrases = self._by_program.get(program_of(run))
         if not phrases or run.arguments[-1] == "-h" or not _REHEARSALS.isdisjoint(run.arguments):
             return None
-        arguments = [argument.lower() for argument in run.arguments[1:]]
-        return next((meaning for words, meaning in phrases if _says(arguments, words)), None)
+        arguments = list(map(str.lower, run.arguments[1:]))
+        for words, meaning in phrases:
+            if _says(arguments, words):
+                return meaning
+        return None
 
 
 def _says(arguments: list[str], words: list[str]) -> bool:
     rest = iter(arguments)  # each word that is no option uses up the arguments as far as its match
     for word in words:
-        is_there = _has(arguments if word[0] in "-!" else rest, word.removeprefix("!"))
-        if is_there == word.startswith("!"):
+        is_there = any(map(_matcher(word), arguments if word[0] in "-!" else rest))
+        if is_there == (word[0] == "!"):
             return False
     return True
 
 
-def _has(arguments: Iterable[str], word: str) -> bool:
-    patterns = word.lower().split("|")
-    return any(fnmatchcase(argument, pattern) for argument in arguments for pattern in patterns)
+@lru_cache(maxsize=1024)
+def _matcher(word: str) -> Callable[[str], object]:
+    patterns = word.removeprefix("!").lower().split("|")
+    if _WILDCARDS.isdisjoint(word):
+        return frozenset(patterns).__contains__
+    return re.compile("|".join(map(fnmatch.translate, patterns))).match

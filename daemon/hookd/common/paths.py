@@ -1,7 +1,6 @@
 """Arithmetic on absolute, normalised paths. Nothing here touches the disk."""
 
 from collections.abc import Iterable, Iterator
-from itertools import takewhile
 
 MAX_PATH_CHARACTERS = 4096
 
@@ -32,7 +31,7 @@ def upwards(path: str) -> Iterator[str]:
     """`path` and every folder above it, ending with the root."""
     while path != "/":
         yield path
-        path = parent(path)
+        path = path.rpartition("/")[0] or "/"
     yield path
 
 
@@ -40,5 +39,7 @@ def all_upwards(paths: Iterable[str]) -> set[str]:
     """`upwards` of each path. The folders that they share are visited once."""
     found: set[str] = set()
     for path in paths:
-        found.update(takewhile(lambda folder: folder not in found, upwards(path)))
+        while path not in found:
+            found.add(path)
+            path = parent(path)
     return found

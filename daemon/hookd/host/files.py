@@ -54,6 +54,7 @@ def _stored_path(path: str, inode: int, changed: int) -> str:
 class Files:
     def __init__(self, budget: Budget) -> None:
         self.budget = budget
+        self.is_altered = False  # `kind` no longer says what is on disk
         self._status: dict[str, os.stat_result | None] = {}
         self._entries: dict[str, dict[str, Kind]] = {}
         self._folders: dict[str, str] = {"": "/", "/": "/"}
@@ -162,17 +163,17 @@ class Files:
         if name == "..":
             return parent(folder)
         path = child(folder, name)
-        if status := self.status(path):
+        if self._status.get(folder, True) is None:  # nothing is on disk below a missing folder
+            status = self._status[path] = None
+        elif status := self.status(path):
             path = _stored_path(path, status.st_ino, status.st_ctime_ns)
+        is_link = self.kind(path) is Kind.LINK if self.is_altered else status and stat.S_ISLNK(status.st_mode)
         # /dev/stdout and /proc/self would lead to the daemon's own descriptors.
-        if follow and self._is_link(path, status) and hops < MAX_SYMLINK_HOPS and folder not in ("/dev", "/proc"):
+        if follow and is_link and hops < MAX_SYMLINK_HOPS and folder not in ("/dev", "/proc"):
             self.budget.check()
             target = self.link_target(path)
             return self._resolve(target if target.startswith("/") else child(folder, target), True, hops + 1)
         return path
-
-    def _is_link(self, path: str, on_disk: os.stat_result | None) -> bool:
-        return on_disk is not None and stat.S_ISLNK(on_disk.st_mode)
 
     def exists(self, path: str) -> bool:
         return self.kind(path) is not None

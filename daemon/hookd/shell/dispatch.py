@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from hookd.common.paths import name_of, parent
@@ -23,26 +24,25 @@ MAX_RECURSION = 2
 MAX_CALL_DEPTH = 50
 
 _PROGRAM_FOLDERS = ("bin", "sbin", ".bin", "gnubin", "shims")
+_literal = attrgetter("literal")
 
 
 def run_simple(shell: Shell, node: nodes.Simple, state: State) -> list[State]:
-    first = node.words[0] if node.words else None
-    if state.aliases and type(first) is nodes.Word and first.source in state.aliases.keys() - shell.calls:
+    first = node.words[0] if state.aliases and node.words else None
+    if first and type(first) is nodes.Word and first.source in state.aliases.keys() - shell.calls:
         return _run_alias(shell, node, state, first.source)
     state.status, state.by_data, state.by_file = True, False, None
-    expander = Expander(shell, state)
-    words = [word for word in node.words if type(word) is nodes.Word]
-    arguments = expander.fields(words)
-    redirections = Redirections(shell, state) if node.redirects else None
-    if redirections:
-        for redirect in node.redirects:
-            redirections.apply(redirect)
+    arguments, declared = list(map(_literal, node.words)), None
+    if None in arguments:
+        arguments = Expander(shell, state).fields([word for word in node.words if type(word) is nodes.Word])
+        declared = [word for word in node.words if type(word) is nodes.Assignment]
+    redirections = Redirections(shell, state, node.redirects) if node.redirects else None
 
-    if len(words) < len(node.words):
-        assignments = [word for word in node.words if type(word) is nodes.Assignment]
-        builtins.declare(expander, state, arguments, assignments)
+    if declared:
+        builtins.declare(Expander(shell, state), state, arguments, declared)
         states = [state]
     elif not arguments:
+        expander = Expander(shell, state)
         for assignment in node.assignments:
             expander.assign(assignment)
         states = [state]
@@ -107,11 +107,13 @@ def _call_function(shell: Shell, arguments: list[str], state: State, source: str
 def run_program(shell: Shell, arguments: list[str], state: State, source: str) -> list[State]:
     """Anything but a function, which no other program can call."""
     program = arguments[0]
-    name = known_name(name_of(program) if "/" in program else program)
+    name = program if program in models() else known_name(name_of(program))
     run = Invocation(shell, state, name, arguments[1:], source)
-    stdin, stdout = run.stdin, run.stdout
-    piping = stdin.plain_text() or None, stdin.producers, stdout is shell.terminal, shell.in_background
-    shell.effects.append(Run(*run.cause, tuple(arguments), state.cwd, *piping))
+    stdin, stdout = shell.stdin, shell.stdout
+    known_input, is_shown = (stdin.chunks and stdin.plain_text()) or None, stdout is shell.terminal
+    shell.effects.append(
+        Run(*run.cause, tuple(arguments), state.cwd, known_input, stdin.producers, is_shown, shell.in_background)
+    )
 
     is_installed = "/" not in program or name_of(parent(program)) in _PROGRAM_FOLDERS
     if model := is_installed and models().get(name):
@@ -124,7 +126,7 @@ def run_program(shell: Shell, arguments: list[str], state: State, source: str) -
 
     if not run.has_printed:
         stdout.chunks.append(HOLE)
-    if stdout is not shell.terminal:
+    if not is_shown:
         stdout.producers = tuple(dict.fromkeys((*stdout.producers, *stdin.producers, name)))
         stdout.sweep = stdout.sweep or sweep_of(arguments)
     if run.outcomes is not None:

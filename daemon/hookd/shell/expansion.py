@@ -207,7 +207,10 @@ class Expander:
 
     def _selected(self, parameter: Parameter, is_list: bool) -> list[str]:
         """No value at all when the parameter is unset."""
-        array = as_array(self.lookup(parameter.name))
+        value = self.lookup(parameter.name)
+        if isinstance(value, str) and not (is_list or parameter.index or parameter.prefix):
+            return [value]
+        array = as_array(value)
         if is_list:
             return list(array if parameter.prefix == "!" else array.values())
         key = self._key(parameter.index) if parameter.index else "0"

@@ -153,10 +153,8 @@ class Shell:
         states = self.run(node, state)
         status = states[0].status if len(states) == 1 else None
         for last in states:
-            traps, last.traps, last.jump = last.traps, (), None
-            for trap in traps:
-                with self.doubting():
-                    self.run_code(trap, last, Recorder(self, last.cwd, "trap", trap))
+            if last.traps:
+                self._run_traps(last)
         self.stdin, self.stdout = streams
         return status
 
@@ -209,6 +207,12 @@ class Shell:
         for name, value in before:
             setattr(self, name, value)
 
+    def _run_traps(self, state: State) -> None:
+        traps, state.traps, state.jump = state.traps, (), None
+        for trap in traps:
+            with self.doubting():
+                self.run_code(trap, state, Recorder(self, state.cwd, "trap", trap))
+
     def _descend(self, steps: int) -> None:
         self.budget.check()
         self.depth += steps
@@ -242,10 +246,11 @@ def _run_pipeline(shell: Shell, node: nodes.Pipeline, state: State) -> list[Stat
     else:
         states = shell.run(last, state)
     shell.stdin = stdin
-    for after in states if feeders and "pipefail" in state.options else ():
-        after.status = None
-    for after in states if node.negated else ():
-        after.status = None if after.status is None else not after.status
+    for after in states:
+        if feeders and "pipefail" in state.options:
+            after.status = None
+        elif node.negated and after.status is not None:
+            after.status = not after.status
     return states
 
 
@@ -263,9 +268,7 @@ def _run_background(shell: Shell, node: nodes.Background, state: State) -> list[
 
 
 def _run_redirected(shell: Shell, node: nodes.Redirected, state: State) -> list[State]:
-    redirections = Redirections(shell, state)
-    for redirect in node.redirects:
-        redirections.apply(redirect)
+    redirections = Redirections(shell, state, node.redirects)
     states = shell.run(node.command, state)
     redirections.restore()
     return states

@@ -23,7 +23,7 @@ class Invocation(Recorder):
     """A model that prints nothing leaves its output unknown, and one that sets no `status` leaves that unknown."""
 
     def __init__(self, shell: Shell, state: State, name: str, args: list[str], source: str) -> None:
-        super().__init__(shell, state.cwd, name, source)
+        Recorder.__init__(self, shell, state.cwd, name, source)  # `super` is slow before Python 3.12
         self.state = state
         self.name = name
         self.args = args

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import repeat
 
 from hookd.common.caching import cached_property
 from hookd.shell.values import sweep_of, swept
@@ -93,9 +94,9 @@ class Options:
                 self._take(self._long(name), swept(value, sweep_of([argument])) if equals else None, rest, parsed)
             else:
                 self._cluster(argument, rest, parsed)
-        for operand in reversed(rest):
-            parsed.operands.append(operand)
-            parsed.sequence.append((None, operand))
+        if rest:
+            parsed.operands += reversed(rest)
+            parsed.sequence += zip(repeat(None), reversed(rest))
         return parsed
 
     def _long(self, name: str) -> tuple[str, str | None]:
@@ -121,7 +122,9 @@ class Options:
         elif count is None or count == "?":
             parsed.add(name)
         else:
-            parsed.add(name, [rest.pop() for _ in range(min(int(count or 1), len(rest)))])
+            start = -int(count or 1)
+            parsed.add(name, rest[start:][::-1])
+            del rest[start:]
 
 
 def leading(spec: str = "") -> Options:

@@ -1,6 +1,5 @@
 """The file system as the earlier parts of a command leave it."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain
@@ -36,21 +35,17 @@ class Overlay(Files):
         self.removals: list[tuple[str, Entry]] = []
 
     def entry(self, path: str) -> Entry:
+        if path in self._changes:
+            return self._changes[path]
         origin: str | None = path
-        if self._changes:
-            for folder in upwards(path):
-                if found := self._changes.get(folder):
-                    if folder == path:
-                        return found
-                    origin = found.origin and found.origin + path[len(folder) :]
-                    break
+        for folder in upwards(path) if self.is_altered else ():
+            if found := self._changes.get(folder):
+                origin = found.origin and found.origin + path[len(folder) :]
+                break
         return Entry(self.disk.kind(origin), origin=origin) if origin else GONE
 
     def kind(self, path: str) -> Kind | None:
-        return self.entry(path).kind if self._changes else self.disk.kind(path)
-
-    def _is_link(self, path: str, on_disk: os.stat_result | None) -> bool:
-        return self.entry(path).kind is Kind.LINK if self._changes else super()._is_link(path, on_disk)
+        return self.entry(path).kind if self.is_altered else self.disk.kind(path)
 
     def link_target(self, path: str) -> str:
         entry = self.entry(path)
@@ -85,7 +80,7 @@ class Overlay(Files):
 
     def may_exist(self, path: str) -> bool:
         """A quick way to rule out a file that is probably missing."""
-        return bool(self._changes or self.disk.probe(path))
+        return self.is_altered or bool(self.disk.probe(path))
 
     def is_empty(self, folder: str) -> bool:
         origin = self.entry(folder).origin
@@ -101,7 +96,7 @@ class Overlay(Files):
             # Any other spelling may lead through `path`.
             self._folders = {"": "/"} | {folder: folder for folder in upwards(parent(path))}
             self._forget_below(path)
-        self._changes[path] = entry
+        self._changes[path], self.is_altered = entry, True
         while path:
             path, _, name = path.rpartition("/")
             names = self._touched_below.setdefault(path or "/", set())

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 MAX_LISTED_MEMBERS = 2000
 
+_ASSIGNMENT = re.compile(r"\w+=")
 _NOT_A_FILE = re.compile(r"/dev/(null|zero|full|u?random|tty|std(in|out|err)|(fd|tcp|udp)/.*)|/proc/self/fd/.*")
 
 
@@ -154,7 +155,7 @@ class Recorder:
         for word in given:
             self.shell.budget.check()
             self.shell.met_hole |= HOLE in word
-            spelled = word.partition("=")[2] if word.startswith("-") or re.match(r"\w+=", word) else word
+            spelled = word.partition("=")[2] if word.startswith("-") or _ASSIGNMENT.match(word) else word
             path = None if "\n" in spelled or "://" in spelled else self.path(spelled)
             if path and ("/" in spelled or "." in spelled or self.files.exists(path)):
                 paths.append(path)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from hookd.model.effects import HOLE, FileEffect
@@ -19,13 +20,15 @@ if TYPE_CHECKING:
 class Redirections:
     """Points the shell's streams elsewhere until `restore`."""
 
-    def __init__(self, shell: Shell, state: State) -> None:
+    def __init__(self, shell: Shell, state: State, redirects: Iterable[Redirect]) -> None:
         self._shell = shell
         self._state = state
         self._streams = shell.stdin, shell.stdout
         self._written: list[tuple[FileEffect, Stream]] = []
+        for redirect in redirects:
+            self._apply(redirect)
 
-    def apply(self, redirect: Redirect) -> None:
+    def _apply(self, redirect: Redirect) -> None:
         operator, target = redirect.operator, redirect.target
         if operator in (">&", "<&") and target.literal is not None and target.literal.rstrip("-") in "0123456789":
             self._duplicate(redirect, target.literal)

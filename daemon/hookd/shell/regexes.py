@@ -13,6 +13,8 @@ Regex = Any  # re2 ships no types
 MAX_PATTERN_CHARACTERS = 10_000
 
 _TOKEN = re.compile(r"[\w /:=-]{3,}+|\\.|\[\^?+\]?+(?:\[:\w+:\]|[^\]]){0,500}+\]|.", re.DOTALL)
+# Most patterns are plain words, perhaps with `.*` in them, and alternatives of these. In basic and in extended syntax:
+_ALTERNATIVES = [re.compile(rf"(?:[\w /:=\"'-]++|\.\*?+|{bar})*+") for bar in (r"\\\|", r"\|")]
 _BRACKET_MEMBER = re.compile(r"\[:\w+:\]|[\\\[\]]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _SWITCHABLE = frozenset("(){}|+?")  # operators when bare in extended syntax, and after a backslash in basic syntax
@@ -61,6 +63,8 @@ def translate_posix(pattern: str, *, extended: bool = False) -> str | None:
     """The same pattern in Perl's syntax. None for back-references and for escapes that programs disagree on."""
     if len(pattern) > MAX_PATTERN_CHARACTERS or "[[=" in pattern or "[[." in pattern:
         return None
+    if _ALTERNATIVES[extended].fullmatch(pattern):
+        return pattern.replace("\\|", "|")
     tokens, parts = _TOKEN.findall(pattern), list[str]()
     for token, following in zip(tokens, [*tokens[1:], ""], strict=False):
         last = token[-1]

@@ -82,7 +82,7 @@ def merged(states: list[State]) -> list[State]:
         return states
     kept: list[State] = []
     for state in states:
-        twin = next((other for other in kept if other.is_like(state)), None)
+        twin = next(filter(state.is_like, kept), None)
         if twin is None and len(kept) < MAX_STATES:
             kept.append(state)
             continue

@@ -24,7 +24,7 @@ def swept(text: str, sweep: str | None) -> str:
     return word
 
 
-def sweep_of(words: Iterable[str]) -> str | None:
+def sweep_of(words: Iterable[object]) -> str | None:
     for word in words:
         if type(word) is Swept:
             return word.sweep

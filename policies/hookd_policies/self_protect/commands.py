@@ -44,10 +44,11 @@ Objection = tuple[str, Decision] | None
 
 def before(call: Call) -> Iterator[Finding]:
     for run in call.runs:
-        name = name_of(run.arguments[0])
-        check = _CHECKS.get(name.rstrip("0123456789."))
+        check = _CHECKS.get(name_of(run.arguments[0]).rstrip("0123456789."))
         objection = check(run, call) if check else None
-        if (objection := objection or _names_hookd(run, call)) and call.applies_here:
+        if not objection and "hookd" in (text := " ".join((*run.arguments, run.input or ""))):
+            objection = _names_hookd(run, call, text)
+        if objection and call.applies_here:
             yield Finding(None, f"`{shorten(' '.join(run.arguments), 60)}` {objection[0]}", LEAVE_IT, objection[1])
 
 
@@ -95,11 +96,8 @@ def _claude(run: Run, call: Call) -> Objection:
     return (f"would start a session that hookd does not guard, because of {way}", Decision.ASK) if way else None
 
 
-def _names_hookd(run: Run, call: Call) -> Objection:
+def _names_hookd(run: Run, call: Call, text: str) -> Objection:
     """For a program that is not understood, or that makes a connection."""
-    text = " ".join((*run.arguments, run.input or ""))
-    if "hookd" not in text:
-        return None
     is_opaque = any(unknown.source == run.source for unknown in call.unknowns)
     connects = any(type(effect) is Fetch and effect.source == run.source for effect in call.effects)
     if (is_opaque or connects) and any(_is_socket(word, run, call) for word in _WORD_BREAK.split(text)):

@@ -49,8 +49,9 @@ def takes(spec: str = "", *, in_order: bool = False, single_dash: bool = False) 
             options = parser.parse(run.args)
             if options.has("help", "version", "v", "verbose"):
                 run.has_printed = False  # even a silent program prints then
-            if not options.has("help", "version"):
-                model(run, options)
+                if options.has("help", "version"):
+                    return
+            model(run, options)
 
         return parse_first
 

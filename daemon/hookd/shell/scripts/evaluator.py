@@ -83,8 +83,11 @@ class Evaluator:
     def evaluate(self, node: tree.Node) -> Value:
         if type(node) is tree.Constant:
             return node.value
-        self._shell.budget.check()
         self._steps += 1
+        if type(node) is tree.Name:
+            variables = self.scope.holder(node.name).variables
+            return variables[node.name] if node.name in variables else Symbol(node.name)
+        self._shell.budget.check()
         self._depth += 1
         value = _EVALUATORS[type(node)](self, node)
         self._depth -= 1
@@ -169,10 +172,6 @@ class Evaluator:
         elif slot.default and value == HOLE:
             value = one_of([value, self.evaluate(slot.default)])
         self._bind(slot.target, value, declares)
-
-    def _name(self, node: tree.Name) -> Value:
-        variables = self.scope.holder(node.name).variables
-        return variables[node.name] if node.name in variables else Symbol(node.name)
 
     def _member(self, node: tree.Member) -> Value:
         return members.fetch(self.process, self.evaluate(node.owner), self.evaluate(node.key))
@@ -314,7 +313,6 @@ def _adds_nothing(entry: _Entry, earlier: list[_Entry], *, is_last: bool) -> boo
 
 
 _EVALUATORS: dict[type, Callable[[Evaluator, Any], Value]] = {
-    tree.Name: Evaluator._name,
     tree.Member: Evaluator._member,
     tree.Spread: lambda self, node: self.evaluate(node.value),
     tree.Items: lambda self, node: bounded(self._list(node.values)),

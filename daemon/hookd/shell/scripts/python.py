@@ -54,15 +54,17 @@ class _Lowering(tree.Lowering[ast.AST]):
     def block(self, nodes: Iterable[ast.AST]) -> Node:
         return Block(self.each(nodes))
 
+    def lower(self, syntax: ast.AST | None) -> Node:
+        """Half of all nodes are leaves, which use up no depth and no time to speak of."""
+        if type(syntax) is ast.Name:
+            return Name(syntax.id)
+        return _constant(syntax.value) if type(syntax) is ast.Constant else tree.Lowering.lower(self, syntax)
+
     def translate(self, syntax: ast.AST) -> Node:
         return self._expression(syntax) if isinstance(syntax, ast.expr) else self._statement(syntax)
 
     def _expression(self, node: ast.expr) -> Node:
         match node:
-            case ast.Name():
-                return Name(node.id)
-            case ast.Constant():
-                return _constant(node.value)
             case ast.Attribute():
                 return member(self.lower(node.value), node.attr)
             case ast.Call():

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import ClassVar
+
 from msgspec import Struct
 
 
@@ -67,6 +69,7 @@ class Assignment(Node, frozen=True):
     elements: tuple[tuple[Word | None, Word], ...] | None = None  # (key, value) pairs
     index: Word | None = None
     appends: bool = False
+    literal: ClassVar[None] = None  # among a command's words, it is one that has to be worked out
 
 
 class Heredoc(Struct):

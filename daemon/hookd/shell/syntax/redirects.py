@@ -67,8 +67,9 @@ class RedirectParser(ExpansionParser):
         """Read up to the delimiter or, as bash does, to the end of the input."""
         text, delimiter = self.text, pending.delimiter
         next_line = _CONTINUED_LINE if pending.expands else _LINE
-        start = end = self.position
-        lines = []
+        start = self.position
+        self.position = end = _end_of_plain_lines(text, start, pending)
+        lines = [text[start:end]]
         while end < len(text):
             match = next_line(text, end)
             self.position = match.end()
@@ -97,6 +98,14 @@ class RedirectParser(ExpansionParser):
             # Bash finds the fault while expanding, after it has run the substitutions before it.
             parts.append(Opaque("syntax error in a heredoc"))
         return make_word(body, parts)
+
+
+def _end_of_plain_lines(text: str, start: int, pending: PendingHeredoc) -> int:
+    """The lines before the first that holds the delimiter or a continuation are the body as they stand."""
+    stop = start if pending.strips_tabs else max(text.find(pending.delimiter, start), start)
+    if pending.expands and (continuation := text.find("\\\n", start, stop)) >= 0:
+        stop = continuation
+    return max(text.rfind("\n", start, stop) + 1, start)
 
 
 def _delimiter(word: Word) -> tuple[str, bool]:

@@ -53,7 +53,7 @@ def inert(_git: GitCommand) -> None:
 
 @subcommand("log", "whatchanged", "diff-tree", "diff-index", "diff-files", "range-diff")
 def write_output(git: GitCommand) -> None:
-    if any(word.startswith("--output") for word in git.args):
+    if "--output" in " ".join(git.args):
         for file in OUTPUT.parse(git.args).values("output"):
             git.run.write(file)
 

@@ -52,7 +52,7 @@ def _write_outputs(run: Invocation, options: Parsed) -> None:
             run.change_below(output, Action.CREATE)
         else:
             run.write(output)
-    for file in filter(None, map(options.value, OUTPUTS)):
+    for file in filter(None, map(options.value, OUTPUTS)) if options.has(*OUTPUTS) else ():
         run.write(file if file.startswith("/") else child(options.value("outputdir") or ".", file))
 
 

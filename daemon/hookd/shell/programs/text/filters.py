@@ -16,6 +16,7 @@ from hookd.shell.regexes import literal
 from hookd.shell.values import Stream
 
 ENDS = Options("n,lines= c,bytes= s,sleep-interval= pid= b= q,quiet,silent v,verbose z,zero-terminated f,follow=?")
+_COUNT = re.compile(r"[-+][0-9]+")
 
 # For the sets of tr.
 MAX_SET_CHARACTERS = 500
@@ -32,7 +33,7 @@ CLASSES = {
 
 def _with_count_spelled_out(arguments: list[str]) -> list[str]:
     """`head -5` and `tail +2`."""
-    if arguments and re.fullmatch(r"[-+][0-9]+", arguments[0]):
+    if arguments and _COUNT.fullmatch(arguments[0]):
         return ["-n", arguments[0].lstrip("-"), *arguments[1:]]
     return arguments
 

@@ -136,7 +136,7 @@ def _result(model: Function, call: Call) -> Value:
     value = bounded(model(call))
     if not (model is unknown or model in _taking_functions or call.name.startswith(".")):
         call.call_back(None, value)  # as Node does: `callback(error, result)`
-    return swept(value, sweep_of(call.texts)) if type(value) is str else value
+    return swept(value, sweep_of(call.arguments)) if type(value) is str else value
 
 
 def unknown(call: Call) -> Value:
