@@ -44,6 +44,10 @@ def _area(root: str | None, patterns: tuple[str, ...], folds_case: bool) -> Area
     return Area(root, patterns, folds_case=folds_case)
 
 
+def _names_files(unknown: Unknown) -> bool:
+    return bool(unknown.target or unknown.paths)
+
+
 class Call:
     """The lists of effects hold everything. `covers`, `reach` and `observed` say what the policy's table governs."""
 
@@ -84,7 +88,7 @@ class Call:
                 self.discards.append(effect)
         self.programs = set(map(program_of, self.runs))
         # False for most commands, which then need no closer look.
-        self.may_write = bool(self.changes or self.discards or [u for u in self.unknowns if u.target or u.paths])
+        self.may_write = bool(self.changes or self.discards or any(map(_names_files, self.unknowns)))
         self.observation = Observation()
         self.foreseen: set[str] = set()  # fingerprints of the new texts that policies were shown before the call
         self.outputs: Mapping[Launch, Output] = {}

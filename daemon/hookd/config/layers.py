@@ -2,6 +2,7 @@
 
 import math
 import os
+import stat
 import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -18,7 +19,7 @@ from hookd.config.plugins import Plugin, plugins_beside
 from hookd.config.records import LastGood, Trust
 from hookd.host import Host
 from hookd.host.budget import Budget
-from hookd.host.files import Files, Kind
+from hookd.host.files import Files
 from hookd.host.stamps import Stamp, is_settled, stamp_of
 from hookd.host.writers import is_being_written
 from hookd.model.findings import Hold
@@ -44,10 +45,10 @@ class Layer:
 
 
 @lru_cache(maxsize=32)
-def _possible_files(user_settings: str, paths: frozenset[str]) -> tuple[tuple[str, str | None], ...]:
+def _possible_files(user_settings: str, paths: frozenset[str]) -> Mapping[str, str | None]:
     """Each with the folder that it governs, outermost first."""
     folders = sorted(all_upwards(paths))
-    return (user_settings, None), *((child(folder, PROFILE_NAME), folder) for folder in folders)
+    return {user_settings: None, **{child(folder, PROFILE_NAME): folder for folder in folders}}
 
 
 class Layers:
@@ -67,13 +68,18 @@ class Layers:
 
         `as_before` holds more files in their earlier versions, for judging the call that changed them.
         """
-        held, exists = {**as_before, **self.trust(host).held}, host.files.probe
+        held, candidates = (
+            {**as_before, **self.trust(host).held},
+            _possible_files(self._user_settings, frozenset(paths)),
+        )
+        present = list(filter(host.files.probe, candidates))
         layers: list[Layer] = []
-        for path, root in _possible_files(self._user_settings, frozenset(paths)):
+        for path in candidates if held else present:
+            root = candidates[path]
             earlier = self._held_layer(path, root, held[path], host) if path in held else None
             if earlier:
                 layers.append(earlier)
-            if exists(path):
+            if path in present:
                 current = self._layer(path, root, host)
                 # What a profile adds still counts beside a held version. Looser user settings would need no approval.
                 if root or not (earlier and loosenings(earlier.document, current.document)):
@@ -123,8 +129,9 @@ class Layers:
         return layer
 
     def _layer(self, path: str, root: str | None, host: Host) -> Layer:
-        real = host.files.resolve(path) if host.files.kind(path) is Kind.LINK else path
-        status = host.files.status(real)
+        real, status = path, host.files.status(path)
+        if status and stat.S_ISLNK(status.st_mode):
+            status = host.files.status(real := host.files.resolve(path))
         stamp, layer = self._layers.get(path, (None, None))
         if layer and not layer.is_foreign and layer.plugins != plugins_beside(path, host.files):
             layer = None

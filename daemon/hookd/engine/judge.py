@@ -69,7 +69,8 @@ def judge(
 
     if event.moment is Moment.BEFORE_CALL:
         verdict.watch = watch_for(call, verdict.findings)
-        verdict.keeps += map(Keep, dict.fromkeys(path for stake in call.stakes for path in stake.files))
+        if call.may_write:
+            verdict.keeps += map(Keep, dict.fromkeys(path for stake in call.stakes for path in stake.files))
     else:
         verdict.facts += [Remember(Fact.READ, path, event.agent) for path in files_seen(event, call.effects, host)]
         verdict.facts += origins(call)

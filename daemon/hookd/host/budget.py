@@ -32,13 +32,14 @@ class OutOfTime(Abandon):
 
 
 class Budget:
-    __slots__ = ("_next_check", "_processor_limit", "deadline", "may_wait")
+    __slots__ = ("_next_check", "_processor_seconds", "_processor_start", "deadline", "may_wait")
 
     def __init__(self, seconds: float, *, processor_seconds: float = math.inf, may_wait: bool = True) -> None:
         now = monotonic()
         self.deadline = now + seconds
         self.may_wait = may_wait
-        self._processor_limit = thread_time() + processor_seconds
+        self._processor_seconds = processor_seconds
+        self._processor_start: float | None = None
         self._next_check = now + CHECK_INTERVAL
 
     @classmethod
@@ -55,14 +56,14 @@ class Budget:
         if now < self._next_check:
             return
         self._next_check = now + CHECK_INTERVAL
-        if thread_time() > self._processor_limit:
+        if self._processor_left() < 0:
             raise RanLong
         if now > self.deadline:
             raise OutOfTime if self.may_wait else WouldWait
 
     def reserve(self, processor_seconds: float) -> None:
         """Announce work that cannot be interrupted."""
-        if processor_seconds > CHECK_INTERVAL and thread_time() + processor_seconds > self._processor_limit:
+        if processor_seconds > CHECK_INTERVAL and processor_seconds > self._processor_left():
             raise RanLong
 
     def wait(self) -> None:
@@ -74,8 +75,15 @@ class Budget:
         """Import on first use. That happens off the loop and is free, or it would never happen in the daemon."""
         if not _loaded.issuperset(modules):
             self.wait()
-            start = thread_time()
+            left = self._processor_left()
             for module in modules:
                 import_module(module)
             _loaded.update(modules)
-            self._processor_limit += thread_time() - start
+            self._processor_seconds, self._processor_start = left, thread_time()
+
+    def _processor_left(self) -> float:
+        """That clock takes a system call, so a judgement that ends within the first interval never reads it."""
+        now = thread_time()
+        if self._processor_start is None:
+            self._processor_start = now - CHECK_INTERVAL
+        return self._processor_start + self._processor_seconds - now

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from hookd.common.paths import name_of, parent
@@ -24,18 +23,25 @@ MAX_RECURSION = 2
 MAX_CALL_DEPTH = 50
 
 _PROGRAM_FOLDERS = ("bin", "sbin", ".bin", "gnubin", "shims")
-_literal = attrgetter("literal")
 
 
 def run_simple(shell: Shell, node: nodes.Simple, state: State) -> list[State]:
-    first = node.words[0] if state.aliases and node.words else None
-    if first and type(first) is nodes.Word and first.source in state.aliases.keys() - shell.calls:
-        return _run_alias(shell, node, state, first.source)
+    if state.aliases and (alias := _first_word(node)) in state.aliases.keys() - shell.calls:
+        return _run_alias(shell, node, state, alias)
     state.status, state.by_data, state.by_file = True, False, None
-    arguments, declared = list(map(_literal, node.words)), None
-    if None in arguments:
-        arguments = Expander(shell, state).fields([word for word in node.words if type(word) is nodes.Word])
-        declared = [word for word in node.words if type(word) is nodes.Assignment]
+    arguments: list[str] = []
+    declared: list[nodes.Assignment] = []
+    expander = None
+    for word in node.words:
+        if isinstance(word, str):
+            arguments.append(word)
+        elif isinstance(word, nodes.Assignment):
+            declared.append(word)
+        elif word.literal is not None:
+            arguments.append(word.literal)
+        else:
+            expander = expander or Expander(shell, state)
+            arguments += expander.fields([word])
     redirections = Redirections(shell, state, node.redirects) if node.redirects else None
 
     if declared:
@@ -56,6 +62,11 @@ def run_simple(shell: Shell, node: nodes.Simple, state: State) -> list[State]:
     if "$" in node.source:
         states[0].by_data = True
     return states
+
+
+def _first_word(node: nodes.Simple) -> str:
+    first = node.words[0] if node.words else ""
+    return first if isinstance(first, str) else first.source if isinstance(first, nodes.Word) else ""
 
 
 def _run_alias(shell: Shell, node: nodes.Simple, state: State, name: str) -> list[State]:

@@ -112,7 +112,7 @@ class Shell:
         state = State(host.cwd, variables, exported=frozenset(variables))
         if runs_zsh(host.environment):
             state.options = zsh.OPTIONS
-        tree = self._parse(command, Recorder(self, host.cwd, "bash", command[:100]))
+        tree = self._parse(command)
         if succeeded:
             self.succeeded = tree.commands[-1] if type(tree) is nodes.Sequence and tree.commands else tree
         self.run_isolated(tree, state)
@@ -169,7 +169,7 @@ class Shell:
         with self.setting(stdout=Stream()):
             match node:
                 case nodes.Simple(_, (), (), [nodes.Redirect("", "<") as redirect]):  # $(<file)
-                    node = nodes.Simple(node.source, (), (_CAT,), (redirect,))
+                    node = nodes.Simple(node.source, (), ("cat",), (redirect,))
             state.status = self.run_subshell(node, state)
             return self.stdout
 
@@ -219,7 +219,7 @@ class Shell:
         if self.depth > (MAX_NESTING + 1) * DEPTH_PER_LEVEL:
             raise LimitExceeded(f"commands and scripts are nested more than {MAX_NESTING} deep")
 
-    def _parse(self, code: str, caller: Recorder) -> Command:
+    def _parse(self, code: str, caller: Recorder | None = None) -> Command:
         if code in self.trees:
             return self.trees[code]
         self.budget.reserve(len(code) * PARSE_SECONDS_PER_CHARACTER)
@@ -229,6 +229,7 @@ class Shell:
             raise
         except ParseError as error:
             # Bash runs the lines before a faulty one, and zsh may run all of it.
+            caller = caller or Recorder(self, self.host.cwd, "bash", code[:100])
             caller.unknown(f"it does not parse: {error}", [word.strip("'\"<>;()") for word in code.split()])
             return error.parsed
 
@@ -285,7 +286,6 @@ def _run_arithmetic(shell: Shell, node: nodes.ArithmeticCommand, state: State) -
     return [state]
 
 
-_CAT = nodes.Word("cat", (nodes.Text("cat", False),), "cat")
 _RUNNERS: dict[type, Callable[[Shell, Any, State], list[State]]] = {
     nodes.Simple: dispatch.run_simple,
     nodes.Pipeline: _run_pipeline,

@@ -70,8 +70,9 @@ class Invocation(Recorder):
     def show(self, streams: Sequence[Stream], narrow: Callable[[View], View | None] | None) -> None:
         """The output is a plain view of these inputs, unless `narrow` is or returns None."""
         for stream in streams:
-            if narrow and stream.views:
-                self.stdout.views += [(look, new) for look, view in stream.views if (new := narrow(view))]
+            for look, view in tuple(stream.views):
+                if narrow and (narrowed := narrow(view)):
+                    self.stdout.views.append((look, narrowed))
 
     def look_up(self, folder: str, globs: Sequence[str] | None, *, is_recursive: bool = True) -> None:
         """List a folder. With `globs`, the output is no more than the paths of the files that have such names."""

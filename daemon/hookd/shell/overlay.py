@@ -27,8 +27,7 @@ _PLAIN = (Kind.FILE, None)  # no path leads through these
 
 class Overlay(Files):
     def __init__(self, disk: Files) -> None:
-        super().__init__(disk.budget)
-        self.disk = disk
+        self.disk, self.budget, self.is_altered = disk, disk.budget, False
         self._status, self._folders = disk._status, dict(disk._folders)
         self._changes: dict[str, Entry] = {}
         self._touched_below: dict[str, set[str]] = {}

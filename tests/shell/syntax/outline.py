@@ -14,7 +14,7 @@ import sysconfig
 import msgspec
 
 from hookd.shell.syntax import ParseError, nodes, parse
-from hookd.shell.syntax.literals import decode_ansi_c
+from hookd.shell.syntax.literals import decode_ansi_c, plain_word
 
 SHFMT = shutil.which("shfmt", path=sysconfig.get_path("scripts")) or "shfmt"
 _BARE = {"PATH": os.environ["PATH"]}
@@ -83,6 +83,8 @@ def _ours(node):
             return _expansion("$(())", quoted, *_our_substitutions(expression))
         case nodes.Opaque():
             return _tag("opaque", *_our_substitutions(node))
+        case str():
+            return _ours(plain_word(node))
         case nodes.Word(_, parts):
             return _word(map(_ours, parts))
         case nodes.Assignment(name, value, elements, index, appends):

@@ -3,12 +3,14 @@
 import pytest
 
 from hookd.shell.syntax import parse
+from hookd.shell.syntax.literals import plain_word
 from hookd.shell.syntax.nodes import Parameter, Text
 from tests.shell.syntax.outline import hookd_outline
 
 
 def word(source):
     _, only = parse(f"echo {source}").words
+    only = plain_word(only) if isinstance(only, str) else only
     assert only.source == source
     return only
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from hookd.shell.syntax.conditions import ConditionParser
+from hookd.shell.syntax.literals import plain_word
 from hookd.shell.syntax.nodes import (
     ArithmeticCommand,
     ArithmeticFor,
@@ -38,6 +39,7 @@ class CompoundParser(ConditionParser):
             if self.token != "(":
                 return simple
             name = simple.words[0] if len(simple.words) == 1 else None
+            name = plain_word(name) if isinstance(name, str) else name
             if not isinstance(name, Word) or simple.assignments or simple.redirects:
                 raise self.unexpected()
             self.advance()

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import ClassVar
-
 from msgspec import Struct
 
 
@@ -69,7 +67,6 @@ class Assignment(Node, frozen=True):
     elements: tuple[tuple[Word | None, Word], ...] | None = None  # (key, value) pairs
     index: Word | None = None
     appends: bool = False
-    literal: ClassVar[None] = None  # among a command's words, it is one that has to be worked out
 
 
 class Heredoc(Struct):
@@ -86,11 +83,14 @@ class Redirect(Node, frozen=True):
 
 
 class Simple(Node, frozen=True):
-    """After `declare`, `export`, `local`, `readonly` and `typeset`, an argument may be an assignment."""
+    """A word with no quotes, in which nothing expands, is most often just its text.
+
+    After `declare`, `export`, `local`, `readonly` and `typeset`, an argument may be an assignment.
+    """
 
     source: str  # without heredoc bodies
     assignments: tuple[Assignment, ...]
-    words: tuple[Word | Assignment, ...]
+    words: tuple[str | Word | Assignment, ...]
     redirects: tuple[Redirect, ...]
 
 

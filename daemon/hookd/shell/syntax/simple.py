@@ -36,7 +36,7 @@ class SimpleParser(RedirectParser):
     def simple(self) -> Simple:
         text, start, first_body = self.text, self.position, len(self.heredoc_bodies)
         assignments: list[Assignment] = []
-        words: list[Word | Assignment] = []
+        words: list[str | Word | Assignment] = []
         redirects: list[Redirect] = []
         next_argument = _ARGUMENT
 
@@ -56,8 +56,7 @@ class SimpleParser(RedirectParser):
         while (kind := (match := next_argument(text, self.position)).lastgroup) != "stop":
             self.position = match.end()
             if kind == "plain":
-                for plain in match[kind].split(" "):
-                    words.append(Word(plain, (Text(plain, False),), plain))
+                words += match[kind].split(" ")
             elif kind == "quoted":
                 value = match[kind][1:-1]
                 words.append(Word(match[kind], (Text(value, True),), value))

@@ -28,6 +28,7 @@ WITHOUT_LINES = ("l", "files-without-match", "c", "q")
 # Options that leave the output unknown, and those that do so only when lines are printed.
 _OPAQUE = ("z", "U", "json", "pre", "encoding")
 _DECORATING = ("A", "B", "C", "b", "replace", "vimgrep", "column", "heading", "passthru", *"0123456789")
+_USUAL = frozenset("nrREFHe")  # with only these, a pattern says all about the matches
 
 Walk = Callable[[str], list[str] | None]  # the files to search below a folder, spelled as they are printed
 
@@ -43,27 +44,27 @@ class Search:
     def __init__(self, run: Invocation, options: Parsed, translate: Callable[[str], str | None], walk: Walk) -> None:
         self._run = run
         self._options = options
-        self._translate = literal if options.has("F") else translate
+        self._translate = literal if "F" in options.given else translate
         self._walk = walk
-        given = options.values("e") if options.has("e", "f") else options.operands[:1]
-        self._patterns = [line for pattern in given for line in pattern.split("\n")]
-        self._pattern_files = run.inputs(options.values("f"), shown=False) if options.has("f") else []
+        self.operands = searched(options)
+        given = options.values("e") if self.operands is options.operands else options.operands[:1]
+        self._patterns = "\n".join(given).split("\n") if given else []
+        self._pattern_files = run.inputs(options.values("f"), shown=False) if "f" in options.given else []
         self._lists_files = options.has("l", "files-without-match")
         self.skips_binary = False  # among the files that a walk finds
-        self.operands = searched(options)
 
     def record(self, operands: Sequence[str]) -> None:
         run, options = self._run, self._options
         shown = not options.has(*WITHOUT_LINES)
         streams = run.inputs([operand or "." for operand in operands], Action.SEARCH, shown=shown)
-        sources = list(zip(operands, streams, strict=True))
-        run.show(streams, None if options.has("q") else self._narrow)
-        if options.has("q"):
+        is_quiet = "q" in options.given
+        run.show(streams, None if is_quiet else self._narrow)
+        if is_quiet:
             run.print("")
         elif operands == ["-"]:
             run.print(lambda: self._report("(standard input)", streams[0].text(), options.has("H")))
         else:
-            run.print(lambda: self._output(sources), sweep=run.label)
+            run.print(lambda: self._output(list(zip(operands, streams, strict=True))), sweep=run.label)
         # Only a loop's tests decide which branch counts, so only there is the answer worth a read.
         if run.shell.trusts_tests and len(streams) == 1 and not options.has("files-without-match"):
             run.status, run.state.by_data = self._finds_any(streams[0].text()), True
@@ -78,9 +79,11 @@ class Search:
     @cached_property
     def _view(self) -> Matches:
         options, patterns = self._options, self._patterns
-        is_plain = not options.has("v", "f", "files-without-match") and HOLE not in "".join(patterns)
         translated = self._translated(patterns)
-        either = "|".join(filter(None, translated)) if is_plain and all(translated) else ""
+        either = "|".join(filter(None, translated)) if all(translated) and HOLE not in "".join(patterns) else ""
+        if options.given.keys() <= _USUAL:
+            return Matches(either or None)
+        either = "" if options.has("v", "f", "files-without-match") else either
         if either and options.has("x", "w"):
             either = f"^(?:{either})$" if options.has("x") else rf"\b(?:{either})\b"
         left_out = options.values("exclude") + options.values("exclude-dir")
@@ -97,7 +100,7 @@ class Search:
 
     def _translated(self, patterns: Sequence[str]) -> list[str | None]:
         self._run.shell.budget.reserve(sum(map(len, patterns)) * 1e-6)
-        return [self._translate(pattern) for pattern in patterns]
+        return list(map(self._translate, patterns))
 
     def _ignores_case(self, patterns: Sequence[str]) -> bool:
         return self._options.has("i") or (self._options.has("smart-case") and not any(map(has_capitals, patterns)))
