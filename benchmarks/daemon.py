@@ -4,7 +4,6 @@ Latency, throughput, other sessions' latency beside a slow call, and memory afte
 """
 
 import asyncio
-import gc
 import re
 import subprocess
 import sys
@@ -20,6 +19,7 @@ import uvloop
 
 from benchmarks.corpus import fresh_lab, load_commands, percentile
 from benchmarks.load import calls, exchange, play, play_on_port, request
+from hookd.common.garbage import collect_sparingly
 from hookd.policy.registry import policies
 from hookd.server.service import Service
 from hookd.shell.programs import models
@@ -43,7 +43,7 @@ async def decide_each(path: str | Path) -> list[float | None]:
     with fresh_lab() as lab:
         service, times, environment = Service(lab.places), [], {"PATH": lab.env["PATH"], "SHELL": "/bin/bash"}
         events = [lab.event("PreToolUse", "Bash", {"command": command}) for command in load_commands(path, lab)]
-        for prepare in (policies, models, gc.freeze):  # as the daemon does before it listens
+        for prepare in (policies, models, collect_sparingly):  # as the daemon does before it listens
             prepare()
         with (
             patch.object(service.watcher, "before", skip),

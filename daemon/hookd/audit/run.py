@@ -1,6 +1,5 @@
 """Count many transcripts, in a process for each core when that pays."""
 
-import gc
 import multiprocessing
 import os
 import signal
@@ -14,10 +13,10 @@ from hookd.audit.replay import Auditor, Request
 from hookd.audit.sources import Transcript, calls_among, families, first_call
 from hookd.audit.tally import Counts
 from hookd.common.errors import HookdError
+from hookd.common.garbage import collect_sparingly
 
 BYTES_A_PROCESS = 8 << 20
 MAX_PROCESSES = 8
-ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
 PROGRESS_SECONDS = 0.2
 
 _auditor: Auditor  # a worker's own
@@ -71,8 +70,7 @@ def _start_worker(request: Request, done: "Synchronized[int]") -> None:
 
     global _auditor
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it at once, with no traceback
-    gc.freeze()  # or each full collection walks all that was imported
-    gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)
+    collect_sparingly()
     _auditor = Auditor(request, advance)
 
 

@@ -40,8 +40,12 @@ _PATTERNS = [
 
 def redact(text: str) -> str:
     for pattern in _PATTERNS:
-        text = pattern.sub(rf"\1{MASK}", text)
+        text = pattern.sub(_masked, text)
     return text
+
+
+def _masked(found: re.Match[str]) -> str:
+    return found[1] + MASK
 
 
 def redact_start(text: str, limit: int) -> str:

@@ -1,7 +1,6 @@
 """The daemon from start to exit. It listens only once it can answer, and leaves only once it has."""
 
 import asyncio
-import gc
 import os
 import signal
 import socket
@@ -13,6 +12,7 @@ from functools import partial
 import structlog
 import uvloop
 
+from hookd.common.garbage import collect_sparingly
 from hookd.common.places import Places
 from hookd.install import package, record
 from hookd.install.record import Loopback
@@ -87,8 +87,7 @@ class Server:
         if port:
             doors[port[1]] = port_door(service, port[0])
         sys.setswitchinterval(SWITCH_SECONDS)
-        gc.freeze()
-        gc.enable()
+        collect_sparingly()
         chores = [loop.create_task(service.keep_tidy()), loop.create_task(callers.watch(doors.values()))]
         try:
             listeners = [

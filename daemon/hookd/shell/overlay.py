@@ -36,15 +36,23 @@ class Overlay(Files):
     def entry(self, path: str) -> Entry:
         if path in self._changes:
             return self._changes[path]
-        origin: str | None = path
-        for folder in upwards(path) if self.is_altered else ():
-            if found := self._changes.get(folder):
-                origin = found.origin and found.origin + path[len(folder) :]
-                break
+        origin = self._origin(path) if self.is_altered else path
         return Entry(self.disk.kind(origin), origin=origin) if origin else GONE
 
     def kind(self, path: str) -> Kind | None:
-        return self.entry(path).kind if self.is_altered else self.disk.kind(path)
+        if path in self._changes:
+            return self._changes[path].kind
+        origin = self._origin(path) if self.is_altered else path
+        return self.disk.kind(origin) if origin else None
+
+    def _origin(self, path: str) -> str | None:
+        """The path on disk behind one that was not changed itself. A folder above it may have been."""
+        folder = path
+        while folder != "/":
+            folder = folder.rpartition("/")[0] or "/"
+            if found := self._changes.get(folder):
+                return found.origin and found.origin + path[len(folder) :]
+        return path
 
     def link_target(self, path: str) -> str:
         entry = self.entry(path)

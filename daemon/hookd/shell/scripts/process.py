@@ -21,13 +21,14 @@ _JAVASCRIPT_ENDINGS = ("", ".js", ".ts", ".mjs", ".cjs", ".json", ".tsx", "/inde
 
 
 class Process:
+    evaluator: Evaluator  # only while code runs: it leads back here, and a cycle would wait for the collector
+
     def __init__(self, run: Invocation, argv: Sequence[str], *, is_python: bool) -> None:
         self.run: Invocation = run
         self.argv: list[Value] = list(argv)
         self.is_python = is_python
         self.file: str | None = None  # the module that is loading
         self.search_path: list[Value] = []
-        self.evaluator = Evaluator(self)
         self._modules: dict[str, Value] = {}
         self._unreported: list[str] = []  # the code so far, less what `give_up` has already handed on
         run.state = run.state.child()
@@ -35,7 +36,9 @@ class Process:
     def start(self, code: str, file: str | None = None) -> None:
         self.search_path.append(parent(file) if file else self.run.cwd)
         self.search_path += filter(None, (self.run.variable("PYTHONPATH") or "").split(":"))
+        self.evaluator = Evaluator(self)
         self._load(code, file, "__main__")
+        del self.evaluator
 
     def evaluate(self, code: str, scope: Scope) -> Value:
         self._unreported.append(code)

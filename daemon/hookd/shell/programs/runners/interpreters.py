@@ -60,7 +60,7 @@ def _follow(run: Invocation, code: str | None, operands: Sequence[str], analyse:
 def _follow_inline(run: Invocation, code: str, analyse: Analyse) -> None:
     start = len(run.shell.effects)
     analyse(code, None)
-    if _PRINTS_A_FILE.search(code):
+    if ".read" in code and _PRINTS_A_FILE.search(code):
         reads = (effect for effect in run.shell.effects[start:] if type(effect) is FileEffect)
         run.stdout.views += [(read, Lines()) for read in reads if read.action is Action.READ]
 
