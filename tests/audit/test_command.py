@@ -3,6 +3,7 @@ import json
 import pytest
 
 from tests.support import client
+from tests.support.programs import require
 
 APP = "src/app.py"
 
@@ -12,6 +13,14 @@ def test_the_project_takes_its_subfolders_and_worktrees_and_no_namesake(lab, new
     for name in ("project", "project/src", "project/.claude/worktrees/gone", "other", "project-src"):
         new(cwd=lab.path / name).bash("ls")
     assert [audit(*more)["transcripts"] for more in ([], ["--all"], [lab.path, lab.path])] == [4, 5, 5]
+
+
+@pytest.mark.parametrize(("shell", "refusals"), [("bash", {}), ("zsh", {"frozen deny": 1})])
+def test_commands_are_read_as_the_clients_shell_reads_them(lab, new, refused, shell, refusals):
+    require("zsh")
+    lab.env |= {"SHELL": "/bin/bash", "CLAUDE_CODE_SHELL": shell}
+    new().bash("sed -i s/a/b/ **/api.json")
+    assert refused() == refusals
 
 
 def test_bad_rows_are_counted_and_skipped(new, audit):

@@ -38,6 +38,8 @@ def test_a_script_in_another_language_is_not_read(lab, served):
 def test_a_shell_startup_file_is_not_read(lab, served):
     lab.write("../.bashrc", f"tidy() {{ {REMOVE}; }}\n")
     assert is_caught_late(lab, "tidy", ". ~/.bashrc; tidy")
+    lab.write("../.bashrc", "shopt -s globstar\n")
+    assert is_caught_late(lab, "rm -f **/api.json", ". ~/.bashrc; rm -f **/api.json")
 
 
 def test_an_unknown_word_is_not_taken_for_an_action_of_find(lab):

@@ -93,7 +93,10 @@ def test_the_effects_from_before_a_call_serve_after_it_only_for_the_same_input(s
         assert (reply.outcome == "pass") == is_read
 
 
-@pytest.mark.parametrize("command", ["grep -n colour notes.txt | head -3", "echo $(cat notes.txt) > new.txt", "make"])
+@pytest.mark.parametrize(
+    "command",
+    ["grep -n colour notes.txt | head -3", "echo $(cat notes.txt) > new.txt", "make", "python3 -c 'print(1)'"],
+)
 async def test_a_call_leaves_nothing_for_the_garbage_collector(service, lab, command):
     await answer(service, lab, command)
     gc.collect()

@@ -37,6 +37,8 @@ CASES = [
     ("printf -v x %s/ a b; eval 'y=$x$x'", "$y"),
     ("for w in a b c; do [ $w = b ] && continue; s=${s0:+no}$w; all+=$w; done", "$all"),
     ("case a.txt in *.md) k=doc;; *.txt | *.x) k=text;; *) k=other;; esac", "$k"),
+    ("x=$(cat <<E\none\nEnd\ntwo \\\nE\n\\\nE\n)", '"$x"'),
+    ("x=$(cat <<'E'\none \\\n E\ntwo \\\nE\n); y=$(cat <<-E\n\tone\n\tE\n)", '"$x" "$y"'),
     ("while read -r l; do last=$l; done <<E\none\ntwo\nE\n", "$last"),
     ("pushd docs >/dev/null; pushd gen >/dev/null; popd >/dev/null", "$PWD"),
     ("ln -s docs/gen link; cd link; cd ..", "$PWD"),

@@ -13,6 +13,7 @@ SPEC = "n,quiet e,expression= i,in-place=? arg=2"
         ("-ni.bak a", {"n": [], "i": [".bak"]}, "a"),
         ("--in-place a", {"i": []}, "a"),
         ("--arg k v - -x", {"arg": ["k", "v"], "x": []}, "-"),
+        ("--arg k", {"arg": ["k"]}, ""),
         ("a -- -n", {}, "a -n"),
         ("-e", {"e": []}, ""),
     ],

@@ -7,6 +7,9 @@ from hookd.shell.regexes import compile_posix
     ("pattern", "extended", "matches", "misses"),
     [
         ("a+", False, "a+", "aa"),
+        (r"fn .*'a'\|b.c", False, "fn x'a'", "fn x'a'|b.c"),
+        ("a|b.*", False, "a|bc", "a"),
+        (r"a\|b", True, "a|b", "a"),
         ("a+", True, "aa", "a+"),
         (r"\(a\|b\)\{2\}", False, "ab", "a"),
         (r"\(a\)", True, "(a)", "a"),

@@ -12,6 +12,7 @@ from hookd.host.budget import Budget
 from hookd.host.files import Files, Kind
 from hookd.host.git import Git
 from hookd.unsaved.territory import Territory
+from hookd_shim.call import FORWARDED
 
 CALL_SECONDS = 5.0
 MAX_ENTRIES_REMEMBERED = 30_000
@@ -67,8 +68,7 @@ class PastHost(Host):
     files: PastFiles
 
     def __init__(self, machine: "Machine", cwd: str, start: str) -> None:
-        environment = {name: os.environ[name] for name in ("PATH", "TMPDIR", "SHELL") if name in os.environ}
-        super().__init__(machine.places, environment | {"CLAUDE_PROJECT_DIR": start}, cwd, machine.budget)
+        super().__init__(machine.places, machine.environment | {"CLAUDE_PROJECT_DIR": start}, cwd, machine.budget)
         self.files, self.git = machine.files, machine.git
         self._main: dict[str, str] = {}
         self.territory = Territory(self, start)
@@ -82,6 +82,7 @@ class PastHost(Host):
 class Machine:
     def __init__(self, places: Places) -> None:
         self.places = places
+        self.environment = {name: os.environ[name] for name in map(os.fsdecode, FORWARDED) if name in os.environ}
         self.budget = Budget(CALL_SECONDS)
         self.files = PastFiles(self.budget)
         self.git = self._new_git()

@@ -17,6 +17,7 @@ from aiohttp import HttpVersion11, web
 from msgspec import Struct
 
 from hookd.common.caching import BoundedDict
+from hookd.protocol.decode import BadEvent
 from hookd_shim.call import MAX_EVENT_BYTES
 
 MAX_KNOWN_HEADS = 128
@@ -140,6 +141,8 @@ class Connection(asyncio.Protocol):
     async def _answer(self, route: Route, body: bytes) -> Reply:
         try:
             reply = await route(body, self)
+        except BadEvent as error:
+            reply = Reply.refusal(400, str(error))
         except Exception:
             log.exception("a request failed")
             reply = Reply.refusal(500, "hookd failed; its log has the cause")

@@ -5,7 +5,6 @@ import hmac
 from aiohttp import web
 
 from hookd.install.record import LOOPBACK_PATH, SECRET_HEADER, Loopback
-from hookd.protocol.decode import BadEvent
 from hookd.server.connection import Connection, Door, Reply, Route
 from hookd.server.service import Service
 
@@ -24,9 +23,6 @@ def port_door(service: Service, loopback: Loopback) -> Door:
         return event
 
     async def event(body: bytes, caller: Connection) -> Reply:
-        try:
-            return Reply(await service.answer(body, None, caller.received) or b"{}")
-        except BadEvent as error:
-            return Reply.refusal(400, str(error))
+        return Reply(await service.answer(body, None, caller.received) or b"{}")
 
     return Door(admit)

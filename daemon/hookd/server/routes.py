@@ -10,7 +10,6 @@ from aiohttp import web
 
 from hookd.common.errors import HookdError
 from hookd.common.text import printable
-from hookd.protocol.decode import BadEvent
 from hookd.server.connection import Connection, Door, Reply, Route
 from hookd.server.person import WISHES, Wish
 from hookd.server.service import Service
@@ -51,10 +50,7 @@ class Routes:
 
     async def _event(self, environment: dict[str, str], body: bytes, caller: Connection) -> Reply:
         pulse = partial(caller.send, STILL_WORKING)
-        try:
-            return Reply(await self._service.answer(body, environment, caller.received, pulse))
-        except BadEvent as error:
-            return Reply.refusal(400, str(error))
+        return Reply(await self._service.answer(body, environment, caller.received, pulse))
 
     async def _daemon(self, _body: bytes, _caller: Connection) -> Reply:
         return _json(self._identity)

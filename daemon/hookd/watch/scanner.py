@@ -75,9 +75,11 @@ class Scanner:
         """The versions, and whether there were too many files to see them all."""
         paths, is_truncated = list(filter(host.files.probe, guarded.files)), False
         for search in guarded.searches:
-            found, is_cut = self.find(search, host)
-            paths += found
-            is_truncated |= is_cut
+            files, folders = self.find(search, host)
+            paths += files[:MAX_FILES]
+            is_truncated |= len(folders) > MAX_FOLDERS or len(files) > MAX_FILES
+            if folders and not search.skipped:
+                self._walks[search.scope, search.start] = _Walk(folders, self._listings.get(search.scope, {}))
         return self.versions(paths, host), is_truncated
 
     def versions(self, paths: list[str], host: Host) -> Snapshot:
@@ -110,10 +112,11 @@ class Scanner:
         walk = self._walks.get((scope, start))
         return walk.barren if walk and monotonic() < walk.ended + BARREN_SECONDS else frozenset()
 
-    def find(self, search: Search, host: Host) -> tuple[list[str], bool]:
+    def find(self, search: Search, host: Host) -> tuple[list[str], list[str]]:
+        """The covered files, and the folders that were met. It stops once either is over its limit."""
         scope, start, skipped = search.scope, search.start, search.skipped
         if not host.files.is_folder(start):
-            return [start] if scope.covers(start, False, host) else [], False
+            return [start] if scope.covers(start, False, host) else [], []
         files, folders, listings, check = list[str](), [start], self._listings_of(scope), host.budget.check
         for folder in islice(folders, MAX_FOLDERS):
             check()
@@ -129,9 +132,7 @@ class Scanner:
             folders += filterfalse(skipped.__contains__, listing.folders) if skipped else listing.folders
             if len(files) > MAX_FILES:
                 break
-        if not skipped:
-            self._walks[scope, start] = _Walk(folders, listings)
-        return files[:MAX_FILES], len(folders) > MAX_FOLDERS or len(files) > MAX_FILES
+        return files, folders
 
     def forget(self, digests: set[str]) -> None:
         self._versions = {path: kept for path, kept in list(self._versions.items()) if kept.digest not in digests}
