@@ -47,9 +47,9 @@ def loss_of(host: Host, discard: Discard) -> Loss | None:
     return _or_none(lambda: _LOSSES[discard.what](Work(repository, discard.earlier), discard))
 
 
-def unsaved_in(host: Host, checkout: str, earlier: Sequence[Step] = ()) -> Loss | None:
+def unsaved_in(host: Host, checkout: str, earlier: Sequence[Step] = (), within: str | None = None) -> Loss | None:
     """A checkout's unsaved and ignored files, after the steps of the `GitStep` effects so far."""
-    return _or_none(lambda: _all_files(Work(Repository.at(host, checkout), earlier)))
+    return _or_none(lambda: _all_files(Work(Repository.at(host, checkout), earlier, within)))
 
 
 def history_of(host: Host, checkout: str) -> Loss | None:

@@ -24,9 +24,12 @@ class Stash(Struct):
 
 
 class Work:
-    """Costs one `git status`. A deleted file is no work, and an ignored folder stands for all that it holds."""
+    """Costs one `git status`. A deleted file is no work, and an ignored folder stands for all that it holds.
 
-    def __init__(self, repository: Repository, earlier: Sequence[Step] = ()) -> None:
+    `within` limits it to one file or folder, and then there may be no `earlier` steps.
+    """
+
+    def __init__(self, repository: Repository, earlier: Sequence[Step] = (), within: str | None = None) -> None:
         if len(earlier) > MAX_STEPS:
             raise CannotTell
         self.repository = repository
@@ -39,7 +42,7 @@ class Work:
         self.committed: dict[str | None, set[str]] = {}  # by the command itself, on each branch
         self.held: list[str] = []
         self.dropped_branches: set[str] = set()
-        self._read_status()
+        self._read_status(within)
         for step in earlier:
             if step.place.checkout == repository.place.checkout:
                 self._replay(step)
@@ -109,10 +112,11 @@ class Work:
             {path for path in ignored if is_taken(path, is_ignored=True) and is_reached(path)},
         )
 
-    def _read_status(self) -> None:
+    def _read_status(self, within: str | None) -> None:
         place = self.repository.place
         top = Repository(self.repository.host, GitPlace(place.checkout, place.checkout, place.git_folder))
-        for entry in top.names("status", "--porcelain", "--no-renames", "-uall", "--ignored=matching"):
+        paths = [f":(literal){relative(within, place.checkout)}"] if within else []
+        for entry in top.names("status", "--porcelain", "--no-renames", "-uall", "--ignored=matching", paths=paths):
             state, (path,) = entry[:2], top.absolute([entry[3:]])
             if state in _CONFLICTS:
                 self.conflicted.add(path)

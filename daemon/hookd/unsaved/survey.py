@@ -14,6 +14,8 @@ from hookd.model.effects import Step
 from hookd.unsaved.build_output import is_compiled, looks_built
 from hookd.unsaved.territory import Territory
 
+MAX_NARROW_QUESTIONS = 3
+
 # The parts of `.git` without which git cannot find the history.
 _REPOSITORY_CORE = ("HEAD", "config", "index", "objects", "packed-refs", "reftable", "refs/heads", "refs/stash", "logs")
 
@@ -90,7 +92,7 @@ class Survey:
         checkout = self._host.checkout_of(path)
         if checkout == path:
             found.add_history(self._history(checkout))
-        status = self._status(checkout, earlier) if checkout else None
+        status = self._status(checkout, path, earlier) if checkout else None
         if status is None:
             found.is_certain &= checkout is None
             self._add_loose(path, earlier, found, is_ignored=False)
@@ -126,10 +128,12 @@ class Survey:
                     if name != ".git" and not looks_built(name, is_ignored=is_ignored)
                 ]
 
-    def _status(self, checkout: str, earlier: Sequence[Step]) -> _Status | None:
-        key = checkout, len(earlier)
+    def _status(self, checkout: str, path: str, earlier: Sequence[Step]) -> _Status | None:
+        """Most commands name a path or two, and git answers for one far sooner than for a large checkout."""
+        is_narrow = not earlier and path != checkout and len(self._statuses) < MAX_NARROW_QUESTIONS
+        key = path if is_narrow else checkout, len(earlier)
         if key not in self._statuses:
-            loss = unsaved_in(self._host, checkout, earlier)
+            loss = unsaved_in(self._host, checkout, earlier, path if is_narrow else None)
             self._statuses[key] = None if loss is None else _Status(loss)
         return self._statuses[key]
 
