@@ -53,10 +53,17 @@ class Host:
 
     def folder_with(self, name: str, path: str) -> str | None:
         """The nearest folder at or above `path` that has an entry called `name`."""
-        if (name, path) not in self._holders:
-            holders = (folder for folder in upwards(path) if self.files.probe(child(folder, name)))
-            self._holders[name, path] = next(holders, None)
-        return self._holders[name, path]
+        passed, holder = [], None
+        for folder in upwards(path):
+            if (name, folder) in self._holders:
+                holder = self._holders[name, folder]
+                break
+            passed.append((name, folder))
+            if self.files.probe(child(folder, name)):
+                holder = folder
+                break
+        self._holders.update(dict.fromkeys(passed, holder))
+        return holder
 
     def checkout_of(self, path: str) -> str | None:
         return self.folder_with(".git", path)

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from enum import Enum
 from functools import lru_cache
+from itertools import islice
 from time import monotonic
 
 from hookd.common.caching import BoundedDict
@@ -18,6 +19,7 @@ from hookd.host.budget import Budget
 MAX_READ_BYTES = 4 << 20
 MAX_SYMLINK_HOPS = 40
 MAX_PLAIN_FOLDERS = 1000
+ENTRIES_BETWEEN_CHECKS = 100
 READ_SECONDS_PER_BYTE = 2e-9
 
 
@@ -28,8 +30,10 @@ class Kind(Enum):
     SPECIAL = "special"
 
 
+# Before Python 3.12, looking a member up takes as long as a few calls.
+_FILE, _FOLDER, _LINK = Kind.FILE, Kind.FOLDER, Kind.LINK
 _OWN_FOLDER = re.compile(r"/proc/(?:self|thread-self)/(cwd|root)(?=/|$)")
-_KINDS = {stat.S_IFREG: Kind.FILE, stat.S_IFDIR: Kind.FOLDER, stat.S_IFLNK: Kind.LINK}
+_KINDS = {stat.S_IFREG: _FILE, stat.S_IFDIR: _FOLDER, stat.S_IFLNK: _LINK}
 _plain_folders = BoundedDict[str, tuple[int, int, int]](MAX_PLAIN_FOLDERS)
 
 
@@ -54,7 +58,7 @@ def _stored_path(path: str, inode: int, changed: int) -> str:
 class Files:
     def __init__(self, budget: Budget) -> None:
         self.budget = budget
-        self.is_altered = False  # `kind` no longer says what is on disk
+        self.is_reshaped = False  # folders and symlinks may differ from those on disk
         self._status: dict[str, os.stat_result | None] = {}
         self._entries: dict[str, dict[str, Kind]] = {}
         self._folders: dict[str, str] = {"": "/", "/": "/"}
@@ -79,8 +83,12 @@ class Files:
         return self.status(path)
 
     def kind(self, path: str) -> Kind | None:
+        if self._entries:
+            folder, _, name = path.rpartition("/")
+            if folder in self._entries and (listed := self._entries[folder].get(name)):
+                return listed
         status = self.status(path)
-        return status and _KINDS.get(stat.S_IFMT(status.st_mode), Kind.SPECIAL)
+        return status and (_KINDS.get(stat.S_IFMT(status.st_mode)) or Kind.SPECIAL)
 
     def link_target(self, path: str) -> str:
         try:
@@ -162,12 +170,15 @@ class Files:
             return folder
         if name == "..":
             return parent(folder)
-        path = child(folder, name)
-        if self._status.get(folder, True) is None:  # nothing is on disk below a missing folder
-            status = self._status[path] = None
+        path, is_link = child(folder, name), False
+        if folder in self._entries and name in self._entries[folder]:
+            is_link = self._entries[folder][name] is _LINK
+        elif self._status.get(folder, True) is None:  # nothing is on disk below a missing folder
+            self._status[path] = None
         elif status := self.status(path):
-            path = _stored_path(path, status.st_ino, status.st_ctime_ns)
-        is_link = self.kind(path) is Kind.LINK if self.is_altered else status and stat.S_ISLNK(status.st_mode)
+            path, is_link = _stored_path(path, status.st_ino, status.st_ctime_ns), stat.S_ISLNK(status.st_mode)
+        if self.is_reshaped:
+            is_link = self.kind(path) is _LINK
         # /dev/stdout and /proc/self would lead to the daemon's own descriptors.
         if follow and is_link and hops < MAX_SYMLINK_HOPS and folder not in ("/dev", "/proc"):
             self.budget.check()
@@ -179,10 +190,10 @@ class Files:
         return self.kind(path) is not None
 
     def is_file(self, path: str) -> bool:
-        return self.kind(path) is Kind.FILE
+        return self.kind(path) is _FILE
 
     def is_folder(self, path: str) -> bool:
-        return self.kind(path) is Kind.FOLDER
+        return self.kind(path) is _FOLDER
 
     def folds_case(self, path: str) -> bool:
         """Whether the folder that holds this existing file ignores letter case."""
@@ -198,23 +209,23 @@ class Files:
                 self.budget.check()
                 path = child(current, name)
                 yield path, kind
-                if kind is Kind.FOLDER and enter(path):
+                if kind is _FOLDER and enter(path):
                     pending.append(path)
 
 
 def list_folder(folder: str, budget: Budget) -> dict[str, Kind]:
     """The names in a folder; none if it cannot be listed."""
+    budget.check()
     found = {}
     with suppress(OSError, ValueError), os.scandir(folder) as listing:
-        for entry in listing:
+        while batch := list(islice(listing, ENTRIES_BETWEEN_CHECKS)):
             budget.check()
-            found[entry.name] = _entry_kind(entry)
+            for entry in batch:
+                found[entry.name] = _FILE if entry.is_file(follow_symlinks=False) else _other_kind(entry)
     return found
 
 
-def _entry_kind(entry: os.DirEntry[str]) -> Kind:
-    if entry.is_file(follow_symlinks=False):
-        return Kind.FILE
+def _other_kind(entry: os.DirEntry[str]) -> Kind:
     if entry.is_dir(follow_symlinks=False):
-        return Kind.FOLDER
-    return Kind.LINK if entry.is_symlink() else Kind.SPECIAL
+        return _FOLDER
+    return _LINK if entry.is_symlink() else Kind.SPECIAL

@@ -44,12 +44,13 @@ def loss_of(host: Host, discard: Discard) -> Loss | None:
         return Loss()
     if HOLE in "".join((*discard.names, *discard.selection.pathspecs)):
         return None
-    return _or_none(lambda: _LOSSES[discard.what](Work(repository, discard.earlier), discard))
+    within = () if discard.what in _OF_HISTORY else None
+    return _or_none(lambda: _LOSSES[discard.what](Work(repository, discard.earlier, within), discard))
 
 
 def unsaved_in(host: Host, checkout: str, earlier: Sequence[Step] = (), within: str | None = None) -> Loss | None:
     """A checkout's unsaved and ignored files, after the steps of the `GitStep` effects so far."""
-    return _or_none(lambda: _all_files(Work(Repository.at(host, checkout), earlier, within)))
+    return _or_none(lambda: _all_files(Work(Repository.at(host, checkout), earlier, [within] if within else None)))
 
 
 def history_of(host: Host, checkout: str) -> Loss | None:
@@ -58,7 +59,7 @@ def history_of(host: Host, checkout: str) -> Loss | None:
         return Loss()  # a worktree's or submodule's `.git` only points to the history
 
     def history() -> Loss:
-        work = Work(Repository.at(host, checkout))
+        work = Work(Repository.at(host, checkout), within=())
         commits = _commits(work.repository, ["--exclude=refs/stash", "--all", "--not", "--remotes"])
         return Loss(stashes=tuple(stash.title for stash in work.stashes), commits=commits)
 
@@ -198,14 +199,17 @@ def _bare_push(repository: Repository, discard: Discard) -> tuple[str, ...]:
     return (branch,) if branch else ()
 
 
+_OF_HISTORY = {
+    Discarded.STASHES: _stashes,
+    Discarded.BRANCHES: _branches,
+    Discarded.REFLOG: _reflog,
+    Discarded.UNREACHABLE: _unreachable,
+}
 _LOSSES: dict[Discarded, Callable[[Work, Discard], Loss]] = {
     Discarded.UNSTAGED: _changes,
     Discarded.UNCOMMITTED: _changes,
     Discarded.OVERLAID: _changes,
     Discarded.UNTRACKED: _untracked,
     Discarded.WORKTREE: _worktree,
-    Discarded.STASHES: _stashes,
-    Discarded.BRANCHES: _branches,
-    Discarded.REFLOG: _reflog,
-    Discarded.UNREACHABLE: _unreachable,
+    **_OF_HISTORY,
 }

@@ -26,10 +26,12 @@ class Stash(Struct):
 class Work:
     """Costs one `git status`. A deleted file is no work, and an ignored folder stands for all that it holds.
 
-    `within` limits it to one file or folder, and then there may be no `earlier` steps.
+    With no `earlier` steps, it is enough to look `within` some paths, or for questions about history within none.
     """
 
-    def __init__(self, repository: Repository, earlier: Sequence[Step] = (), within: str | None = None) -> None:
+    def __init__(
+        self, repository: Repository, earlier: Sequence[Step] = (), within: Sequence[str] | None = None
+    ) -> None:
         if len(earlier) > MAX_STEPS:
             raise CannotTell
         self.repository = repository
@@ -42,7 +44,10 @@ class Work:
         self.committed: dict[str | None, set[str]] = {}  # by the command itself, on each branch
         self.held: list[str] = []
         self.dropped_branches: set[str] = set()
-        self._read_status(within)
+        if earlier or within is None:
+            self._read_status(())
+        elif within:
+            self._read_status(within)
         for step in earlier:
             if step.place.checkout == repository.place.checkout:
                 self._replay(step)
@@ -112,10 +117,10 @@ class Work:
             {path for path in ignored if is_taken(path, is_ignored=True) and is_reached(path)},
         )
 
-    def _read_status(self, within: str | None) -> None:
+    def _read_status(self, within: Sequence[str]) -> None:
         place = self.repository.place
         top = Repository(self.repository.host, GitPlace(place.checkout, place.checkout, place.git_folder))
-        paths = [f":(literal){relative(within, place.checkout)}"] if within else []
+        paths = [f":(literal){relative(path, place.checkout)}" for path in within]
         for entry in top.names("status", "--porcelain", "--no-renames", "-uall", "--ignored=matching", paths=paths):
             state, (path,) = entry[:2], top.absolute([entry[3:]])
             if state in _CONFLICTS:

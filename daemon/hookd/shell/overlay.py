@@ -27,8 +27,8 @@ _PLAIN = (Kind.FILE, None)  # no path leads through these
 
 class Overlay(Files):
     def __init__(self, disk: Files) -> None:
-        self.disk, self.budget, self.is_altered = disk, disk.budget, False
-        self._status, self._folders = disk._status, dict(disk._folders)
+        self.disk, self.budget, self.is_reshaped = disk, disk.budget, False
+        self._status, self._entries, self._folders = disk._status, disk._entries, dict(disk._folders)
         self._changes: dict[str, Entry] = {}
         self._touched_below: dict[str, set[str]] = {}
         self.removals: list[tuple[str, Entry]] = []
@@ -36,13 +36,13 @@ class Overlay(Files):
     def entry(self, path: str) -> Entry:
         if path in self._changes:
             return self._changes[path]
-        origin = self._origin(path) if self.is_altered else path
+        origin = self._origin(path) if self.is_reshaped else path
         return Entry(self.disk.kind(origin), origin=origin) if origin else GONE
 
     def kind(self, path: str) -> Kind | None:
         if path in self._changes:
             return self._changes[path].kind
-        origin = self._origin(path) if self.is_altered else path
+        origin = self._origin(path) if self.is_reshaped else path
         return self.disk.kind(origin) if origin else None
 
     def _origin(self, path: str) -> str | None:
@@ -87,7 +87,7 @@ class Overlay(Files):
 
     def may_exist(self, path: str) -> bool:
         """A quick way to rule out a file that is probably missing."""
-        return self.is_altered or bool(self.disk.probe(path))
+        return bool(self._changes or self.disk.probe(path))
 
     def is_empty(self, folder: str) -> bool:
         origin = self.entry(folder).origin
@@ -103,7 +103,8 @@ class Overlay(Files):
             # Any other spelling may lead through `path`.
             self._folders = {"": "/"} | {folder: folder for folder in upwards(parent(path))}
             self._forget_below(path)
-        self._changes[path], self.is_altered = entry, True
+            self.is_reshaped = True
+        self._changes[path] = entry
         while path:
             path, _, name = path.rpartition("/")
             names = self._touched_below.setdefault(path or "/", set())

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from hookd.common.paths import MAX_PATH_CHARACTERS, child, parent, relative, upwards
 from hookd.host.files import Kind
-from hookd.model.effects import HOLE, Action, Fetch, FileEffect, Unknown
+from hookd.model.effects import HOLE, WRITES, Action, Fetch, FileEffect, Unknown
 from hookd.shell.overlay import Entry
 from hookd.shell.values import Stream, Swept, swept
 
@@ -178,7 +178,7 @@ class Recorder:
                 self._unresolved(action, spelled, subtree=recursive)
             return None
         path, alias = self.files.locate(spelled, self.cwd, follow=follow)
-        entry, writes = self.files.entry(path), action in (Action.OVERWRITE, Action.APPEND, Action.EDIT)
+        entry, writes = self.files.entry(path), action in WRITES
         if HOLE in path:
             self._unresolved(action, path, subtree=recursive)
             return None
@@ -204,9 +204,10 @@ class Recorder:
             self.shell.effects.append(Unknown(*self.cause, reason, (), target, action, subtree))
 
     def _fill(self, path: str, content: Stream, follow: bool) -> None:
-        missing = list(takewhile(lambda folder: not self.files.exists(folder), upwards(parent(path))))
-        for folder in reversed(missing) if self.makes_parents else ():
-            self.files.put(folder, Entry(Kind.FOLDER))
+        if self.makes_parents:
+            missing = list(takewhile(lambda folder: not self.files.exists(folder), upwards(parent(path))))
+            for folder in reversed(missing):
+                self.files.put(folder, Entry(Kind.FOLDER))
         self.files.put(path, Entry(Kind.FILE, content, twin=self.files.entry(path).twin if follow else None))
 
     def _place(self, origin: str | None, source: str, destination: str, *, follow: bool) -> None:

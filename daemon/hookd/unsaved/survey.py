@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
-from hookd.common.paths import child, is_within, name_of, relative, upwards
+from hookd.common.paths import child, is_within, name_of, parent, relative, upwards
 from hookd.host import Host
 from hookd.host.copies import MAX_CALL_FILES
 from hookd.host.files import Kind
@@ -89,7 +89,7 @@ class Survey:
         return looks_built(relative(path, top), is_ignored=is_ignored)
 
     def _add(self, path: str, earlier: Sequence[Step], found: Found) -> None:
-        checkout = self._host.checkout_of(path)
+        checkout = self._host.checkout_of(path if self._host.files.is_folder(path) else parent(path))
         if checkout == path:
             found.add_history(self._history(checkout))
         status = self._status(checkout, path, earlier) if checkout else None
