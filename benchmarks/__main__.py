@@ -4,7 +4,18 @@ import subprocess
 import sys
 
 WITH_COMMANDS = ("daemon", "interpreter", "audit")
-BENCHMARKS = ("client", "shim", "daemon", "interpreter", "watching", "content", "commands", "reports", "audit")
+BENCHMARKS = (
+    "client",
+    "shim",
+    "daemon",
+    "interpreter",
+    "watching",
+    "sweeps",
+    "content",
+    "commands",
+    "reports",
+    "audit",
+)
 
 if len(sys.argv) != 2:
     sys.exit(__doc__)

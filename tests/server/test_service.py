@@ -9,10 +9,12 @@ import time
 
 import pytest
 
+from hookd.engine import judge
 from hookd.engine.lowering import effects_of
 from hookd.host import Host, recent
-from hookd.host.budget import Budget, RanLong, WouldWait
+from hookd.host.budget import CHECK_INTERVAL, Budget, RanLong, WouldWait
 from hookd.model.events import Moment
+from hookd.model.findings import Finding
 from hookd.policy.registry import policies
 from hookd.protocol.decode import call_event
 from hookd.server import placement
@@ -65,6 +67,31 @@ async def test_a_long_command_is_judged_in_a_worker(service, lab, monkeypatch):
     assert reply["permissionDecision"] == "deny"
 
 
+@pytest.mark.parametrize("is_alone", [True, False])
+async def test_a_thread_computes_at_length_only_until_another_event_comes(service, lab, monkeypatch, is_alone):
+    has_begun, may_end = threading.Event(), threading.Event()
+
+    def check(call, settings):
+        if call.runs[0].arguments == ("slow",):
+            call.host.budget.wait()
+            end = time.thread_time() + 2 * placement.THREAD_PROCESSOR_SECONDS
+            while time.thread_time() < end:
+                call.host.budget.check()
+            has_begun.set()
+            may_end.wait(5)
+            time.sleep(CHECK_INTERVAL)
+            call.host.budget.check()
+            yield Finding(None, "judged in this process")
+
+    replace_frozen_check(monkeypatch, check)
+    slow = asyncio.create_task(answer(service, lab, "slow"))
+    assert await asyncio.to_thread(has_begun.wait, 5)
+    if not is_alone:
+        await answer(service, lab, "ls")
+    may_end.set()
+    assert bool(await slow) == is_alone
+
+
 async def test_an_endless_command_gets_ask_and_holds_up_nobody(service, lab, monkeypatch):
     monkeypatch.setattr(placement, "DEADLINE_SECONDS", 2)
     endless = asyncio.create_task(answer(service, lab, ENDLESS))
@@ -106,6 +133,28 @@ async def test_a_call_leaves_nothing_for_the_garbage_collector(service, lab, com
         assert not [left for left in gc.get_objects(generation=0) if isinstance(left, Shell)]
     finally:
         gc.enable()
+
+
+@pytest.mark.parametrize(
+    ("command", "profile", "is_read_again"),
+    [
+        ("prettier --write src", "", False),
+        ("prettier --write src", "[file-size]", True),
+        ("make && wc -l notes.txt", "", False),
+        ("make && cat notes.txt", "", True),
+        ("make && mv src/*.py docs", "", True),
+        ("make; cat build/*.log", "", True),
+    ],
+)
+async def test_a_command_is_read_again_only_if_its_end_may_matter(
+    service, lab, monkeypatch, command, profile, is_read_again
+):
+    lab.write(".hookd.toml", profile)
+    event, readings = lab.event("PreToolUse", "Bash", {"command": command}), []
+    await service.answer(json.dumps(event).encode(), {})
+    monkeypatch.setattr(judge, "effects_of", lambda *given: readings.append(1) or effects_of(*given))
+    await service.answer(json.dumps(event | {"hook_event_name": "PostToolUse"}).encode(), {})
+    assert bool(readings) == is_read_again
 
 
 def test_a_wide_input_of_another_tool_is_not_searched_on_the_loop(lab):

@@ -38,6 +38,12 @@ def test_each_path_alone(lab, monkeypatch):
     assert alone[lab.project / "kept"] == [f"{lab.project}/kept/deep/{name}" for name in ("loose", "tracked")]
 
 
+def test_a_symlink_to_a_repository_holds_none_of_its_history(lab):
+    lab.bash("cp -r . ../other; ln -s ../../other build/other")
+    assert lab.decide("rm build/*") == "pass"
+    assert lab.decide("rm -rf build/other/.git") != "pass"
+
+
 def test_many_paths_cost_a_few_questions(lab, monkeypatch):
     asked, run = [], Git._run
     monkeypatch.setattr(Git, "_run", lambda git, folder, name, rest: asked.append(rest) or run(git, folder, name, rest))

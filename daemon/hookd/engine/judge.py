@@ -14,10 +14,11 @@ from hookd.config.layers import Layers
 from hookd.config.notices import settings_notices
 from hookd.config.rules import Rule, plan_for
 from hookd.engine.entries import entry_for
+from hookd.engine.forecast import Forecast, forecast_of
 from hookd.engine.lowering import effects_of
 from hookd.engine.probe import REFUSAL, is_probe
 from hookd.engine.reading import files_seen, has_read
-from hookd.engine.verdict import Forecast, Verdict, failure
+from hookd.engine.verdict import Verdict, failure
 from hookd.engine.watching import completed, origins, watch_for
 from hookd.host import TOOL_FOLDERS, Host
 from hookd.model.effects import HOLE, Unknown
@@ -49,8 +50,10 @@ def judge(
     others: Sequence[Summary] = (),
 ) -> Verdict:
     verdict = Verdict(project=session.summary.project or host.project_of(host.cwd))
+    if forecast and observation.changes and not forecast.has_rules_after:
+        forecast = None  # policies will look after all, and it does not hold every effect
     try:
-        verdict.effects = forecast.effects if forecast else effects_of(event, host)
+        verdict.effects = list(forecast.effects) if forecast else effects_of(event, host)
     except LimitExceeded as error:
         verdict.findings.append(failure(event, "limits", str(error)))
         verdict.effects = [Unknown(event.tool, "", True, (), str(error))]
@@ -69,6 +72,7 @@ def judge(
 
     if event.moment is Moment.BEFORE_CALL:
         verdict.watch = watch_for(call, verdict.findings)
+        verdict.forecast = forecast_of(call, is_watched=bool(verdict.watch)) if call.is_shell else None
         if call.may_write:
             verdict.keeps += map(Keep, dict.fromkeys(path for stake in call.stakes for path in stake.files))
     else:
@@ -91,7 +95,6 @@ def _apply_rules(call: Call, settings: Layers, verdict: Verdict) -> None:
         settled = tuple(layer for layer in call.layers if not (layer.is_held and layer.path in as_before))
         insist = bool(call.changes) and moment is Moment.BEFORE_CALL
         verdict.findings += settings_notices(settled, plan, host, insist=insist)
-    verdict.has_rules_after = bool(plan.active[Moment.AFTER_CALL])
     verdict.launches += call.launches
     verdict.good_settings = settings.unremembered(call.layers)
 

@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from hookd.config.records import LastGood
 from hookd.engine.entries import entry_for
+from hookd.engine.forecast import Forecast
 from hookd.model.effects import Effect
 from hookd.model.events import Event, Moment
 from hookd.model.findings import Audience, Decision, Finding, Hold, Keep, strictest
@@ -13,13 +14,6 @@ from hookd.model.session import Forget, Remember
 from hookd.state.ledger import Entry
 
 DEADLINE_SECONDS = 5.0
-
-
-class Forecast(Struct, frozen=True):
-    """What was worked out before a call, and still holds after it."""
-
-    effects: list[Effect]
-    has_rules_after: bool
 
 
 class Verdict(Struct):
@@ -35,7 +29,7 @@ class Verdict(Struct):
     launches: list[Launch] = []  # run these, and judge again with their output
     watch: Watch | None = None
     is_lifted: bool = False  # by a person's exception
-    has_rules_after: bool = True  # a policy will look at the call's end
+    forecast: Forecast | None = None
     project: str = ""
     effects: list[Effect] = []
 

@@ -32,12 +32,13 @@ class OutOfTime(Abandon):
 
 
 class Budget:
-    __slots__ = ("_next_check", "_processor_seconds", "_processor_start", "deadline", "may_wait")
+    __slots__ = ("_next_check", "_processor_seconds", "_processor_start", "deadline", "may_wait", "spare_seconds")
 
     def __init__(self, seconds: float, *, processor_seconds: float = math.inf, may_wait: bool = True) -> None:
         now = monotonic()
         self.deadline = now + seconds
         self.may_wait = may_wait
+        self.spare_seconds = 0.0  # more processor time, which another thread may take back at any moment
         self._processor_seconds = processor_seconds
         self._processor_start: float | None = None
         self._next_check = now + CHECK_INTERVAL
@@ -63,7 +64,9 @@ class Budget:
 
     def reserve(self, processor_seconds: float) -> None:
         """Announce work that cannot be interrupted."""
-        if processor_seconds > CHECK_INTERVAL and processor_seconds > self._processor_left():
+        if processor_seconds <= CHECK_INTERVAL:
+            return
+        if processor_seconds > min(self._processor_left(), self._processor_seconds):
             raise RanLong
 
     def wait(self) -> None:
@@ -75,15 +78,18 @@ class Budget:
         """Import on first use. That happens off the loop and is free, or it would never happen in the daemon."""
         if not _loaded.issuperset(modules):
             self.wait()
-            left = self._processor_left()
+            used = self._processor_used()
             for module in modules:
                 import_module(module)
             _loaded.update(modules)
-            self._processor_seconds, self._processor_start = left, thread_time()
+            self._processor_start = thread_time() - used
 
     def _processor_left(self) -> float:
+        return self._processor_seconds + self.spare_seconds - self._processor_used()
+
+    def _processor_used(self) -> float:
         """That clock takes a system call, so a judgement that ends within the first interval never reads it."""
         now = thread_time()
         if self._processor_start is None:
             self._processor_start = now - CHECK_INTERVAL
-        return self._processor_start + self._processor_seconds - now
+        return now - self._processor_start

@@ -107,7 +107,8 @@ def _changes(work: Work, discard: Discard) -> Loss:
     groups = {"conflicted": work.conflicted, "modified": work.modified}
     if discard.what is not Discarded.UNSTAGED:
         groups["staged"] = work.staged
-    if discard.revision and (source := work.repository.object_id(discard.revision)):
+    depends_on_source = work.untracked or discard.what is Discarded.OVERLAID
+    if depends_on_source and discard.revision and (source := work.repository.object_id(discard.revision)):
         replacements = work.repository.files_in(source)
         groups["untracked"] = work.untracked & replacements
         if discard.what is Discarded.OVERLAID:

@@ -1,12 +1,11 @@
-"""The effects of the calls that are running, so that the event after a call need not work them out again."""
+"""The forecasts of the calls that are running."""
 
 from hookd.common.caching import BoundedDict
-from hookd.engine.verdict import Forecast, Verdict
-from hookd.model.effects import FileEffect
+from hookd.engine.forecast import Forecast
+from hookd.engine.verdict import Verdict
 from hookd.model.events import Event, Moment, RunShell
 
 MAX_CALLS = 256
-MAX_EFFECTS = 200
 MAX_COMMAND_CHARACTERS = 20_000
 
 
@@ -15,14 +14,9 @@ class Foresight:
         self._calls = BoundedDict[tuple[str, str], tuple[Event, Forecast]](MAX_CALLS)
 
     def keep(self, event: Event, verdict: Verdict) -> None:
-        request, effects = event.request, verdict.effects
-        is_small = type(request) is RunShell and len(request.command) <= MAX_COMMAND_CHARACTERS
-        if not (is_small and 0 < len(effects) <= MAX_EFFECTS):
-            return
-        for effect in effects:
-            if type(effect) is FileEffect and _may_differ_afterwards(effect, verdict):
-                return
-        self._calls[event.session, event.call_id] = (event, Forecast(effects, verdict.has_rules_after))
+        request = event.request
+        if verdict.forecast and type(request) is RunShell and len(request.command) <= MAX_COMMAND_CHARACTERS:
+            self._calls[event.session, event.call_id] = (event, verdict.forecast)
 
     def take(self, event: Event) -> Forecast | None:
         """Only for the very same input: another hook may have rewritten it."""
@@ -30,8 +24,3 @@ class Foresight:
             return None
         before, forecast = self._calls.pop((event.session, event.call_id), (None, None))
         return forecast if before and before.request == event.request else None
-
-
-def _may_differ_afterwards(effect: FileEffect, verdict: Verdict) -> bool:
-    """The call's end may say which branches ran, or what a glob matched after a build."""
-    return not effect.certain or bool(effect.sweep and verdict.watch and not effect.changes)

@@ -14,7 +14,7 @@ from hookd.engine.verdict import Verdict
 from hookd.model.effects import FileEffect
 from hookd.model.events import Event, Moment, RunShell
 from hookd.model.findings import Audience, Decision, Finding
-from hookd.state.exceptions import fingerprint
+from hookd.state.fingerprints import fingerprint
 from hookd.state.ledger import Entry
 from hookd.state.sequels import Result
 

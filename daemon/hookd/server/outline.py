@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from hookd.engine.entries import COMMAND_HEAD_CHARACTERS
 from hookd.model.events import Event, RunShell, UseOtherTool
-from hookd.state.exceptions import fingerprint
+from hookd.state.fingerprints import fingerprint
 
 MAX_LOOP_BYTES = 1 << 20
 

@@ -22,6 +22,8 @@ from hookd.server.workers import Workers
 
 # A thread that computes holds the interpreter lock, but a worker takes far longer than this to start.
 THREAD_PROCESSOR_SECONDS = 0.02
+# Until another event comes, it holds up nobody. This much more is still less than a worker's start.
+SPARE_SECONDS = 0.2
 OUTLINE_SECONDS = 5
 
 log = structlog.get_logger()
@@ -33,6 +35,7 @@ class Placement:
         self._settings = settings
         self._threads = threads
         self._view = view
+        self._spared: Budget | None = None
 
     async def outline(self, body: bytes) -> Event:
         """Raises `BadEvent`, as `decode` does."""
@@ -43,6 +46,8 @@ class Placement:
             raise BadEvent(f"its {len(body) >> 20} MB could not be decoded in {OUTLINE_SECONDS} s", None) from None
 
     async def judge(self, job: Job) -> Verdict:
+        if self._spared:
+            self._spared.spare_seconds, self._spared = 0, None
         try:
             try:
                 if not job.body:
@@ -60,11 +65,11 @@ class Placement:
     async def _off_loop(self, job: Job, deadline: float) -> Verdict:
         job = replace(job, session=Session(copy(job.session.summary), set(job.session.facts)))
 
-        def in_thread() -> Verdict:
-            budget = Budget(deadline - monotonic(), processor_seconds=THREAD_PROCESSOR_SECONDS)
-            return job.run(self._settings, job.host(budget))
-
         if not job.body:
+            budget = Budget(deadline - monotonic(), processor_seconds=THREAD_PROCESSOR_SECONDS)
+            if not self.workers.has_idle:
+                budget.spare_seconds, self._spared = SPARE_SECONDS, budget
             with suppress(RanLong):
-                return await asyncio.get_running_loop().run_in_executor(self._threads, in_thread)
+                loop = asyncio.get_running_loop()
+                return await loop.run_in_executor(self._threads, lambda: job.run(self._settings, job.host(budget)))
         return await self.workers.run(job, deadline)

@@ -10,8 +10,9 @@ from msgspec.structs import replace
 
 from hookd.common.places import Places
 from hookd.config.layers import Layers
+from hookd.engine.forecast import Forecast
 from hookd.engine.judge import judge
-from hookd.engine.verdict import Forecast, Verdict
+from hookd.engine.verdict import Verdict
 from hookd.host import Host
 from hookd.host.budget import Budget
 from hookd.model.events import Event

@@ -24,6 +24,10 @@ class Workers:
         self._killed: list[Process] = []
         self._turns = Turns()
 
+    @property
+    def has_idle(self) -> bool:
+        return bool(self._idle)
+
     async def run(self, job: Job, deadline: float) -> Verdict:
         return cast(Verdict, await self._ask(replace(job, body=b""), job.body, deadline))
 

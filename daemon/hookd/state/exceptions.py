@@ -1,6 +1,5 @@
 """A person's exceptions: one refused call let through, or a pause."""
 
-import hashlib
 import time
 from collections.abc import Sequence
 
@@ -9,6 +8,7 @@ import msgspec
 from hookd.common.errors import HookdError
 from hookd.model.events import Event
 from hookd.state.database import Database
+from hookd.state.fingerprints import fingerprint
 from hookd.state.ledger import Entry
 
 REFUSAL_SECONDS = 7 * 24 * 3600
@@ -65,7 +65,3 @@ class Exceptions:
     def expire(self) -> None:
         with self._database.transaction() as database:
             database.execute("DELETE FROM refusals WHERE time < ?", (time.time() - REFUSAL_SECONDS,))
-
-
-def fingerprint(event: Event) -> str:
-    return hashlib.sha256(msgspec.json.encode((event.tool, event.cwd, event.request), order="sorted")).hexdigest()

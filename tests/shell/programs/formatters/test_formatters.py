@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from hookd.shell.programs import formatters
 from tests.support.programs import require
 
 PYTHON = {"src/app.py", "scripts/bump.py", "scripts/show.py"}
@@ -94,6 +95,13 @@ def test_an_ignore_file_keeps_prettier_from_frozen_files(lab):
     lab.write(".prettierignore", "# generated\nprotected/\ntokens.css\n")
     assert lab.decide("prettier --write . protected/gen/api.json") == "pass"
     assert lab.decide("prettier --write --ignore-path .gitignore .") == "deny"
+
+
+def test_too_many_files_are_something_below_the_folder(lab, monkeypatch):
+    lab.bash("touch src/a.go src/b.go")
+    assert lab.changed("gofmt -w src") == {"src/a.go", "src/b.go"}
+    monkeypatch.setattr(formatters, "MAX_LISTED_FILES", 1)
+    assert lab.changes("gofmt -w src") == ["unknown edit src/*.go"]
 
 
 def test_files_from_a_folder_are_swept_and_only_possibly_changed(lab):

@@ -14,6 +14,8 @@ from hookd.shell.programs.formatters.exclusions import Exclusions, ruff_settings
 from hookd.shell.programs.formatters.table import FORMATTERS, QUERIES, Formatter
 from hookd.shell.values import swept
 
+MAX_LISTED_FILES = 20_000  # judging each of many more would run into the deadline
+
 # terraform has other subcommands, and a model of its own.
 NAMES = {key.partition(" ")[0] for key in FORMATTERS} - {"terraform"}
 
@@ -103,9 +105,10 @@ def _format_folder(run: Invocation, spec: Formatter, options: Parsed, folder: st
     ignore_names = [".gitignore"] if spec.heeds_git else []
     hidden = not spec.unhides or options.has(spec.unhides)
     entries = project_entries(run, folder, ignore_names=ignore_names, hidden=hidden, choose=choose)
-    if entries is None:
+    files = [path for path, kind in entries or () if kind is Kind.FILE]
+    if entries is None or len(files) > MAX_LISTED_FILES:
         for ending in endings:
             run.change_below(folder, Action.EDIT, ending)
-    for path, kind in entries or ():
-        if kind is Kind.FILE:
-            run.edit(swept(path, folder), certain=False)
+        return
+    for path in files:
+        run.edit(swept(path, folder), certain=False)
