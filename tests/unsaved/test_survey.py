@@ -17,6 +17,7 @@ for file in kept/deep/{tracked,loose} logs/{a,old/deep/b} mixed/in/{changed,new,
 done
 rm -r was-file was-folder; mkdir was-file; echo new > was-file/a; echo new > was-folder
 echo staged > mixed/staged; git add mixed/staged; git mv mixed/clean mixed/moved; ln -s ../logs mixed/link
+ln -s ../vendor logs/link; ln -s vendor vendor-link
 git init -q fresh/nested; echo a > fresh/nested/a; echo b > fresh/b; git init -q logs/clone; echo a > logs/clone/a
 """
 
@@ -40,7 +41,8 @@ def test_each_path_alone(lab, monkeypatch):
 
 def test_a_symlink_to_a_repository_holds_none_of_its_history(lab):
     lab.bash("cp -r . ../other; ln -s ../../other build/other")
-    assert lab.decide("rm build/*") == "pass"
+    lab.bash("ln -s ../../other docs/other; git add docs/other; git commit -qm link")
+    assert lab.decide("rm build/*") == lab.decide("rm docs/oth*") == lab.decide("git clean -fx build") == "pass"
     assert lab.decide("rm -rf build/other/.git") != "pass"
 
 

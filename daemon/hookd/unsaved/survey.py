@@ -85,11 +85,15 @@ class Survey:
         """The folders above a project say nothing about its files."""
         host = self._host
         tops = (top for top in (*self._territory.projects, host.places.home) if is_within(path, top))
-        top = host.checkout_of(path) or max(tops, key=len, default="/")
+        top = self._checkout_of(path) or max(tops, key=len, default="/")
         return looks_built(relative(path, top), is_ignored=is_ignored)
 
+    def _checkout_of(self, path: str) -> str | None:
+        """A symlink to a checkout is not one."""
+        return self._host.checkout_of(path if self._host.files.is_folder(path) else parent(path))
+
     def _add(self, path: str, earlier: Sequence[Step], found: Found) -> None:
-        checkout = self._host.checkout_of(path if self._host.files.is_folder(path) else parent(path))
+        checkout = self._checkout_of(path)
         if checkout == path:
             found.add_history(self._history(checkout))
         status = self._status(checkout, path, earlier) if checkout else None
@@ -101,10 +105,11 @@ class Survey:
             self._add_listed(entry, earlier, found, is_ignored=not status.ignored.isdisjoint(upwards(entry)))
 
     def _add_listed(self, path: str, earlier: Sequence[Step], found: Found, *, is_ignored: bool) -> None:
-        if self._host.files.exists(child(path, ".git")):
+        is_folder = self._host.files.is_folder(path)
+        if is_folder and self._host.files.exists(child(path, ".git")):
             if not (is_ignored and looks_built(name_of(path), is_ignored=True)):
                 self._add(path, earlier, found)
-        elif is_ignored or self._host.files.is_folder(path):
+        elif is_ignored or is_folder:
             self._add_loose(path, earlier, found, is_ignored=is_ignored)
         elif self._host.files.exists(path):
             found.files.append(path)
