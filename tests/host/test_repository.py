@@ -109,6 +109,7 @@ def test_no_trap_springs_for_hookd_and_all_do_for_plain_git(lab, questions, monk
 
     lists = [f"PATH=.:$PATH; git -c core.pager=./git {row} | xargs rm" for row in LISTS.strip().split("\n")]
     unsaved, _ = ask_everything(lab, lists + COMMANDS.replace("\n", ";").split(";"))
+    assert lab.host().git.ask(str(lab.project), "check-ignore", "-v", "-n", "--", "README.md", "build/out.js")
 
     assert os.listdir(home / "marks") == []
     assert everything_in(lab.project) == before

@@ -44,6 +44,8 @@ def test_a_symlink_to_a_repository_holds_none_of_its_history(lab):
     lab.bash("ln -s ../../other docs/other; git add docs/other; git commit -qm link")
     assert lab.decide("rm build/*") == lab.decide("rm docs/oth*") == lab.decide("git clean -fx build") == "pass"
     assert lab.decide("rm -rf build/other/.git") != "pass"
+    lab.bash("ln -s ../other untracked")
+    assert lab.decide("git clean -f") == "ask"
 
 
 def test_many_paths_cost_a_few_questions(lab, monkeypatch):

@@ -30,7 +30,9 @@ _EXTRA_OPTIONS = {
     "grep": ("--no-textconv", "--no-color"),
 }
 # These never read a working file, so no filter can run and its names need not be looked up.
-_NEEDS_NO_FILTERS = frozenset({"config", "rev-parse", "rev-list", "for-each-ref", "ls-tree", "cat-file", "log"})
+_NEEDS_NO_FILTERS = frozenset(
+    {"branch", "cat-file", "check-ignore", "config", "for-each-ref", "log", "ls-tree", "merge-base", "rev-parse"}
+)
 
 
 @cache

@@ -106,7 +106,7 @@ class Work:
             return (is_ignored if verdict is None else verdict) == selection.ignored
 
         def is_reached(path: str) -> bool:
-            if not selection.repositories and files.exists(child(path, ".git")):
+            if not selection.repositories and files.is_folder(path) and files.exists(child(path, ".git")):
                 return False
             inside = loose.intersection(upwards(path))
             # `clean -X` still looks for ignored files in a folder that holds other untracked ones.
