@@ -68,10 +68,8 @@ class Layers:
 
         `as_before` holds more files in their earlier versions, for judging the call that changed them.
         """
-        held, candidates = (
-            {**as_before, **self.trust(host).held},
-            _possible_files(self._user_settings, frozenset(paths)),
-        )
+        held = {**as_before, **self.trust(host).held}
+        candidates = _possible_files(self._user_settings, frozenset(paths))
         present = list(filter(host.files.probe, candidates))
         layers: list[Layer] = []
         for path in candidates if held else present:

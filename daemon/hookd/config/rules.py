@@ -20,7 +20,7 @@ from hookd.config.schema import NamedSettings, Settings, allows_more, relaxable_
 from hookd.config.scope import Area, Scope
 from hookd.host import Host
 from hookd.model.events import Moment
-from hookd.policy.registry import Policy, loading_faults, policies
+from hookd.policy.registry import Policy, policies
 
 _REFUSING_MOMENTS = frozenset({Moment.BEFORE_CALL, Moment.AFTER_CALL, Moment.FINISH})
 
@@ -50,7 +50,6 @@ class Plan(Struct, frozen=True):
     waiting: tuple[tuple[Layer, Table], ...]  # for `hookd trust`
     waiting_plugins: tuple[Plugin, ...]
     in_force: tuple[Rule, ...]
-    needs_attention: bool  # something is faulty, ignored, held or waiting
 
     def is_waiting(self, policy: Policy) -> bool:
         """Whether a table of the policy, or its plug-in, waits for `hookd trust`."""
@@ -124,9 +123,7 @@ def _plan(layers: tuple[Layer, ...], trusted: frozenset[tuple[Layer, str]]) -> P
         for moment in Moment
     }
     guarding = tuple(rule for rule in on if rule.policy.guards_files)
-    is_troubled = any(layer.faults or layer.is_held or layer.is_foreign for layer in layers)
-    needs_attention = bool(is_troubled or waiting or unapproved or loading_faults())
-    return Plan(tuple(written), active, guarding, tuple(waiting), tuple(unapproved), tuple(on), needs_attention)
+    return Plan(tuple(written), active, guarding, tuple(waiting), tuple(unapproved), tuple(on))
 
 
 def _tables(layer: Layer) -> Iterator[Table]:

@@ -91,7 +91,7 @@ def _apply_rules(call: Call, settings: Layers, verdict: Verdict) -> None:
         _apply(rule, moment, call, verdict)
     for rule in plan.active[Moment.CHANGE_SEEN] if changes else ():
         _apply(rule, Moment.CHANGE_SEEN, call, verdict)
-    if plan.needs_attention and moment in _TAKE_NOTICES:
+    if moment in _TAKE_NOTICES:
         settled = tuple(layer for layer in call.layers if not (layer.is_held and layer.path in as_before))
         insist = bool(call.changes) and moment is Moment.BEFORE_CALL
         verdict.findings += settings_notices(settled, plan, host, insist=insist)
