@@ -6,6 +6,7 @@ import json
 import os
 import threading
 import time
+import weakref
 
 import pytest
 
@@ -133,6 +134,16 @@ async def test_a_call_leaves_nothing_for_the_garbage_collector(service, lab, com
         assert not [left for left in gc.get_objects(generation=0) if isinstance(left, Shell)]
     finally:
         gc.enable()
+
+
+async def test_tidying_frees_a_cycle_that_outlived_a_collection(service):
+    cycle = threading.Event()
+    cycle.itself, left = cycle, weakref.ref(cycle)
+    gc.collect(1)
+    del cycle
+    assert left()
+    await service.tidy()
+    assert not left()
 
 
 @pytest.mark.parametrize(

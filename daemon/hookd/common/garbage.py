@@ -11,3 +11,9 @@ def collect_sparingly() -> None:
     gc.freeze()
     gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)
     gc.enable()
+
+
+def collect_survivors() -> None:
+    """What was still in use at a collection waits for a full one, which that threshold makes rare."""
+    if any(gc.get_count()[1:]):
+        gc.collect()

@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import structlog
 from msgspec.structs import replace
 
+from hookd.common.garbage import collect_survivors
 from hookd.common.places import Places
 from hookd.config.layers import Layers
 from hookd.engine.entries import entry_for
@@ -99,6 +100,7 @@ class Service:
             await asyncio.sleep(TIDY_SECONDS)
 
     async def tidy(self) -> None:
+        collect_survivors()
         self.books.tidy()
         await self.watcher.tidy()
         await self._placement.workers.dismiss()
