@@ -5,6 +5,7 @@ from collections import Counter
 from time import perf_counter
 
 from benchmarks.corpus import fresh_lab, load_commands, percentile
+from hookd.common.garbage import collect_sparingly
 from hookd.model.effects import Unknown
 from hookd.shell.interpreter import interpret
 from tests.support.lab import Lab
@@ -58,6 +59,7 @@ def report_scaling(lab: Lab) -> None:
 
 
 if __name__ == "__main__":
+    collect_sparingly()  # as the daemon and its workers do
     with fresh_lab() as lab:
         report_corpus(lab, load_commands(sys.argv[1], lab))
         report_scaling(lab)

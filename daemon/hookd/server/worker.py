@@ -8,6 +8,7 @@ import sys
 from msgspec import Struct
 from msgspec.structs import replace
 
+from hookd.common.garbage import collect_sparingly
 from hookd.common.places import Places
 from hookd.config.layers import Layers
 from hookd.engine.forecast import Forecast
@@ -61,6 +62,7 @@ def main() -> None:
     # A policy that prints must not corrupt the answers.
     jobs, answers, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
     settings: Layers | None = None
+    collect_sparingly()
     while header := jobs.read(LENGTH.size):
         job, seconds, body_length = pickle.loads(jobs.read(*LENGTH.unpack(header)))
         body = jobs.read(body_length)
