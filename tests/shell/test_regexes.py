@@ -1,6 +1,6 @@
 import pytest
 
-from hookd.shell.regexes import compile_posix
+from hookd.shell.regexes import compile_posix, matchable
 
 
 @pytest.mark.parametrize(
@@ -30,3 +30,7 @@ def test_translation(pattern, extended, matches, misses):
 @pytest.mark.parametrize("pattern", [r"\(a\)\1", r"\d", "[a", r"\(a", "a\uffff"])
 def test_what_cannot_be_translated(pattern):
     assert compile_posix(pattern) is None
+
+
+def test_each_undecodable_byte_stays_one_character():
+    assert matchable(b"caf\xc3\xa9 \xe9\xff".decode(errors="surrogateescape")) == "café ??"

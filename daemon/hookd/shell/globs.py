@@ -7,12 +7,12 @@ from functools import lru_cache
 import re2
 
 from hookd.host.files import Files, Kind
+from hookd.shell.regexes import matchable
 
 _SPECIAL = re.compile(r"[\\*?\[\]()|]")
 _WILDCARD = re.compile(r"(?:^|[^\\])(?:\\\\)*(?:[*?]|\[.+\]|[@+!]\()", re.DOTALL)
 _TOKEN = re.compile(r"\\.|[*?@+]\(|\[[!^]?+\]?+(?:\[:\w+:\]|\\.|[^\]]){0,200}+\]|.", re.DOTALL)
 _NEGATED = re.compile(r"(.*?)!\(([^()]*)\)(.*)", re.DOTALL)
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _GROUP_ENDS = {"*": ")*", "?": ")?", "+": ")+", "@": ")"}
 
 _OPTIONS = re2.Options()
@@ -63,10 +63,10 @@ def matcher(pattern: str, *, ignore_case: bool = False) -> Callable[[str], bool]
             return pattern.__eq__
         return lambda text: len(text) >= len(pattern) - 1 and text.startswith(head) and text.endswith(tail)
     try:
-        regex = re2.compile(("(?i)" if ignore_case else "") + to_regex(_SURROGATE.sub("?", pattern)), _OPTIONS)
+        regex = re2.compile(("(?i)" if ignore_case else "") + to_regex(matchable(pattern)), _OPTIONS)
     except re2.error:
         return unescape(pattern).__eq__
-    return lambda text: regex.fullmatch(_SURROGATE.sub("?", text)) is not None
+    return lambda text: regex.fullmatch(matchable(text)) is not None
 
 
 def expand(pattern: str, cwd: str, files: Files, options: frozenset[str] = frozenset()) -> list[str]:

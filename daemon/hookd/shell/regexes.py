@@ -16,7 +16,6 @@ _TOKEN = re.compile(r"[\w /:=-]{3,}+|\\.|\[\^?+\]?+(?:\[:\w+:\]|[^\]]){0,500}+\]
 # Most patterns are plain words, perhaps with `.*` in them, and alternatives of these. In basic and in extended syntax:
 _ALTERNATIVES = [re.compile(rf"(?:[\w /:=\"'-]++|\.\*?+|{bar})*+") for bar in (r"\\\|", r"\|")]
 _BRACKET_MEMBER = re.compile(r"\[:\w+:\]|[\\\[\]]")
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _SWITCHABLE = frozenset("(){}|+?")  # operators when bare in extended syntax, and after a backslash in basic syntax
 _GNU_ESCAPES = {"<": r"\b", ">": r"\b", "`": "^", "'": "$"} | {letter: f"\\{letter}" for letter in "wWsSbBnt"}
 _ESCAPES = {ord(special): f"\\{special}" for special in "\\.+*?()|[]{}^$"}
@@ -30,7 +29,7 @@ _POSIX_OPTIONS.longest_match = True
 
 def matchable(text: str) -> str:
     """re2 takes only valid Unicode."""
-    return text if text.isascii() else _SURROGATE.sub("?", text)
+    return text if text.isascii() else text.encode(errors="replace").decode()
 
 
 @lru_cache(maxsize=256)
