@@ -8,7 +8,6 @@ is printed once, with its shortest input, and makes the exit status 1.
 
 import argparse
 import ast
-import gc
 import json
 import os
 import pickle
@@ -27,10 +26,11 @@ from typing import Any
 from unittest import mock
 
 from benchmarks.corpus import load_commands
+from hookd.common.garbage import collect_sparingly
 from hookd.engine import judge as engine
 from hookd.engine.verdict import failure
 from hookd.host import Host
-from hookd.host.budget import LOOP_SECONDS, Abandon, Budget
+from hookd.host.budget import Abandon, Budget
 from hookd.model.events import Event
 from hookd.model.findings import Finding
 from hookd.protocol.decode import BadEvent, decode
@@ -160,7 +160,7 @@ def answer(body: bytes, lab: Lab, books: Books, fired: Counter[str]) -> float:
         event = decode(body)
         session = books.sessions.get(event.session)
         for is_on_loop in (True, False):
-            budget = Budget(LOOP_SECONDS, may_wait=False) if is_on_loop else Budget(JUDGING_SECONDS)
+            budget = Budget.on_loop() if is_on_loop else Budget(JUDGING_SECONDS)
             verdict = None
             with suppress(Abandon):
                 verdict = engine.judge(event, session, Host(lab.places, lab.env, event.cwd, budget), lab.layers)
@@ -185,7 +185,7 @@ def fuzz(seed: int, rounds: int, more_commands: str | None) -> int:
     mutator, books = Mutator(seed, commands, events), Books(lab.places, lab.layers)
     counts, shortest, holds = Counter[str](), dict[str, bytes](), list[tuple[float, bytes]]()
     fired = Counter[str]()
-    gc.freeze()
+    collect_sparingly()
     with mock.patch.object(engine, "failure", unless_raised):
         for number in range(rounds):
             body, lab.env["SHELL"] = mutator.body(lab), ("bash", "zsh")[number % 2]
