@@ -3,7 +3,9 @@
 import asyncio
 import json
 import os
+import sys
 from contextlib import AsyncExitStack
+from itertools import count, pairwise
 
 import pytest
 
@@ -13,6 +15,7 @@ from hookd.protocol import transcript
 from hookd.protocol.decode import BadEvent, decode
 from hookd.server import safeguards, service, turns
 from hookd.server.outline import MAX_LOOP_BYTES
+from hookd.shell.interpreter import Shell
 from tests.faults.load import refusal_id
 from tests.server.test_service import ENDLESS
 
@@ -86,3 +89,45 @@ def test_no_cut_before_redacting_shows_part_of_a_credential(before):
         shown = redact.redact_start(text, 100)
         assert len(shown) <= 100
         assert "hunt" not in shown
+
+
+def steps_for(lab, command):
+    """How many Python functions a decision calls: unlike its time, that is the same on every run."""
+    steps = count()
+    sys.setprofile(lambda _frame, event, _argument: event == "call" and next(steps))
+    try:
+        lab.decide(command)
+    finally:
+        sys.setprofile(None)
+    return next(steps)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "chmod 755 {}/*",
+        "find {} -exec chmod 755 {{}} \\;",
+        "touch {}/*/a",
+        'for d in {}/*; do rm "$(mystery $d)"; done',
+        'for d in {0}/*; do rm -r "{0}/$(mystery $d)"; done',
+        "for d in {}/*; do tar xf $d/a.tgz; done",
+    ],
+)
+def test_the_work_grows_with_the_files_and_not_with_their_square(lab, command):
+    steps = []
+    for folder, size in (("few", 50), ("many", 400)):
+        for number in range(size):
+            lab.write(f"{folder}/{number}/a")
+        lab.decide(command.format(folder))  # for its imports
+        steps.append(steps_for(lab, command.format(folder)))
+    assert steps[1] < 12 * steps[0]
+
+
+@pytest.mark.parametrize("program", ["rm", "cat", "gzip", "7z a all.7z"])
+def test_many_operands_can_be_interrupted(lab, monkeypatch, program):
+    shell, seen = Shell(lab.host()), [0]
+    monkeypatch.setattr(Budget, "check", lambda _budget: seen.append(len(shell.effects)))
+    shell.interpret(program + " notes.txt" * 500, succeeded=False)
+    seen.append(len(shell.effects))
+    assert seen[-1] > 500
+    assert max(after - before for before, after in pairwise(seen)) < 10

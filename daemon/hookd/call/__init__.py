@@ -1,9 +1,7 @@
 """One event, as a policy sees it."""
 
-import glob
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from fnmatch import fnmatchcase
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -15,10 +13,10 @@ from hookd.common.paths import is_within, parent, relative, upwards
 from hookd.common.text import shorten, some_of
 from hookd.config.layers import Layer
 from hookd.config.rules import Plan, Rule
-from hookd.config.scope import Area
+from hookd.config.scope import Area, Scope
 from hookd.host import Host
 from hookd.host.results import Results
-from hookd.model.effects import HOLE, REMOVALS, Action, Discard, Effect, FileEffect, Run, TreeChange, Unknown
+from hookd.model.effects import HOLE, REMOVALS, Action, Discard, Effect, FileEffect, Run, TreeChange, Unknown, matching
 from hookd.model.events import Event, Moment, RunShell
 from hookd.model.findings import Finding
 from hookd.model.launches import MAX_PROGRAM_SECONDS, Launch, Output
@@ -216,18 +214,22 @@ class Call:
     def _candidates(self, target: str, unknown: Unknown) -> Iterator[str]:
         anywhere = target.startswith(HOLE)
         folder = self.host.project_of(self.host.cwd) if anywhere else parent(target.partition(HOLE)[0])
-        pattern = glob.escape(target).replace(HOLE, "*")
         if not anywhere and self.covers(target):
             yield target
         elif unknown.action is not Action.CREATE and (folder != "/" or not anywhere):
-            for path in self.rule.scope.files_below(folder, self.host):
-                if fnmatchcase(path, pattern) or (unknown.subtree and fnmatchcase(path, f"{pattern}/*")):
-                    yield path
+            yield from matching(target, self._files_below(self.rule.scope, folder), subtree=unknown.subtree)
+
+    @cached_property
+    def _files_below(self) -> Callable[[Scope, str], list[str]]:
+        """A loop can make thousands of unknowns in one folder."""
+        host = self.host
+        return cache(lambda scope, folder: list(scope.files_below(folder, host)))
 
     def reached(self, effects: Iterable[Touch]) -> list[tuple[Touch, list[str]]]:
         """The governed paths of each step of the call, under the first effect that reaches one."""
         steps: dict[tuple[str, str], tuple[Touch, dict[str, None]]] = {}
         for effect in effects:
+            self.host.budget.check()
             for path in self.reach(effect):
                 steps.setdefault((effect.program, effect.source), (effect, {}))[1][path] = None
         return [(effect, list(paths)) for effect, paths in steps.values()]

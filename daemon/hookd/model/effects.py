@@ -3,7 +3,10 @@
 Paths are absolute, with symlinks, `..` and letter case resolved. What cannot be worked out is an `Unknown`.
 """
 
+import glob
+from collections.abc import Iterable
 from enum import StrEnum
+from fnmatch import fnmatchcase
 
 from msgspec import Struct
 
@@ -85,6 +88,12 @@ class Unknown(BaseEffect, tag="unknown"):
     target: str | None = None  # the path of a change, with a HOLE for each part that is not known
     action: Action | None = None  # what would happen to `target`
     subtree: bool = False
+
+
+def matching(target: str, paths: Iterable[str], *, subtree: bool) -> list[str]:
+    """Those of `paths` that an unknown's `target` may stand for, or with `subtree` hold."""
+    pattern = glob.escape(target).replace(HOLE, "*")
+    return [path for path in paths if fnmatchcase(path, pattern) or (subtree and fnmatchcase(path, f"{pattern}/*"))]
 
 
 class GitPlace(Struct, frozen=True, omit_defaults=True):

@@ -167,6 +167,7 @@ class Recorder:
         return spelled[0] == "/" or HOLE not in self.cwd
 
     def _record(self, action: Action, path: str, spelled: str, **details: Any) -> FileEffect:
+        self.shell.budget.check()
         sweep = spelled.sweep if type(spelled) is Swept else self.shell.sweep
         effect = FileEffect(*self.cause, action, path, sweep=sweep, **details)
         self.shell.effects.append(effect)

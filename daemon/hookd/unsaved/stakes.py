@@ -1,16 +1,15 @@
 """Follow a command's effects in order, and say for each what it puts at stake."""
 
-import glob
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from fnmatch import fnmatchcase
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from hookd.common.paths import is_within, parent, upwards
 from hookd.host import Host
 from hookd.host.losses import loss_of
 from hookd.host.results import Results
-from hookd.model.effects import HOLE, Action, Discard, Discarded, Effect, FileEffect, GitStep, Step, Unknown
+from hookd.model.effects import HOLE, Action, Discard, Discarded, Effect, FileEffect, GitStep, Step, Unknown, matching
 from hookd.unsaved.survey import Found, Survey
 from hookd.unsaved.territory import Territory
 
@@ -59,6 +58,9 @@ class Appraisal:
         self._vacated: set[str] = set()  # names that no longer hold what is on disk
         self._moved_here: dict[str, str] = {}  # from the new name to the one on disk
         self._moved_below: dict[str, list[str]] = {}  # from each folder above a new name to that name
+        # A loop can make thousands of unknowns in one folder. Both go by the number of git steps so far too.
+        self._appraised: set[tuple[object, ...]] = set()
+        self._unsaved_below: dict[tuple[str, int], list[str]] = {}
 
     def stakes(self, effects: Iterable[Effect]) -> Iterator[Stake]:
         for effect in effects:
@@ -135,7 +137,10 @@ class Appraisal:
 
     def _of_unknown(self, effect: Unknown, target: str) -> Iterator[Stake]:
         """With no known folder, the project's unsaved files get copies, but nothing says that they are meant."""
-        host, is_anywhere = self._host, target.startswith(HOLE)
+        host, is_anywhere, steps = self._host, target.startswith(HOLE), len(self._steps)
+        if (appraisal := (*astuple(effect), steps)) in self._appraised:
+            return
+        self._appraised.add(appraisal)
         empties_folder = effect.action is Action.DELETE and not is_anywhere
         folder = host.project_of(host.cwd) if is_anywhere else parent(target.partition(HOLE)[0])
         is_bounded = empties_folder or host.checkout_of(folder)
@@ -143,10 +148,9 @@ class Appraisal:
             return
         if effect.program.startswith("git ") or (is_anywhere and effect.action is Action.OVERWRITE):
             return
-        pattern = glob.escape(target).replace(HOLE, "*")
-        patterns = (pattern, f"{pattern}/*") if effect.subtree else (pattern,)
-        found = self._survey.below(folder, self._steps)
-        files = [file for file in found.files if any(fnmatchcase(file, pattern) for pattern in patterns)]
+        if (folder, steps) not in self._unsaved_below:
+            self._unsaved_below[folder, steps] = self._survey.below(folder, self._steps).files
+        files = matching(target, self._unsaved_below[folder, steps], subtree=effect.subtree)
         lost = [file for file in files if not self._was_created(file)] if empties_folder else []
         yield Stake(effect, folder, files, lost)
 

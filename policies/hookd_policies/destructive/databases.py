@@ -34,6 +34,7 @@ def destructive_queries(call: Call) -> Iterator[Finding]:
         client = program_of(run)
         if client not in CLIENTS:
             continue
+        call.host.budget.check()
         find = _harmful_call if client in MONGO_CLIENTS else _harmful_statement
         if statement := find(";\n".join(_scripts(run, call))):
             problem = f"`{client}` would run `{shorten(statement, 60)}`, and the data could not be brought back"

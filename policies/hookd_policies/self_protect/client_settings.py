@@ -22,7 +22,7 @@ from hookd.api import (
     texts_before,
 )
 
-from .reach import REACHES_BELOW, discards_project, leaves_readable, reaches
+from .reach import REACHES_BELOW, ChangesByPath, discards_project, leaves_readable, reaches
 
 KEEP_HOOKS = "Other settings may be changed. If hookd is in the way, tell the user."
 SPELL_IT_OUT = "Make the change with Edit, so that the result can be checked."
@@ -38,10 +38,11 @@ def before(call: Call) -> Iterator[Finding]:
         return
     named = [path for change in changes for path in (change.path, change.alias) if path]
     named += (path for _, path in unknowns)
+    by_path = ChangesByPath(changes)
     for path in dict.fromkeys([*settings_files(call.host), *filter(is_named_like_settings, named)]):
         spellings = (path, call.host.files.resolve(path))
-        own = [c for c in changes if any(reaches(c, each) for each in spellings) and not leaves_readable(c, call)]
-        own = [change for change in own if not discards_project(change, parent(path), call)]
+        own = by_path.reaching(*spellings)
+        own = [c for c in own if not (leaves_readable(c, call) or discards_project(c, parent(path), call))]
         if own and call.covers(path):
             yield from _judge(path, own, call)
         for unknown, given in unknowns:

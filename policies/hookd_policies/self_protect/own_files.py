@@ -31,6 +31,7 @@ def before(call: Call) -> Iterator[Finding]:
     installed = own(call.host)
     steps: dict[tuple[str, Part], tuple[FileEffect | Unknown, list[str]]] = {}
     for change in call.changes:
+        call.host.budget.check()
         if part := _holding(change.path, installed, call):
             steps.setdefault((change.source, part), (change, []))[1].append(change.path)
         elif change.action in REACHES_BELOW and (part := next(_below(change, installed, call), None)):
@@ -65,12 +66,13 @@ def _below(change: FileEffect, installed: Own, call: Call) -> Iterator[Part]:
     if host.files.is_file(change.path):
         return
     yield from (part for part in installed.parts if is_within(part.path, change.path) and host.files.exists(part.path))
-    if not leaves_readable(change, call):
-        projects = (host.checkout_of(layer.root) or layer.root for layer in call.layers if layer.root)
-        for folder in (change.path, *(project for project in projects if is_within(project, change.path))):
-            ledger = ledger_in(folder, host)
-            if ledger and host.files.exists(ledger.path) and not discards_project(change, folder, call):
-                yield ledger
+    projects = (host.checkout_of(layer.root) or layer.root for layer in call.layers if layer.root)
+    for folder in (change.path, *(project for project in projects if is_within(project, change.path))):
+        ledger = ledger_in(folder, host)
+        if not ledger or not host.files.exists(ledger.path):
+            continue
+        if not (leaves_readable(change, call) or discards_project(change, folder, call)):
+            yield ledger
 
 
 def _suspected(unknown: Unknown, installed: Own, call: Call) -> Iterator[tuple[str, Part]]:

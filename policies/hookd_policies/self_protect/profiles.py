@@ -10,7 +10,6 @@ from hookd.api import (
     Audience,
     Call,
     Decision,
-    FileEffect,
     Finding,
     Hold,
     TreeChange,
@@ -27,7 +26,7 @@ from hookd.api import (
     text_in_force,
 )
 
-from .reach import REACHES_BELOW, discards_project, is_throwaway, leaves_readable, reaches
+from .reach import REACHES_BELOW, ChangesByPath, discards_project, is_throwaway, leaves_readable, reaches
 
 ONLY_TIGHTEN = "Loosening hookd's rules is the user's decision. An Edit or Write that only tightens them passes."
 # These take away the user's own version of a file, where the others bring one that the repository holds.
@@ -43,19 +42,22 @@ def before(call: Call) -> Iterator[Finding]:
     paths = [call.host.places.user_settings, *(layer.path for layer in call.layers)]
     paths += (path for path in named if name_of(path) == PROFILE_NAME)
     paths += (f"{change.path}/{PROFILE_NAME}" for change in changes if change.action is Action.CHANGE_MODE)
+    by_path = ChangesByPath(changes)
     for path in filter(call.covers, dict.fromkeys(paths)):
-        if problem := _problem(path, changes, call):
+        if problem := _problem(path, by_path, call):
             yield Finding(path, problem, ONLY_TIGHTEN, Decision.ASK)
     for unknown in unknowns:
         for path in filter(call.covers, _suspected(unknown, paths, call)):
             yield Finding(path, call.describe(unknown, [path]), ONLY_TIGHTEN, Decision.ASK, certain=False)
 
 
-def _problem(path: str, changes: list[FileEffect], call: Call) -> str | None:
+def _problem(path: str, changes: ChangesByPath, call: Call) -> str | None:
     real, exists = call.host.files.resolve(path), call.host.files.exists(path)
-    own = [change for change in changes if reaches(change, path) or reaches(change, real)]
+    own = changes.reaching(path, real)
+    if not exists and all(change.action in REACHES_BELOW for change in own):
+        return None
     own = [c for c in own if not (leaves_readable(c, call) or discards_project(c, parent(path), call))]
-    if not own or (not exists and all(change.action in REACHES_BELOW for change in own)):
+    if not own:
         return None
     last, spelling = own[-1], path if any(reaches(change, path) for change in own) else real
     if lock := next((change for change in own if change.action is Action.CHANGE_MODE), None):

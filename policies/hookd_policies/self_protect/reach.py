@@ -1,8 +1,9 @@
 """What a change does to the files in and below its path."""
 
 import re
+from collections.abc import Sequence
 
-from hookd.api import REMOVALS, Action, Call, FileEffect, is_within, name_of
+from hookd.api import REMOVALS, Action, Call, FileEffect, is_within, name_of, upwards
 
 REACHES_BELOW = (*REMOVALS, Action.CHANGE_MODE)
 LEAVE_IT = "Leave hookd as it is. If it is in the way, tell the user."
@@ -17,10 +18,27 @@ def reaches(change: FileEffect, path: str) -> bool:
     return change.path == path or (change.action in REACHES_BELOW and is_within(path, change.path))
 
 
+class ChangesByPath:
+    """A call may change thousands of files, too many to go through for each path that matters."""
+
+    def __init__(self, changes: Sequence[FileEffect]) -> None:
+        self._changes = changes
+        self._places: dict[str, list[int]] = {}
+        for place, change in enumerate(changes):
+            self._places.setdefault(change.path, []).append(place)
+
+    def reaching(self, *paths: str) -> list[FileEffect]:
+        """In the order of the call."""
+        places = {place for path in paths for above in upwards(path) for place in self._places.get(above, ())}
+        nearby = (self._changes[place] for place in sorted(places))
+        return [change for change in nearby if any(reaches(change, path) for path in paths)]
+
+
 def leaves_readable(change: FileEffect, call: Call) -> bool:
     """Whether it is a change of mode that is known to let the owner still read the file, or enter the folder."""
     if change.action is not Action.CHANGE_MODE:
         return False
+    call.host.budget.check()
     runs = (run for run in call.runs if run.source == change.source and name_of(run.arguments[0]) == "chmod")
     modes = [word for run in runs for word in run.arguments[1:] if _MODE.fullmatch(word)]
     needed = "rx" if call.host.files.is_folder(change.path) else "r"

@@ -104,9 +104,10 @@ def seven_zip(run: Invocation) -> None:
     if command in ("a", "u", "d", "rn"):
         if "-so" not in run.args:
             run.write(archive)
+        removes = "-sdel" in run.args
         for name in names if command in ("a", "u") else []:
             run.read(name)
-            if "-sdel" in run.args:
+            if removes:
                 run.delete(name, recursive=True)
         return
     run.read(archive)
