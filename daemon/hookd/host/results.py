@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from hookd.common.paths import upwards
+from hookd.common.paths import all_upwards
 from hookd.host.files import Files
 from hookd.model.effects import REMOVALS, Action, FileEffect, Replacement
 
@@ -16,13 +16,17 @@ class Results:
         self._files = files
         self._by_path: dict[str, list[tuple[int, FileEffect]]] = {}
         for order, change in enumerate(changes):
-            if change.action is not Action.CHANGE_MODE:
-                self._by_path.setdefault(change.path, []).append((order, change))
+            self._by_path.setdefault(change.path, []).append((order, change))
+
+    def at_or_above(self, *paths: str) -> list[FileEffect]:
+        """The changes to these paths and to the folders above them, in order."""
+        found = (step for folder in all_upwards(paths) for step in self._by_path.get(folder, ()))
+        return [change for _, change in sorted(found)]
 
     def steps(self, path: str) -> list[FileEffect]:
         """What happens to the file, in order. The removal of a folder above it counts."""
-        found = (step for folder in upwards(path) for step in self._by_path.get(folder, ()))
-        return [change for _, change in sorted(found) if change.path == path or change.action in REMOVALS]
+        changes = (change for change in self.at_or_above(path) if change.action is not Action.CHANGE_MODE)
+        return [change for change in changes if change.path == path or change.action in REMOVALS]
 
     def is_gone(self, path: str) -> bool:
         return any(step.action in REMOVALS for step in self.steps(path)[-1:])

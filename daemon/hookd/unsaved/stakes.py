@@ -58,9 +58,7 @@ class Appraisal:
         self._vacated: set[str] = set()  # names that no longer hold what is on disk
         self._moved_here: dict[str, str] = {}  # from the new name to the one on disk
         self._moved_below: dict[str, list[str]] = {}  # from each folder above a new name to that name
-        # A loop can make thousands of unknowns in one folder. Both go by the number of git steps so far too.
-        self._appraised: set[tuple[object, ...]] = set()
-        self._unsaved_below: dict[tuple[str, int], list[str]] = {}
+        self._appraised: set[tuple[object, ...]] = set()  # a loop can repeat an unknown thousands of times
 
     def stakes(self, effects: Iterable[Effect]) -> Iterator[Stake]:
         for effect in effects:
@@ -137,8 +135,8 @@ class Appraisal:
 
     def _of_unknown(self, effect: Unknown, target: str) -> Iterator[Stake]:
         """With no known folder, the project's unsaved files get copies, but nothing says that they are meant."""
-        host, is_anywhere, steps = self._host, target.startswith(HOLE), len(self._steps)
-        if (appraisal := (*astuple(effect), steps)) in self._appraised:
+        host, is_anywhere = self._host, target.startswith(HOLE)
+        if (appraisal := (*astuple(effect), len(self._steps))) in self._appraised:
             return
         self._appraised.add(appraisal)
         empties_folder = effect.action is Action.DELETE and not is_anywhere
@@ -148,9 +146,7 @@ class Appraisal:
             return
         if effect.program.startswith("git ") or (is_anywhere and effect.action is Action.OVERWRITE):
             return
-        if (folder, steps) not in self._unsaved_below:
-            self._unsaved_below[folder, steps] = self._survey.below(folder, self._steps).files
-        files = matching(target, self._unsaved_below[folder, steps], subtree=effect.subtree)
+        files = matching(target, self._survey.below(folder, self._steps).files, subtree=effect.subtree)
         lost = [file for file in files if not self._was_created(file)] if empties_folder else []
         yield Stake(effect, folder, files, lost)
 

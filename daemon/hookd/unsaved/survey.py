@@ -54,14 +54,19 @@ class Survey:
         self._territory = territory
         self._statuses: dict[tuple[str, int], _Status | None] = {}
         self._histories: dict[str, Loss | None] = {}
+        self._found: dict[tuple[str, int], Found] = {}
 
     def below(self, path: str, earlier: Sequence[Step]) -> Found:
         """`earlier` may only grow from one call to the next."""
+        key = path, len(earlier)
+        if key in self._found:
+            return self._found[key]
         found = Found()
         if checkout := self.repository_broken_by(path):
             found.add_history(self._history(checkout))
         elif "/.git/" not in path and self._host.files.exists(path):
             self._add(path, earlier, found)
+        self._found[key] = found
         return found
 
     def among(self, unsaved: Iterable[str], ignored: Iterable[str]) -> Found:

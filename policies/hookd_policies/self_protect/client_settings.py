@@ -22,7 +22,7 @@ from hookd.api import (
     texts_before,
 )
 
-from .reach import REACHES_BELOW, ChangesByPath, discards_project, leaves_readable, reaches
+from .reach import changes_reaching, is_harmless, may_reach, reaches
 
 KEEP_HOOKS = "Other settings may be changed. If hookd is in the way, tell the user."
 SPELL_IT_OUT = "Make the change with Edit, so that the result can be checked."
@@ -32,17 +32,15 @@ _REMOVES_ENTRIES = re.compile(r"hookd|\b(del|delete|delpaths|pop)\b[^;\n]{0,30}\
 
 
 def before(call: Call) -> Iterator[Finding]:
-    changes = [c for c in call.changes if c.action in REACHES_BELOW or (c.alias or c.path).endswith(".json")]
+    changes = [change for change in call.changes if may_reach(change, ".json")]
     unknowns = [(u, path) for u in call.unknowns for path in (u.target or "", *u.paths) if path.endswith(".json")]
     if not changes and not unknowns:
         return
     named = [path for change in changes for path in (change.path, change.alias) if path]
     named += (path for _, path in unknowns)
-    by_path = ChangesByPath(changes)
     for path in dict.fromkeys([*settings_files(call.host), *filter(is_named_like_settings, named)]):
         spellings = (path, call.host.files.resolve(path))
-        own = by_path.reaching(*spellings)
-        own = [c for c in own if not (leaves_readable(c, call) or discards_project(c, parent(path), call))]
+        own = [c for c in changes_reaching(spellings, ".json", call) if not is_harmless(c, parent(path), call)]
         if own and call.covers(path):
             yield from _judge(path, own, call)
         for unknown, given in unknowns:

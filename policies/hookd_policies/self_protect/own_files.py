@@ -24,7 +24,7 @@ from hookd.api import (
     parent,
 )
 
-from .reach import LEAVE_IT, REACHES_BELOW, discards_project, leaves_readable
+from .reach import LEAVE_IT, REACHES_BELOW, is_harmless
 
 
 def before(call: Call) -> Iterator[Finding]:
@@ -69,9 +69,7 @@ def _below(change: FileEffect, installed: Own, call: Call) -> Iterator[Part]:
     projects = (host.checkout_of(layer.root) or layer.root for layer in call.layers if layer.root)
     for folder in (change.path, *(project for project in projects if is_within(project, change.path))):
         ledger = ledger_in(folder, host)
-        if not ledger or not host.files.exists(ledger.path):
-            continue
-        if not (leaves_readable(change, call) or discards_project(change, folder, call)):
+        if ledger and host.files.exists(ledger.path) and not is_harmless(change, folder, call):
             yield ledger
 
 

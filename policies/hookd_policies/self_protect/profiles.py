@@ -26,7 +26,7 @@ from hookd.api import (
     text_in_force,
 )
 
-from .reach import REACHES_BELOW, ChangesByPath, discards_project, is_throwaway, leaves_readable, reaches
+from .reach import REACHES_BELOW, changes_reaching, is_harmless, is_throwaway, may_reach, reaches
 
 ONLY_TIGHTEN = "Loosening hookd's rules is the user's decision. An Edit or Write that only tightens them passes."
 # These take away the user's own version of a file, where the others bring one that the repository holds.
@@ -34,7 +34,7 @@ _SET_ASIDE = frozenset({TreeOperation.CLEAN, TreeOperation.STASH})
 
 
 def before(call: Call) -> Iterator[Finding]:
-    changes = [c for c in call.changes if c.action in REACHES_BELOW or (c.alias or c.path).endswith(".toml")]
+    changes = [change for change in call.changes if may_reach(change, ".toml")]
     unknowns = [u for u in call.unknowns if any(path.endswith(".toml") for path in (u.target or "", *u.paths))]
     if not changes and not unknowns:
         return
@@ -42,21 +42,20 @@ def before(call: Call) -> Iterator[Finding]:
     paths = [call.host.places.user_settings, *(layer.path for layer in call.layers)]
     paths += (path for path in named if name_of(path) == PROFILE_NAME)
     paths += (f"{change.path}/{PROFILE_NAME}" for change in changes if change.action is Action.CHANGE_MODE)
-    by_path = ChangesByPath(changes)
     for path in filter(call.covers, dict.fromkeys(paths)):
-        if problem := _problem(path, by_path, call):
+        if problem := _problem(path, call):
             yield Finding(path, problem, ONLY_TIGHTEN, Decision.ASK)
     for unknown in unknowns:
         for path in filter(call.covers, _suspected(unknown, paths, call)):
             yield Finding(path, call.describe(unknown, [path]), ONLY_TIGHTEN, Decision.ASK, certain=False)
 
 
-def _problem(path: str, changes: ChangesByPath, call: Call) -> str | None:
+def _problem(path: str, call: Call) -> str | None:
     real, exists = call.host.files.resolve(path), call.host.files.exists(path)
-    own = changes.reaching(path, real)
+    own = changes_reaching((path, real), ".toml", call)
     if not exists and all(change.action in REACHES_BELOW for change in own):
         return None
-    own = [c for c in own if not (leaves_readable(c, call) or discards_project(c, parent(path), call))]
+    own = [change for change in own if not is_harmless(change, parent(path), call)]
     if not own:
         return None
     last, spelling = own[-1], path if any(reaches(change, path) for change in own) else real

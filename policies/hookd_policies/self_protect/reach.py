@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from hookd.api import REMOVALS, Action, Call, FileEffect, is_within, name_of, upwards
+from hookd.api import REMOVALS, Action, Call, FileEffect, is_within, name_of
 
 REACHES_BELOW = (*REMOVALS, Action.CHANGE_MODE)
 LEAVE_IT = "Leave hookd as it is. If it is in the way, tell the user."
@@ -18,20 +18,20 @@ def reaches(change: FileEffect, path: str) -> bool:
     return change.path == path or (change.action in REACHES_BELOW and is_within(path, change.path))
 
 
-class ChangesByPath:
-    """A call may change thousands of files, too many to go through for each path that matters."""
+def may_reach(change: FileEffect, ending: str) -> bool:
+    """A quick test of whether it matters to files whose names end so."""
+    return change.action in REACHES_BELOW or (change.alias or change.path).endswith(ending)
 
-    def __init__(self, changes: Sequence[FileEffect]) -> None:
-        self._changes = changes
-        self._places: dict[str, list[int]] = {}
-        for place, change in enumerate(changes):
-            self._places.setdefault(change.path, []).append(place)
 
-    def reaching(self, *paths: str) -> list[FileEffect]:
-        """In the order of the call."""
-        places = {place for path in paths for above in upwards(path) for place in self._places.get(above, ())}
-        nearby = (self._changes[place] for place in sorted(places))
-        return [change for change in nearby if any(reaches(change, path) for path in paths)]
+def changes_reaching(spellings: Sequence[str], ending: str, call: Call) -> list[FileEffect]:
+    """In the order of the call."""
+    nearby = (change for change in call.results.at_or_above(*spellings) if may_reach(change, ending))
+    return [change for change in nearby if any(reaches(change, path) for path in spellings)]
+
+
+def is_harmless(change: FileEffect, folder: str, call: Call) -> bool:
+    """To the settings or the ledger that `folder` holds."""
+    return leaves_readable(change, call) or discards_project(change, folder, call)
 
 
 def leaves_readable(change: FileEffect, call: Call) -> bool:
