@@ -1,5 +1,6 @@
 import pytest
 
+from hookd.host import userland
 from tests.support.jailed import check_against_bash
 
 CHANGED_FILES = [
@@ -62,3 +63,30 @@ def test_an_update_replaces_only_an_older_file(lab, program):
     lab.bash("touch -d 2001-01-01 notes.txt")
     assert lab.changes(f"{program} README.md notes.txt") == ["overwrite notes.txt"]
     assert lab.changes(f"{program} notes.txt README.md") == []
+
+
+@pytest.mark.parametrize(
+    ("command", "gnu", "bsd"),
+    [
+        ("cp -R docs/ protected", "cp -R docs protected", "cp -R docs/. protected"),
+        ("cp -a docs/ assets/ src/", "cp -a docs assets src", "cp -a docs/. assets/. src"),
+        ("cp -r do*/ protected", "cp -r docs protected", "cp -r docs/. protected"),
+        ("cp -R docs protected/", "cp -R docs protected", "cp -R docs protected"),
+        ("cp -R docs/ new", "cp -R docs new", "cp -R docs new"),
+        ("mv docs/ protected", "mv docs protected", "mv docs protected"),
+    ],
+)
+def test_bsd_cp_copies_the_contents_of_a_source_with_a_slash(lab, monkeypatch, tmp_path, command, gnu, bsd):
+    (tmp_path / "cp").touch(0o755)
+    lab.env["PATH"] = str(tmp_path)
+    for is_bsd, same in ((False, gnu), (True, bsd)):
+        monkeypatch.setattr(userland, "IS_BSD", is_bsd)
+        assert lab.changes(command) == lab.changes(same) != []
+
+
+def test_gnu_cp_on_macos_copies_the_folder(lab, monkeypatch, tmp_path):
+    monkeypatch.setattr(userland, "IS_BSD", True)
+    (tmp_path / "gnubin").mkdir()
+    (tmp_path / "gnubin/cp").touch(0o755)
+    lab.env["PATH"] = str(tmp_path / "gnubin")
+    assert lab.changes("cp -R docs/ protected") == lab.changes("cp -R docs protected")

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from hookd.common.paths import name_of
 from hookd.host.files import Kind
+from hookd.host.userland import is_bsd_program
 from hookd.model.effects import HOLE
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Parsed
@@ -23,6 +24,9 @@ PLACING = (
 )
 def cp(run: Invocation, options: Parsed) -> None:
     judges_each_file = options.has("n", "u", "update", "i", "b", "backup", "l", "s", "attributes-only")
+    if options.has("r", "a") and _copies_contents(run, options):
+        *sources, target = options.operands
+        options.operands[:] = [*(derived(f"{word}.", word) if word.endswith("/") else word for word in sources), target]
     for source, destination in _placements(run, options):
         if run.kind(source, follow=not _keeps_links(options)) is not Kind.FOLDER:
             _copy_file(run, options, source, destination)
@@ -39,6 +43,13 @@ def cp(run: Invocation, options: Parsed) -> None:
                     _copy_file(run, options, path_in(source, name), path_in(destination, name))
         else:
             run.copy(source, destination, follow=not options.has("remove-destination"))
+
+
+def _copies_contents(run: Invocation, options: Parsed) -> bool:
+    """BSD's `cp` takes the source `src/` for `src/.`, and GNU's for `src`. Only GNU's has `-t` and `--parents`."""
+    if options.has("t", "parents") or not any(source.endswith("/") for source in options.operands[:-1]):
+        return False
+    return is_bsd_program("cp", run.shell.host.environment.get("PATH"))
 
 
 def _keeps_links(options: Parsed) -> bool:
