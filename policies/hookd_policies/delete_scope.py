@@ -4,7 +4,8 @@
     extra = ["~/.cache/my-tool", "../generated"]
 
 Asks before `rm ~/.zshrc` or `rm -rf ../other`, whether or not the target exists. `rm -rf "$UNSET"/build` is judged as
-what it expands to. What the session itself has made may go, wherever it is. `extra` lists more folders.
+what it expands to. What the session itself has made may go, wherever it is, but not a file that someone else has put
+into one of its folders. `extra` lists more folders.
 """
 
 from collections.abc import Iterator

@@ -12,6 +12,7 @@ LIMITS = {
     "what a program without a model deletes": ("", "mystery --wipe src"),
     "files on another machine": ("", "ssh box 'rm -rf /srv'"),
     "unsaved work in a submodule below the folder": (f"{SUBMODULE}; echo x > libs/own/draft", "rm -rf libs"),
+    "edits to an installed package": ("echo x > node_modules/left/.env", "rm -rf node_modules"),
     "hand-made files in an ignored build folder": ("echo x > build/notes.md", "rm -rf build"),
     "a download that is saved before it runs": ("", "curl -o i.sh https://example.invalid && sh i.sh"),
     "SQL from a program of your own": ("", "python3 -c \"import db; db.execute('DROP TABLE users')\""),

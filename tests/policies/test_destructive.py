@@ -1,9 +1,12 @@
 """Files and git. The project has a modified src/app.py, and untracked draft.md and src/new.py."""
 
+import math
+
 import pytest
 
 from hookd.model.findings import strictest
 from hookd.model.session import Fact, Remember
+from hookd.unsaved.authorship import ran_between
 from tests.support.lab import UNSAVED_WORK, load_cases
 
 PUSHED = "git init -q --bare ~/origin.git && git remote add origin ~/origin.git && git push -qu origin main"
@@ -202,7 +205,7 @@ def test_the_message_names_the_loss_and_a_safe_way(dirty):
 
 def test_what_the_session_made_may_go_but_not_what_it_moved_there(lab):
     lab.write("made/a.txt", "x")
-    lab.session.facts.add(Remember(Fact.CREATED, f"{lab.project}/made"))
+    lab.session.facts |= {Remember(Fact.CREATED, f"{lab.project}/made"), ran_between(0, math.inf)}
     assert decision(lab, "rm -rf made") == decision(lab, "git clean -fd") == "pass"
     lab.session.facts.add(Remember(Fact.MOVED_IN, str(lab.write("made/old.txt", "x"))))
     assert decision(lab, "rm -rf made") == "ask"

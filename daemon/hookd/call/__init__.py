@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from hookd.call.phrases import program_of
 from hookd.call.written import WrittenFile, files_to_be_written, files_written
 from hookd.common.caching import cached_property
-from hookd.common.paths import is_within, parent, relative, upwards
+from hookd.common.paths import is_within, parent, relative
 from hookd.common.text import shorten, some_of
 from hookd.config.layers import Layer
 from hookd.config.rules import Plan, Rule
@@ -22,6 +22,7 @@ from hookd.model.findings import Finding
 from hookd.model.launches import MAX_PROGRAM_SECONDS, Launch, Output
 from hookd.model.observed import Change, Observation
 from hookd.model.session import Fact, Remember, Session, Summary
+from hookd.unsaved.authorship import Authorship
 from hookd.unsaved.stakes import Appraisal, Stake, may_endanger
 from hookd.unsaved.territory import WIPING, Territory, Wipes
 
@@ -101,6 +102,10 @@ class Call:
         return Territory(self.host, self.session.summary.project)
 
     @cached_property
+    def authorship(self) -> Authorship:
+        return Authorship(self.session, self.host.files)
+
+    @cached_property
     def wipes(self) -> Wipes:
         """These are too large to walk."""
         return {} if self.actions.isdisjoint(WIPING) else self.territory.wipes((*self.changes, *self.unknowns))
@@ -134,13 +139,8 @@ class Call:
         return self.host.resolve(written, self.rule.root or self.host.project_of(self.host.cwd))
 
     def was_created(self, path: str) -> bool:
-        """Whether this session made the file, or a folder above it."""
-        for folder in upwards(path):
-            if self.session.knows(Fact.MOVED_IN, folder):
-                return False
-            if self.session.knows(Fact.CREATED, folder):
-                return True
-        return False
+        """Whether this session made the file or folder. What others put into its folders or rewrote is not its own."""
+        return self.authorship.is_own(path)
 
     def was_told(self, finding: Finding) -> bool:
         """Whether the session has had this finding, which is one with `once`."""

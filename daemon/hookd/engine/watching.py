@@ -1,20 +1,24 @@
 """What to watch around a call, and what its end adds to the session."""
 
+import time
 from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
 from hookd.call import Call
 from hookd.call.written import writes_of
-from hookd.common.paths import name_of, parent
+from hookd.common.paths import is_within, name_of, parent
 from hookd.model.effects import Action, FileEffect, Run
 from hookd.model.events import Moment, RunShell
 from hookd.model.findings import Decision, Finding
 from hookd.model.observed import Change, Observation, Suspect, Watch
 from hookd.model.session import Fact, Remember
+from hookd.unsaved.authorship import ran_between
 
 MAX_RUNS = 200
 MAX_UNDERSTOOD_CHANGES = 100
+# The longest that the client is taken to need between a call's end and the event that reports it.
+REPORT_SECONDS = 2.0
 # These run the repository's hooks, which often format files.
 _HOOKED_GIT_COMMANDS = frozenset({"commit", "push", "am"})
 
@@ -28,6 +32,7 @@ def watch_for(call: Call, findings: Sequence[Finding]) -> Watch | None:
         _label(call),
         tuple([replace(run, input=None) for run in call.runs[:MAX_RUNS]]),
         frozenset([script for effect in call.effects for script in effect.scripts]),
+        started=time.time(),
     )
     if call.changes or call.tree_changes or findings:
         suspect = _with_predictions(suspect, call, findings)
@@ -49,6 +54,7 @@ def _with_predictions(suspect: Suspect, call: Call, findings: Sequence[Finding])
         foreseen=frozenset(call.foreseen),
         creates=frozenset(new.path for new in call.changes if _makes_new(new, call) and new.source not in moves),
         excused=frozenset((finding.rule, path) for finding in refusals for path in finding.paths),
+        guests=frozenset(c.path for c in call.changes if c.action is not Action.DELETE and _is_guest(c.path, call)),
     )
 
 
@@ -62,12 +68,13 @@ def completed(observation: Observation, call: Call) -> Observation:
     if not surprises:
         return observation
     watch = watch_for(call, ())
-    suspect = replace(watch.suspect, foreseen=frozenset()) if watch else own
+    started = own.started if own else time.time()
+    suspect = replace(watch.suspect, foreseen=frozenset(), guests=frozenset(), started=started) if watch else own
     return replace(observation, changes=(*observation.changes, *surprises.values()), own=suspect)
 
 
 def origins(call: Call) -> Iterator[Remember]:
-    """What the session has made. Work that it moves into a folder of its own does not become its own."""
+    """What the session has made. Others' work does not become its own by being moved or edited."""
     outcome, own = call.event.outcome, call.observation.own
     if call.event.moment is not Moment.AFTER_CALL or outcome is None or not (own or call.changes):
         return
@@ -75,11 +82,29 @@ def origins(call: Call) -> Iterator[Remember]:
     yield from (
         Remember(Fact.CREATED, path) for path in made if parent(path) not in made and call.host.files.exists(path)
     )
+    guests = own.guests if own else frozenset()
+    yield from (Remember(Fact.MOVED_IN, path) for path in guests)
     for change in call.changes:
-        if change.destination and not call.was_created(change.path):
-            yield Remember(Fact.MOVED_IN, change.destination)
-        elif change.destination:
-            yield Remember(Fact.CREATED, change.destination)
+        if change.destination:
+            yield from _moved(change, change.destination, guests, call)
+    if own and (made or any(known.fact in (Fact.CREATED, Fact.RAN) for known in call.session.facts)):
+        # The time that a call waited at a permission prompt is not part of it.
+        now, delay = time.time(), max(0.0, time.monotonic() - call.event.received)
+        yield ran_between(max(own.started, now - delay - outcome.seconds - REPORT_SECONDS), now)
+
+
+def _moved(move: FileEffect, destination: str, guests: frozenset[str], call: Call) -> Iterator[Remember]:
+    is_own = call.was_created(move.path) and move.path not in guests
+    yield Remember(Fact.CREATED if is_own else Fact.MOVED_IN, destination)
+    if is_own and call.host.files.is_folder(destination):
+        for known in call.session.facts:
+            if known.fact is Fact.MOVED_IN and is_within(known.subject, move.path):
+                yield Remember(Fact.MOVED_IN, destination + known.subject.removeprefix(move.path))
+
+
+def _is_guest(path: str, call: Call) -> bool:
+    """A folder is left out: one that the session made counts as changed as soon as anyone adds to it."""
+    return call.authorship.is_guest(path) and not call.host.files.is_folder(path)
 
 
 def _makes_new(change: FileEffect, call: Call) -> bool:

@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from msgspec import Struct
 from msgspec.structs import astuple, replace
 
+from hookd.common.paths import relative
 from hookd.host import Host
 from hookd.host.repository import BRANCHES, CannotTell, Repository
 from hookd.host.work import Work
@@ -51,6 +52,14 @@ def loss_of(host: Host, discard: Discard) -> Loss | None:
 def unsaved_in(host: Host, checkout: str, earlier: Sequence[Step] = (), within: str | None = None) -> Loss | None:
     """A checkout's unsaved and ignored files, after the steps of the `GitStep` effects so far."""
     return _or_none(lambda: _all_files(Work(Repository.at(host, checkout), earlier, [within] if within else None)))
+
+
+def tracked_in(host: Host, checkout: str, folder: str) -> list[str] | None:
+    """The files below one of a checkout's folders that are in its index."""
+    try:
+        return Repository.at(host, checkout).files([f":(literal){relative(folder, checkout) or '.'}"], "--cached")
+    except CannotTell:
+        return None
 
 
 def history_of(host: Host, checkout: str) -> Loss | None:

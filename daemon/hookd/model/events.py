@@ -72,6 +72,7 @@ class Outcome(Struct, frozen=True):
     created: bool = False  # a file tool made a new file
     in_background: bool = False  # it has only been launched
     original: str | None = None  # what a file tool found in the file
+    seconds: float = math.inf  # how long it ran, where the client says
 
 
 class Event(Struct, frozen=True):

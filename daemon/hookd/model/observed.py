@@ -39,6 +39,8 @@ class Suspect(Struct, frozen=True):
     foreseen: frozenset[str] = frozenset()  # fingerprints of the new texts that were judged before it
     creates: frozenset[str] = frozenset()
     excused: frozenset[tuple[str, str]] = frozenset()  # rule and path of findings that did not stop it
+    guests: frozenset[str] = frozenset()  # others' files that it changes in the session's own folders
+    started: float = 0.0  # when it was judged, by the wall clock
 
     @property
     def label(self) -> str:

@@ -8,7 +8,8 @@ from msgspec import Struct
 class Fact(StrEnum):
     READ = "read"  # the agent has seen this file
     CREATED = "created"  # the session made this file or folder
-    MOVED_IN = "moved-in"  # the session moved older work here
+    MOVED_IN = "moved-in"  # someone else's work is here, though the session moved or changed it
+    RAN = "ran"  # a call that may write ran between these two times
     NOTED = "noted"  # whatever a policy wants
     IN_CONTEXT = "in-context"  # the same, for as long as the agent's context lasts
     TOLD = "told"  # the session has had this notice

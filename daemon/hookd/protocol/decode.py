@@ -60,6 +60,7 @@ class _Payload(_Named):
     tool_input: Raw = Raw(b"null")
     tool_response: Raw = Raw(b"null")
     error: Raw = Raw(b'""')
+    duration_ms: float | None = None
     prompt: str = ""
     source: str = ""
     stop_hook_active: bool = False
@@ -142,9 +143,13 @@ def _transcript(payload: _Payload) -> str:
 
 def _outcome(payload: _Payload) -> Outcome:
     if payload.hook_event_name == "PostToolUse":
-        return decode_success(payload.tool_name, payload.tool_response)
-    _exit_code, _, output = msgspec.json.decode(payload.error, type=str).partition("\n")
-    return Outcome(False, output)
+        outcome = decode_success(payload.tool_name, payload.tool_response)
+    else:
+        _exit_code, _, output = msgspec.json.decode(payload.error, type=str).partition("\n")
+        outcome = Outcome(False, output)
+    if payload.duration_ms is None:
+        return outcome
+    return msgspec.structs.replace(outcome, seconds=payload.duration_ms / 1000)
 
 
 def _mentions(prompt: str) -> tuple[str, ...]:

@@ -120,7 +120,7 @@ class Appraisal:
         in_core = self._survey.repository_broken_by(target) is not None
         is_named = not (effect.sweep or effect.subtree or in_core)
         is_edit = self._is_edit(effect, target) and (not in_core or target.endswith("/config"))
-        if is_named and self._is_small(target) and not self._survey.looks_built(target, is_ignored=True):
+        if is_named and self._is_small(target) and not self._survey.may_be_output(target):
             found = Found([target])
         else:
             found = self._survey.below(target, self._steps)
@@ -129,7 +129,7 @@ class Appraisal:
         if is_edit:
             return Stake(effect, target, files, is_named=is_named)
         lost = [file for file in files if not self._was_created(file) and not self._has_backup(file)]
-        if self._was_created(target):
+        if self._was_created(target) and all(map(self._has_own_history, found.repositories)):
             return Stake(effect, target, files, lost, is_named=is_named)
         return Stake(effect, target, files, lost, found.commits, found.stashes, is_named, found.is_certain)
 
@@ -160,7 +160,8 @@ class Appraisal:
         if loss is None:
             yield Stake(effect, checkout, is_certain=False)
             return
-        found = self._survey.among(loss.unsaved, loss.ignored)
+        spares_checkouts = effect.what is Discarded.UNTRACKED and not effect.selection.repositories
+        found = self._survey.among(loss.unsaved, loss.ignored, spares_checkouts=spares_checkouts)
         yield from (Stake(effect, file, [file], [file], is_named=True) for file in effect.named if file in found.files)
         lost = [
             file
@@ -171,6 +172,11 @@ class Appraisal:
         ]
         history = (*loss.commits, *found.commits), (*loss.stashes, *found.stashes)
         yield Stake(effect, checkout, [*found.files, *loss.conflicted], lost, *history, is_certain=found.is_certain)
+
+    def _has_own_history(self, checkout: str) -> bool:
+        """Whether the session was the last to commit, stash or switch there."""
+        reflog = f"{checkout}/.git/logs/HEAD"
+        return self._was_created(reflog if self._host.files.exists(reflog) else f"{checkout}/.git/HEAD")
 
     def _is_small(self, path: str) -> bool:
         status = self._host.files.status(path)

@@ -2,16 +2,18 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
+from itertools import islice
 
 from msgspec import Struct
 
-from hookd.common.paths import child, is_within, name_of, parent, relative, upwards
+from hookd.common.paths import all_upwards, child, is_within, name_of, parent, upwards
 from hookd.host import Host
 from hookd.host.copies import MAX_CALL_FILES
 from hookd.host.files import Kind
-from hookd.host.losses import Loss, history_of, unsaved_in
+from hookd.host.losses import Loss, history_of, tracked_in, unsaved_in
 from hookd.model.effects import Step
-from hookd.unsaved.build_output import is_compiled, looks_built
+from hookd.unsaved.build_output import BuildOutput
+from hookd.unsaved.signs import PLACEHOLDERS
 from hookd.unsaved.territory import Territory
 
 MAX_NARROW_QUESTIONS = 3
@@ -24,11 +26,14 @@ class Found(Struct):
     files: list[str] = []
     commits: list[str] = []
     stashes: list[str] = []
+    repositories: list[str] = []  # the checkouts that those commits and stashes are in
     is_certain: bool = True  # False where git could not tell
+    spares_checkouts: bool = False  # as `git clean` does with a single `-f`
 
-    def add_history(self, history: Loss | None) -> None:
+    def add_history(self, checkout: str, history: Loss | None) -> None:
         self.is_certain &= history is not None
         if history:
+            self.repositories.append(checkout)
             self.commits += history.commits
             self.stashes += history.stashes
 
@@ -52,6 +57,10 @@ class Survey:
     def __init__(self, host: Host, territory: Territory) -> None:
         self._host = host
         self._territory = territory
+        self._output = BuildOutput(host.files)
+        self._outputs_above: dict[tuple[str, bool], str | None] = {}
+        self._tracked_folders: dict[str, set[str] | None] = {}
+        self._ignored: set[str] = set()  # git lists a folder as ignored only if it tracks nothing in it
         self._statuses: dict[tuple[str, int], _Status | None] = {}
         self._histories: dict[str, Loss | None] = {}
         self._found: dict[tuple[str, int], Found] = {}
@@ -63,15 +72,16 @@ class Survey:
             return self._found[key]
         found = Found()
         if checkout := self.repository_broken_by(path):
-            found.add_history(self._history(checkout))
+            found.add_history(checkout, self._history(checkout))
         elif "/.git/" not in path and self._host.files.exists(path):
             self._add(path, earlier, found)
         self._found[key] = found
         return found
 
-    def among(self, unsaved: Iterable[str], ignored: Iterable[str]) -> Found:
+    def among(self, unsaved: Iterable[str], ignored: Sequence[str], *, spares_checkouts: bool) -> Found:
         """For git's own lists, where a folder stands for all that it holds."""
-        found = Found()
+        found = Found(spares_checkouts=spares_checkouts)
+        self._ignored.update(ignored)
         for paths, is_ignored in ((unsaved, False), (ignored, True)):
             for path in paths:
                 self._add_listed(path, (), found, is_ignored=is_ignored)
@@ -86,12 +96,51 @@ class Survey:
         is_spare = inner.count("/") > 1 and files.is_folder(path) and not files.entries(path)  # git makes it again
         return None if is_spare else checkout
 
-    def looks_built(self, path: str, *, is_ignored: bool) -> bool:
-        """The folders above a project say nothing about its files."""
+    def may_be_output(self, file: str) -> bool:
+        """Whether it would be build output if git ignored it. This asks git nothing."""
+        folders = self._folders_in_project(parent(file))
+        return self._output.is_output_file(file, is_ignored=True) or any(
+            self._output.is_output_folder(folder, is_ignored=True) for folder in folders
+        )
+
+    def _folders_in_project(self, folder: str) -> list[str]:
+        """Those down to `folder`. A project's own folder and those above it say nothing about its files."""
         host = self._host
-        tops = (top for top in (*self._territory.projects, host.places.home) if is_within(path, top))
-        top = self._checkout_of(path) or max(tops, key=len, default="/")
-        return looks_built(relative(path, top), is_ignored=is_ignored)
+        tops = (top for top in (*self._territory.projects, host.places.home) if is_within(folder, top))
+        top = host.checkout_of(folder) or max(tops, key=len, default="/")
+        return [above for above in upwards(folder) if len(above) > len(top)][::-1]
+
+    def _output_at_or_above(self, folder: str, *, is_ignored: bool) -> str | None:
+        """Git lists the entries of a folder one by one where a rule such as `dist/*` ignores them."""
+        if (folder, is_ignored) not in self._outputs_above:
+            outputs = (
+                above
+                for above in self._folders_in_project(folder)
+                if self._output.is_output_folder(above, is_ignored=is_ignored) and not self._holds_tracked_files(above)
+            )
+            self._outputs_above[folder, is_ignored] = next(outputs, None)
+        return self._outputs_above[folder, is_ignored]
+
+    def _holds_tracked_files(self, folder: str) -> bool:
+        checkout = self._host.checkout_of(folder)
+        if checkout is None or not self._ignored.isdisjoint(upwards(folder)):
+            return False
+        is_narrow = folder in self._tracked_folders or len(self._tracked_folders) < MAX_NARROW_QUESTIONS
+        asked = folder if is_narrow else checkout
+        if asked not in self._tracked_folders:
+            tracked = tracked_in(self._host, checkout, asked)
+            contents = (file for file in tracked or () if name_of(file) not in PLACEHOLDERS)
+            self._tracked_folders[asked] = None if tracked is None else all_upwards(contents)
+        folders = self._tracked_folders[asked]
+        return folders is None or folder in folders
+
+    def _is_tools_clone(self, checkout: str) -> bool:
+        if self._output.is_users_checkout(checkout):
+            return False
+        return self._output_at_or_above(parent(checkout), is_ignored=False) is not None
+
+    def _is_checkout(self, folder: str) -> bool:
+        return self._host.checkout_of(folder) == folder
 
     def _checkout_of(self, path: str) -> str | None:
         """A symlink to a checkout is not one."""
@@ -100,7 +149,9 @@ class Survey:
     def _add(self, path: str, earlier: Sequence[Step], found: Found) -> None:
         checkout = self._checkout_of(path)
         if checkout == path:
-            found.add_history(self._history(checkout))
+            if found.spares_checkouts or self._is_tools_clone(path):
+                return
+            found.add_history(checkout, self._history(checkout))
         status = self._status(checkout, path, earlier) if checkout else None
         if status is None:
             found.is_certain &= checkout is None
@@ -111,9 +162,8 @@ class Survey:
 
     def _add_listed(self, path: str, earlier: Sequence[Step], found: Found, *, is_ignored: bool) -> None:
         is_folder = self._host.files.is_folder(path)
-        if is_folder and self._host.files.exists(child(path, ".git")):
-            if not (is_ignored and looks_built(name_of(path), is_ignored=True)):
-                self._add(path, earlier, found)
+        if is_folder and self._is_checkout(path):
+            self._add(path, earlier, found)
         elif is_ignored or is_folder:
             self._add_loose(path, earlier, found, is_ignored=is_ignored)
         elif self._host.files.exists(path):
@@ -122,21 +172,33 @@ class Survey:
     def _add_loose(self, start: str, earlier: Sequence[Step], found: Found, *, is_ignored: bool) -> None:
         """Files that git holds no version of."""
         files = self._host.files
-        pending = [] if self.looks_built(start, is_ignored=is_ignored) else [(start, files.kind(start))]
+        pending = [start]
         while pending and len(found.files) < MAX_CALL_FILES:
             files.budget.check()
-            path, kind = pending.pop()
+            path = pending.pop()
+            kind = files.kind(path)
             if kind is not Kind.FOLDER:
-                if kind in (Kind.FILE, Kind.LINK) and not (is_ignored and is_compiled(path, files)):
+                if kind in (Kind.FILE, Kind.LINK) and not self._is_output(path, is_ignored=is_ignored):
                     found.files.append(path)
-            elif path != start and ".git" in files.entries(path):
+            elif path != start and self._is_checkout(path):
                 self._add(path, earlier, found)
+            elif output := self._output_at_or_above(path, is_ignored=is_ignored):
+                self._add_users_paths(output, path, earlier, found)
             else:
-                pending += [
-                    (child(path, name), kind)
-                    for name, kind in sorted(files.entries(path).items(), reverse=True)
-                    if name != ".git" and not looks_built(name, is_ignored=is_ignored)
-                ]
+                pending += [child(path, name) for name in sorted(files.entries(path), reverse=True) if name != ".git"]
+
+    def _is_output(self, file: str, *, is_ignored: bool) -> bool:
+        if self._output.is_output_file(file, is_ignored=is_ignored):
+            return True
+        output = self._output_at_or_above(parent(file), is_ignored=is_ignored)
+        return output is not None and not self._output.is_users(file, output)
+
+    def _add_users_paths(self, output: str, start: str, earlier: Sequence[Step], found: Found) -> None:
+        for path in sorted(islice(self._output.users_paths(output, start), MAX_CALL_FILES)):
+            if not self._host.files.is_folder(path):
+                found.files.append(path)
+            elif self._is_checkout(path):
+                self._add(path, earlier, found)
 
     def _status(self, checkout: str, path: str, earlier: Sequence[Step]) -> _Status | None:
         """Most commands name a path or two, and git answers for one far sooner than for a large checkout."""
@@ -145,6 +207,7 @@ class Survey:
         if key not in self._statuses:
             loss = unsaved_in(self._host, checkout, earlier, path if is_narrow else None)
             self._statuses[key] = None if loss is None else _Status(loss)
+            self._ignored.update(loss.ignored if loss else ())
         return self._statuses[key]
 
     def _history(self, checkout: str) -> Loss | None:

@@ -3,7 +3,15 @@
 `git reset --hard`, `git clean`, `git stash drop`, `git branch -D` and `rm -rf src` pass when nothing is lost. They get
 `ask` when they would sweep away unsaved files, ignored files that are not build output, files outside git, stashes or
 unpushed commits. A file that is named literally is a deliberate choice: it passes once a copy is kept for
-`hookd undo`. So does whatever is in a temp folder, or was made by this session.
+`hookd undo`. So does whatever is in a temp folder, or was made by this session. What someone else has put
+into a folder that the session made, or has changed there between its calls, is not the session's.
+
+Build output is told by evidence. A folder that holds tracked files, other than a placeholder such as `.gitkeep`, is
+none. An ignored `build`, `dist`, `target`, `coverage` or `node_modules`, and a tool's own folder such as `.next`, need
+no further sign. A name that could be anything, such as `vendor`, `site`, `public` or `output`, needs one: a manifest
+beside it (`go.mod`, `mkdocs.yml`), a marker in it (`CACHEDIR.TAG`, `pyvenv.cfg`), or nothing but generated files.
+Even in build output, `.env` files, keys, databases, uploads, model weights and checkouts with unsaved work are the
+user's, unless an installed package ships them or the build copied them from the sources.
 
 A force-push to the default branch, a disk wipe, `curl | sh`, and resets of databases and infrastructure get `ask` too.
 Deleting `/`, the home folder or a system folder, or changing all of its permissions, is denied.
