@@ -13,6 +13,7 @@ from hookd.doctor.check import Result, Status, fail
 from hookd.doctor.client_program import check_client
 from hookd.doctor.client_settings import check_other_hooks, check_settings
 from hookd.doctor.daemon import check_daemon, check_units
+from hookd.doctor.git import check_git
 from hookd.doctor.probes import check_probes
 from hookd.doctor.profiles import check_ledger, check_profiles
 from hookd.doctor.protection import check_protection
@@ -33,6 +34,7 @@ def examine(setup: Setup, layers: tuple[Layer, ...], plan: Plan) -> Iterator[Row
         "install": check_install(setup),
         "settings": check_settings(setup),
         "client": check_client(setup),
+        "git": check_git(setup.host),
         "units": check_units(setup),
         "probes": check_probes(setup),
         "daemon": check_daemon(setup),

@@ -1,6 +1,7 @@
 """Ask git a question without letting it run any program that a repository names, or change anything."""
 
 import os
+import re
 import shutil
 import subprocess
 from copy import copy
@@ -9,9 +10,10 @@ from functools import cache
 from hookd.host.budget import Budget
 
 MAX_SECONDS = 2.0
+OLDEST_VERSION = (2, 31)  # the first that has every option that hookd uses
 
 _SWITCHED_OFF = {
-    "core.fsmonitor": "false",
+    "core.fsmonitor": "",  # before 2.36, `false` would name a program
     "core.hooksPath": os.devnull,
     "core.untrackedCache": "false",
     "core.alternateRefsCommand": "true",
@@ -32,6 +34,7 @@ _EXTRA_OPTIONS = {
 # These never read a working file, so no filter can run and its names need not be looked up.
 _NEEDS_NO_FILTERS = frozenset(
     {"branch", "cat-file", "check-ignore", "config", "for-each-ref", "log", "ls-tree", "merge-base", "rev-parse"}
+    | {"version"}
 )
 
 
@@ -75,6 +78,11 @@ class Git:
         answer = self.ask(folder, command, "-z", *arguments)
         return None if answer is None else answer.split("\0")[:-1]
 
+    def version(self) -> tuple[int, int] | None:
+        """None if git cannot be run."""
+        found = re.search(r"(\d+)\.(\d+)", self.ask("/", "version") or "")
+        return found and (int(found[1]), int(found[2]))
+
     def _run(self, folder: str, command: str, arguments: tuple[str, ...]) -> str | None:
         self._budget.wait()
         self._budget.check()
@@ -82,14 +90,12 @@ class Git:
         filters = {} if command in _NEEDS_NO_FILTERS else self._filters_off(folder)
         if program is None or filters is None:
             return None
-        settings = _SWITCHED_OFF | filters
-        environment = {**self._environment, "GIT_CONFIG_COUNT": str(len(settings))}
-        for number, (key, value) in enumerate(settings.items()):
-            environment |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+        # Unlike GIT_CONFIG_COUNT, which came with 2.31, `-c` holds in every version.
+        settings = [word for key, value in (_SWITCHED_OFF | filters).items() for word in ("-c", f"{key}={value}")]
         try:
             done = subprocess.run(
-                [program, "--no-pager", "-C", folder, command, *_EXTRA_OPTIONS.get(command, ()), *arguments],
-                env=environment,
+                [program, "--no-pager", *settings, "-C", folder, command, *_EXTRA_OPTIONS.get(command, ()), *arguments],
+                env=self._environment,
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
                 timeout=min(MAX_SECONDS, self._budget.remaining),
@@ -104,5 +110,7 @@ class Git:
         if keys is None:
             return None
         drivers = {key.rpartition(".")[0] for key in keys if key.startswith("filter.")}
+        if any("=" in driver for driver in drivers):
+            return None  # `-c` would end the key there, and leave the filter on
         off = {"clean": "", "smudge": "", "process": "", "required": "false"}
         return {f"{driver}.{key}": value for driver in drivers for key, value in off.items()}
