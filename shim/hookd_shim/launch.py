@@ -114,7 +114,6 @@ class Daemon:
                     stdout=file,
                     stderr=file,
                     start_new_session=True,
-                    umask=0o077,
                 )
         except OSError as error:
             raise StartError(f"the daemon cannot start: {error.filename}: {error.strerror}") from error

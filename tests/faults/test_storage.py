@@ -37,7 +37,7 @@ def full_disk(home):
     replies.append(home.send(write))
     assert {reply.outcome for reply in replies} == {"deny"}
     assert "could not be recorded" in replies[-1].json["systemMessage"]
-    assert home.pre("Bash", {"command": "echo x > free.txt"}).outcome == "pass"
+    assert home.pre("Bash", {"command": "echo x > free.txt"}).outcome in ("pass", "note")
 
     filler.unlink()
     replies = [first, *replies, home.send(write)]
@@ -100,6 +100,7 @@ def test_a_corrupt_database_changes_no_decision_and_is_replaced(live, is_running
     replies = [live.send(write), live.send(write)]
     assert [reply.outcome for reply in replies] == ["deny", "deny"]
     assert os.path.exists(f"{path}.corrupt")
+    assert "was corrupt and is set aside" in replies[0].text + replies[1].text
     live.run("allow", refusal_id(replies[-1]))
     assert live.send(write).outcome == "pass"
 
@@ -109,3 +110,23 @@ def test_a_damaged_row_changes_no_decision(lab, served, summary):
     with closing(sqlite3.connect(lab.places.database)) as database, database:
         database.execute("INSERT INTO sessions VALUES ('lab', 0, ?)", (summary,))
     assert lab.send(lab.frozen_write()).outcome == "deny"
+
+
+@pytest.mark.parametrize("is_new", [False, True], ids=["existing", "new"])
+def test_a_database_that_is_locked_at_the_start_is_announced_and_used_once_it_is_free(live, is_new):
+    draft = live.write("draft.md", "unsaved")
+    live.stop_daemon()
+    if is_new:
+        os.unlink(live.places.database)
+    with closing(sqlite3.connect(live.places.database)) as other:
+        other.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE")
+        first, second = (live.pre("Bash", {"command": "rm draft.md"}) for _ in range(2))
+        assert (first.outcome, second.outcome) == ("ask", "ask")
+        assert "database is locked" in first.json["systemMessage"]
+        assert "database is locked" not in second.text
+        assert "state.db cannot be written (database is locked)" in live.run("doctor", check=False).stdout
+    assert [reply.outcome for reply in live.call("rm draft.md")] == ["pass", "pass"]
+    assert "state.db" not in live.run("doctor", check=False).stdout
+    live.kill_daemon()
+    live.run("undo", json.loads(live.run("undo", "--json").stdout)["copies"][0]["id"])
+    assert draft.read_text() == "unsaved"

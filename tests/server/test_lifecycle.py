@@ -146,3 +146,13 @@ def test_a_long_search_path_and_a_large_event(running):
     event = running.frozen_write()
     event["tool_input"]["content"] = "x" * (20 << 20)
     assert running.send(event, {"PATH": "/usr/bin:" * 12_000}).outcome == "deny"
+
+
+def test_a_linter_has_the_users_umask_and_hookds_own_files_stay_private(lab):
+    lab.write(".hookd.toml", '[[gates.commands]]\nrun = ["sh", "-c", "echo > made"]\n')
+    subprocess.run([lab.program, "install"], env=lab.env, cwd=lab.project, umask=0o027, check=True, capture_output=True)
+    lab.run("trust", "--yes")
+    lab.send(lab.event("Stop"))
+    assert stat.S_IMODE((lab.project / "made").stat().st_mode) == 0o640
+    own = [path for path in Path(lab.places.state).rglob("*") if path.is_file() and path.stat().st_size]
+    assert {stat.S_IMODE(path.stat().st_mode) for path in own} == {0o600}

@@ -53,6 +53,8 @@ def status(session: str | None, as_json: bool) -> None:
 
 def _print_overview(daemon: dict[str, Any], sessions: list[Session], home: str) -> None:
     print_line(f"hookd {daemon['version']} is running: pid {daemon['pid']}, up {age(daemon['started'])}.")
+    if fault := daemon.get("state_fault"):
+        print_line(f"Its state cannot be saved ({fault}), so no copies are kept.", fg="yellow")
     if daemon["paused_until"]:
         print_line(f"The rules are paused until {clock(daemon['paused_until'])}.", fg="yellow")
     if not sessions:

@@ -22,6 +22,10 @@ class Moment(StrEnum):
     OTHER = "other"
 
 
+# At these the user sees what a reply has to say.
+SHOWN_MOMENTS = frozenset({Moment.BEFORE_CALL, Moment.AFTER_CALL, Moment.PROMPT, Moment.SESSION_START})
+
+
 class RunShell(Struct, frozen=True):
     command: str
 

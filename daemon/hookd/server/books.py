@@ -2,18 +2,19 @@
 
 import structlog
 
+from hookd.common.caching import BoundedDict
 from hookd.common.files import make_private_folder
 from hookd.common.places import Places
 from hookd.config.layers import Layers
 from hookd.engine.verdict import Verdict
-from hookd.model.events import Event, Moment
+from hookd.model.events import SHOWN_MOMENTS, Event, Moment
 from hookd.model.findings import Finding, notice
 from hookd.server.outcomes import Outcomes, Settled
 from hookd.state import ledger, sequels
 from hookd.state.copies import Copies
 from hookd.state.database import Database
 from hookd.state.exceptions import Exceptions
-from hookd.state.sessions import Sessions
+from hookd.state.sessions import MAX_IN_MEMORY, Sessions
 from hookd.state.tool_calls import ToolCalls
 
 log = structlog.get_logger()
@@ -24,12 +25,13 @@ class Books:
         make_private_folder(places.state)
         self._places = places
         self._settings = settings
-        self._database = Database(places.database)
-        self.sessions = Sessions(self._database)
-        self.copies = Copies(self._database)
-        self.exceptions = Exceptions(self._database)
+        self.database = Database(places.database)
+        self.sessions = Sessions(self.database)
+        self.copies = Copies(self.database)
+        self.exceptions = Exceptions(self.database)
         self.outcomes = Outcomes()
         self._calls = ToolCalls(places)
+        self._told = BoundedDict[str, str](MAX_IN_MEMORY)  # by session
 
     def record(self, event: Event, verdict: Verdict) -> list[Finding]:
         """Returns what the user has to hear about it."""
@@ -46,7 +48,7 @@ class Books:
             return [notice("ledger", f"this finding could not be recorded: {error}")]
         finally:
             self._save_settings(verdict)
-        return []
+        return self._database_notices(event)
 
     def append(self, entry: ledger.Entry) -> None:
         ledger.append(entry, self._places.state)
@@ -68,7 +70,23 @@ class Books:
 
     def close(self) -> None:
         self.tidy()
-        self._database.connection.close()
+        self.database.close()
+
+    def _database_notices(self, event: Event) -> list[Finding]:
+        """Each session hears of a fault once, at an event whose reply is shown."""
+        problem = self._database_problem()
+        if not problem or event.moment not in SHOWN_MOMENTS or self._told.get(event.session) == problem:
+            return []
+        self._told[event.session] = problem
+        return [notice("hookd", problem)]
+
+    def _database_problem(self) -> str | None:
+        path = self._places.database
+        if fault := self.database.fault:
+            return f"{path} cannot be written ({fault}), so no copies are kept, and calls that need one get `ask`"
+        if self.database.was_replaced:
+            return f"{path} was corrupt and is set aside, so `hookd undo` no longer lists the copies from before"
+        return None
 
     def _save_settings(self, verdict: Verdict) -> None:
         try:

@@ -1,7 +1,10 @@
 """The daemon's own log: JSON lines in the state folder. It never holds an event's text or the environment."""
 
 import logging
+import os
 import traceback
+from functools import partial
+from io import TextIOWrapper
 from logging.handlers import RotatingFileHandler
 
 import structlog
@@ -13,9 +16,14 @@ from hookd.common.redact import redact
 MAX_BYTES = 2 << 20
 
 
+class _PrivateLog(RotatingFileHandler):
+    def _open(self) -> TextIOWrapper:
+        return open(self.baseFilename, "a", encoding="utf-8", opener=partial(os.open, mode=0o600))
+
+
 def configure(places: Places) -> None:
     make_private_folder(places.state)
-    handler = RotatingFileHandler(f"{places.state}/daemon.log", maxBytes=MAX_BYTES, backupCount=1, encoding="utf-8")
+    handler = _PrivateLog(f"{places.state}/daemon.log", maxBytes=MAX_BYTES, backupCount=1)
     logging.raiseExceptions = False
     handler.setFormatter(
         structlog.stdlib.ProcessorFormatter(

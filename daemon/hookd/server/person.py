@@ -85,10 +85,7 @@ def _restore(copy: Copy, service: Service) -> None:
         path.unlink(missing_ok=True)
     if copy.digest:
         content = Path(copy_path(service.places, copy.digest)).read_bytes()
-        # The daemon's umask is for its own files, so a folder that comes back takes its parent's mode.
-        for folder in [folder for folder in reversed(path.parents) if not folder.exists()]:
-            folder.mkdir()
-            folder.chmod(folder.parent.stat().st_mode & 0o775)
+        path.parent.mkdir(parents=True, exist_ok=True)
         if stat.S_ISLNK(copy.mode):
             path.symlink_to(os.fsdecode(content))
         else:

@@ -61,7 +61,8 @@ class Routes:
             sessions.append(describe_session(books.sessions.look_up(session_id)))
             await asyncio.sleep(0)  # events go first
         sessions.sort(key=lambda session: -session["last_seen"])
-        return _json({"daemon": self._identity | {"paused_until": books.exceptions.paused_until}, "sessions": sessions})
+        condition = {"paused_until": books.exceptions.paused_until, "state_fault": books.database.check()}
+        return _json({"daemon": self._identity | condition, "sessions": sessions})
 
     async def _wish(self, name: str, body: bytes, _caller: Connection) -> Reply:
         try:

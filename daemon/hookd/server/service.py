@@ -104,8 +104,8 @@ class Service:
         self.books.tidy()
         await self.watcher.tidy()
         await self._placement.workers.dismiss()
-        if time.time() > self._next_sweep or self.watcher.keeper.bytes_since_sweep > MAX_CALL_BYTES / 4:
-            self._next_sweep = time.time() + SWEEP_SECONDS
+        if time.monotonic() > self._next_sweep or self.watcher.keeper.bytes_since_sweep > MAX_CALL_BYTES / 4:
+            self._next_sweep = time.monotonic() + SWEEP_SECONDS
             self.books.copies.drop(await self.watcher.sweep())
             self.books.exceptions.expire()
 

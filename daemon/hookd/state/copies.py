@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from hookd.host.copies import MAX_AGE_SECONDS
 from hookd.model.observed import Version
-from hookd.state.database import Database
+from hookd.state.database import Database, tolerating_failure
 from hookd.state.ledger import new_id
 
 
@@ -34,7 +34,7 @@ class Copies:
     def add(self, copies: Iterable[Copy]) -> bool:
         """Whether they could be listed."""
         rows = [(c.id, c.entry, c.time, os.fsencode(c.path), c.digest, c.mode, c.cause) for c in copies]
-        with self._database.transaction() as database:
+        with tolerating_failure(), self._database.transaction() as database:
             database.executemany("INSERT INTO copies VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
             database.commit()
             return True
@@ -49,10 +49,11 @@ class Copies:
 
     def drop(self, digests: Iterable[str]) -> None:
         """Those whose content has left the store, and those that are too old."""
-        with self._database.transaction() as database:
+        with tolerating_failure(), self._database.transaction() as database:
             database.executemany("DELETE FROM copies WHERE digest = ?", [(digest,) for digest in digests])
             database.execute("DELETE FROM copies WHERE time < ?", (time.time() - MAX_AGE_SECONDS,))
 
     def _select(self, clause: str, value: str | int) -> list[Copy]:
-        rows = self._database.connection.execute(f"SELECT * FROM copies {clause}", (value,))
+        with self._database.transaction() as database:
+            rows = database.execute(f"SELECT * FROM copies {clause}", (value,)).fetchall()
         return [Copy(id_, entry, kept, os.fsdecode(path), *rest) for id_, entry, kept, path, *rest in rows]

@@ -2,12 +2,13 @@
 
 import time
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import msgspec
 
 from hookd.common.errors import HookdError
 from hookd.model.events import Event
-from hookd.state.database import Database
+from hookd.state.database import Database, tolerating_failure
 from hookd.state.fingerprints import fingerprint
 from hookd.state.ledger import Entry
 
@@ -16,34 +17,49 @@ ALLOW_SECONDS = 24 * 3600
 MAX_PAUSE_SECONDS = 24 * 3600
 
 
+class _Pause(NamedTuple):
+    until: float = 0
+    seconds: float = 0
+    uptime: float = 0  # the monotonic clock at its start
+
+    @property
+    def is_on(self) -> bool:
+        """Both clocks have to agree: the wall clock can be set back, and the other stops while the machine sleeps."""
+        return time.time() < self.until and 0 <= time.monotonic() - self.uptime < self.seconds
+
+
 class Exceptions:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._paused_until = 0.0
-        with database.transaction() as connection:
-            self._paused_until = connection.execute("SELECT coalesce(max(until), 0) FROM pause").fetchone()[0]
+        self._pause = _Pause()
+        with tolerating_failure(), database.transaction() as connection:
+            for until, seconds, uptime in connection.execute("SELECT until, seconds, uptime FROM pause"):
+                # Version 1 of the format had only `until`.
+                left = min(until - time.time(), MAX_PAUSE_SECONDS)
+                self._pause = _Pause(until, seconds, uptime) if uptime else _Pause(until, left, time.monotonic())
 
     @property
     def paused_until(self) -> float | None:
-        return self._paused_until if self._paused_until > time.time() else None
+        return self._pause.until if self._pause.is_on else None
 
     def pause(self, seconds: float) -> None:
         """A pause of no length resumes."""
         if not 0 <= seconds <= MAX_PAUSE_SECONDS:
             raise HookdError(f"a pause lasts {MAX_PAUSE_SECONDS // 3600} hours at most.")
-        with self._database.connection as connection:
+        pause = _Pause(time.time() + seconds, seconds, time.monotonic())
+        with self._database.transaction() as connection:
             connection.execute("DELETE FROM pause")
-            connection.execute("INSERT INTO pause VALUES (?)", (until := time.time() + seconds,))
-        self._paused_until = until
+            connection.execute("INSERT INTO pause VALUES (?, ?, ?)", pause)
+        self._pause = pause
 
     def note_refusal(self, event: Event, entries: Sequence[Entry]) -> None:
         call, rules = fingerprint(event), " ".join(entry.line.rule for entry in entries)
         rows = [(entry.line.id, time.time(), call, rules, msgspec.json.encode(entry)) for entry in entries]
-        with self._database.transaction() as database:
+        with tolerating_failure(), self._database.transaction() as database:
             database.executemany("INSERT OR REPLACE INTO refusals VALUES (?, ?, ?, ?, ?, NULL)", rows)
 
     def allow(self, refusal: str) -> Entry:
-        with self._database.connection as connection:
+        with self._database.transaction() as connection:
             found = connection.execute("SELECT entry FROM refusals WHERE id = ?", (refusal,)).fetchone()
             if found is None:
                 raise HookdError(f"no refused call waits under the id {refusal!r}. An id serves once, for a week.")
@@ -53,9 +69,9 @@ class Exceptions:
     def use_allow(self, event: Event, rules: set[str]) -> bool:
         """Spend the `allow` for this very call, unless it now breaks a rule that the person did not see."""
         call = fingerprint(event)
-        with self._database.transaction() as database:
-            query = "SELECT rules FROM refusals WHERE call = ? AND allowed > ?"
-            allowed = database.execute(query, (call, time.time() - ALLOW_SECONDS))
+        with tolerating_failure(), self._database.transaction() as database:
+            query = "SELECT rules FROM refusals WHERE call = ? AND allowed BETWEEN ? AND ?"
+            allowed = database.execute(query, (call, time.time() - ALLOW_SECONDS, time.time()))
             if any(rules <= set(seen.split()) for (seen,) in allowed):
                 database.execute("DELETE FROM refusals WHERE call = ?", (call,))
                 database.commit()
@@ -63,5 +79,5 @@ class Exceptions:
         return False
 
     def expire(self) -> None:
-        with self._database.transaction() as database:
+        with tolerating_failure(), self._database.transaction() as database:
             database.execute("DELETE FROM refusals WHERE time < ?", (time.time() - REFUSAL_SECONDS,))

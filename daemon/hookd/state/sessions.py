@@ -14,7 +14,7 @@ from hookd.common.text import printable
 from hookd.model.events import Event, Moment
 from hookd.model.findings import Finding, strictest
 from hookd.model.session import LOST_IN_COMPACTION, Fact, Forget, Remember, Session, Summary
-from hookd.state.database import Database
+from hookd.state.database import Database, tolerating_failure
 
 MAX_IN_MEMORY = 200
 IDLE_SECONDS = 10 * 60
@@ -50,11 +50,11 @@ class Sessions:
         if new or gone or findings or event.compacted:
             session.facts -= gone
             session.facts |= new
-            with self._database.transaction() as database:
+            with tolerating_failure(), self._database.transaction() as database:
                 for statement, changed in ((_FORGET, gone), (_REMEMBER, new)):
                     rows = [(event.session, known.fact, known.agent, os.fsencode(known.subject)) for known in changed]
                     database.executemany(statement, rows)
-                self._save(event.session)
+                self._save(event.session, database)
 
     def live(self) -> list[Summary]:
         """The sessions that have had an event lately, and have not ended."""
@@ -67,16 +67,16 @@ class Sessions:
     def named(self, start: str) -> set[str]:
         """The ids that begin with `start`, or only `start` if it is a whole one."""
         known = set(self._active)
-        with self._database.transaction() as database:
+        with tolerating_failure(), self._database.transaction() as database:
             known.update(session_id for (session_id,) in database.execute("SELECT id FROM sessions"))
         return {start} if start in known else {other for other in known if other.startswith(start)}
 
     def tidy(self) -> None:
         """Save what waited, let idle sessions leave memory, and delete expired ones."""
         now = time.time()
-        with self._database.transaction() as database:
+        with tolerating_failure(), self._database.transaction() as database:
             for session_id in list(self._unsaved):
-                self._save(session_id)
+                self._save(session_id, database)
             expired = database.execute(
                 "SELECT id FROM sessions WHERE last_seen < ?", (now - EXPIRY_SECONDS,)
             ).fetchall()
@@ -87,14 +87,14 @@ class Sessions:
         self._unsaved &= self._active.keys()
 
     def _load(self, session_id: str) -> Session:
-        with self._database.transaction() as database:
+        with tolerating_failure(), self._database.transaction() as database:
             return _read(database, session_id)
         return _new(session_id)
 
-    def _save(self, session_id: str) -> None:
+    def _save(self, session_id: str, database: sqlite3.Connection) -> None:
         summary = self._active[session_id].summary
         row = (session_id, summary.last_seen, msgspec.json.encode(summary))
-        self._database.connection.execute("INSERT OR REPLACE INTO sessions VALUES (?, ?, ?)", row)
+        database.execute("INSERT OR REPLACE INTO sessions VALUES (?, ?, ?)", row)
         self._unsaved.discard(session_id)
 
 
