@@ -137,3 +137,12 @@ def test_the_model_never_sees_how_to_lift_a_rule(live):
     assert "hookd allow" not in json.dumps(session.requests)
     (transcript,) = live.path.glob(f".claude/projects/*/{session.id}.jsonl")
     assert f"hookd allow {live.ledger()[0]['id']}" in transcript.read_text()
+
+
+def test_a_new_worktree_is_governed_by_the_uncommitted_profile(live):
+    live.bash("git rm -q .hookd.toml && git commit -qm 'no profile'")
+    live.run("freeze", "protected/")
+    steps = [bash("pwd"), bash("echo x >> protected/config.txt"), bash("echo x >> notes.txt")]
+    session = client.run(live.path, live.project, steps, [*client.ACCEPT_EDITS, "--worktree", "side"])
+    assert session.calls[0].result.endswith(".claude/worktrees/side")
+    assert refused(session) == [False, True, False]

@@ -106,3 +106,9 @@ def test_escapes_and_credentials_stay_out_of_the_report(patient):
     patient.write(".claude/settings.json", {"hooks": {"Stop": [{"hooks": [command]}]}})
     report = patient.run().stdout
     assert "\\x1b[2J" in report and "\x1b" not in report and token[:10] not in report
+
+
+def test_an_old_git_is_named(patient, monkeypatch):
+    patient.program("~/bin/old-git", "echo git version 2.25.1")
+    monkeypatch.setattr("hookd.host.git._program", lambda: str(patient.path("~/bin/old-git")))
+    patient.assert_names("fail git: git 2.25 is too old")

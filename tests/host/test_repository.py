@@ -1,6 +1,7 @@
 """Asking git runs nothing that a repository or a command names, and changes nothing."""
 
 import os
+import shutil
 import subprocess
 
 import pytest
@@ -150,3 +151,27 @@ def test_no_word_of_a_command_reaches_git_as_an_option(lab, questions, word):
         ends = [number for number, argument in enumerate(arguments) if argument in ("--", "--end-of-options")]
         assert "EVIL" not in " ".join(arguments[: min(ends, default=None)]), (command, arguments)
     assert not (lab.project / "EVIL").exists()
+
+
+def test_no_trap_springs_with_a_git_that_ignores_settings_in_the_environment(lab, monkeypatch):
+    """As every git before 2.31 does."""
+    lab.bash(TRAPS)
+    old = lab.write("../old-git", f'#!/bin/sh\nunset GIT_CONFIG_COUNT\nexec {shutil.which("git")} "$@"\n')
+    old.chmod(0o755)
+    monkeypatch.setattr(host_git, "_program", lambda: str(old))
+    assert f"{lab.project}/src/app.py" in unsaved_in(lab.host(), str(lab.project)).modified
+    assert os.listdir(lab.path / "marks") == []
+
+
+def test_a_filter_that_cannot_be_switched_off_keeps_git_from_running(lab):
+    lab.bash("echo '* filter=a=b' > .gitattributes; git config filter.a=b.clean 'touch ~/ran'; touch -t 200101010000 *")
+    assert lab.host().git.ask(str(lab.project), "status") is None
+    assert not (lab.path / "ran").exists()
+
+
+@pytest.mark.parametrize("make", ["mkdir", "touch"])
+def test_an_empty_dot_git_is_no_checkout(lab, make):
+    lab.bash(f"mkdir ../plain && {make} ../.git src/.git && echo x >> notes.txt")
+    host = lab.host()
+    assert [host.checkout_of(f"{lab.path}/{name}") for name in ("plain", "project/src")] == [None, str(lab.project)]
+    assert lab.decide("cd src && git reset --hard") == "ask"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 
 from hookd.audit.memo import Memo
-from hookd.common.paths import all_upwards, child, relative
+from hookd.common.paths import all_upwards, child
 from hookd.common.places import PLUGIN_FOLDER, PROFILE_NAME, Places
 from hookd.config.layers import Layer, Layers
 from hookd.config.records import Exceptions, Trust, load_trust
@@ -20,10 +20,7 @@ _OWN_WORKTREE = re.compile(r"/\.claude/worktrees/[^/]+(?=/|$)")
 
 def in_main_checkout(path: str, host: Host) -> str:
     """The twin of a path in a worktree, or else the path itself."""
-    checkout = host.checkout_of(path)
-    if checkout and (main := host.main_checkout(checkout)) != checkout:
-        return child(main, relative(path, checkout)).rstrip("/")
-    return _OWN_WORKTREE.sub("", path)
+    return host.in_main_checkout(path) if host.worktree_of(path) else _OWN_WORKTREE.sub("", path)
 
 
 class PastSettings(Layers):

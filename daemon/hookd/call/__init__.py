@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from hookd.call.phrases import program_of
 from hookd.call.written import WrittenFile, files_to_be_written, files_written
 from hookd.common.caching import cached_property
-from hookd.common.paths import is_within, parent, relative
+from hookd.common.paths import parent
 from hookd.common.text import shorten, some_of
 from hookd.config.layers import Layer
 from hookd.config.rules import Plan, Rule
@@ -136,7 +136,8 @@ class Call:
 
     def resolve(self, written: str) -> str:
         """A path in the table: relative to its profile, or in user settings to the session's project."""
-        return self.host.resolve(written, self.rule.root or self.host.project_of(self.host.cwd))
+        host, root = self.host, self.rule.root
+        return host.resolve(written, host.beside(root, host.cwd) if root else host.project_of(host.cwd))
 
     def was_created(self, path: str) -> bool:
         """Whether this session made the file or folder. What others put into its folders or rewrote is not its own."""
@@ -184,10 +185,7 @@ class Call:
         root, project = self.rule.root, self.host.project_of(folder)
         if root is None:
             return folder if project == "/" else project
-        # A worktree inside the main checkout is below that one's profiles, and has its own twin of their folders.
-        main = self.host.main_checkout(project)
-        is_nested = is_within(root, main) and is_within(project, root)
-        return self.host.resolve(relative(root, main), project) if is_nested else root
+        return self.host.beside(root, folder)
 
     def reach(self, effect: FileEffect | Unknown) -> Iterator[str]:
         """The governed paths that an effect touches, or for an unknown one may touch."""

@@ -47,12 +47,12 @@ def freeze(paths: tuple[str, ...]) -> None:
 
 
 def _is_glob(spelled: str) -> bool:
-    return any(character in spelled for character in "*?[")
+    return any(character in spelled for character in "*?[{")
 
 
 def _pattern(spelled: str, root: str, here: Here) -> str:
     files = here.host.files
-    path = files.resolve(spelled.rstrip("/") or "/", here.host.cwd, follow=False)
+    path = files.resolve(here.host.expand_home(spelled.rstrip("/")) or "/", here.host.cwd, follow=False)
     if path == root or not is_within(path, root):
         raise HookdError(f"{spelled} is not below {root}, so that folder's profile cannot freeze it.")
     inside = relative(path, root)

@@ -11,8 +11,8 @@ from hookd.config.compare import loosenings
 from hookd.config.document import read_document
 from hookd.config.layers import Layer
 from hookd.config.plugins import plugins_beside
-from hookd.config.records import Exceptions, load_trust, save_trust
-from hookd.config.rules import exceptions_of
+from hookd.config.records import load_trust, save_trust
+from hookd.config.rules import approved_parts, exceptions_of
 
 
 @click.command()
@@ -33,7 +33,7 @@ def trust(yes: bool) -> None:
             if plugin.fault:
                 raise HookdError(f"{here.host.show(plugin.path)}: {plugin.fault}")
         here.require_sound(layer)
-    new = [layer for layer in here.profiles if exceptions_of(layer) not in ({}, record.profiles.get(layer.trust_key))]
+    new = [layer for layer in here.profiles if exceptions_of(layer).keys() - approved_parts(layer, record.profiles)]
     governing = {layer.path for layer in here.layers}
     held = [path for path in record.held if path in governing or is_within(path, here.project)]
     if not new and not held:
@@ -42,8 +42,11 @@ def trust(yes: bool) -> None:
     for path in held:
         _show_change(path, record.held.pop(path), here)
     for layer in new:
-        _show_exceptions(layer, record.profiles.get(layer.trust_key, {}))
-        record.profiles[layer.trust_key] = exceptions_of(layer)
+        if waiting := exceptions_of(layer).keys() - approved_parts(layer, record.profiles):
+            _show_exceptions(layer, waiting)
+            # A worktree's own version must not take the place of the main checkout's, which governs it too.
+            key = layer.path if layer.trust_key in governing else layer.trust_key
+            record.profiles[key] = exceptions_of(layer)
     if not yes:
         click.confirm("Approve?", abort=True)
     save_trust(here.places, record)
@@ -59,14 +62,14 @@ def _show_change(path: str, held_text: str, here: Here) -> None:
         print_line(f"  {way}")
 
 
-def _show_exceptions(layer: Layer, approved: Exceptions) -> None:
+def _show_exceptions(layer: Layer, waiting: set[str]) -> None:
     print_line(layer.path, bold=True)
     for table in layer.document.tables:
         for field, value in table.to_approve.items():
             if field in table.written or value not in (None, "", []):
                 print_line(f"  {table.label} {field.replace('_', '-')} = {json.dumps(value, ensure_ascii=False)}")
     for plugin in layer.plugins:
-        if approved.get(plugin.name) != plugin.to_approve:
+        if plugin.name in waiting:
             print_line(f"{plugin.path} will run as you, with this content:", bold=True)
             for line in plugin.source.splitlines():
                 print_line(f"  {line.decode(errors='replace').expandtabs()}")

@@ -27,6 +27,11 @@ def relative(path: str, folder: str) -> str:
     return path[len(folder) :].lstrip("/")
 
 
+def moved(path: str, old: str, new: str) -> str:
+    """Where `path` would be if `old`, which holds it, were at `new`."""
+    return new if path == old else child(new, relative(path, old))
+
+
 def upwards(path: str) -> Iterator[str]:
     """`path` and every folder above it, ending with the root."""
     while path != "/":

@@ -5,6 +5,7 @@ from typing import Any
 
 from hookd.config.document import Document
 from hookd.config.schema import NamedSettings, Settings, allows_more, relaxable_fields
+from hookd.config.spelling import is_negation
 
 
 def loosenings(old: Document, new: Document) -> list[str]:
@@ -49,6 +50,6 @@ def _is_looser(kind: type[Settings], field: str, old: Any, new: Any) -> bool:
 
 def _covers_less(old: Sequence[str], new: Sequence[str]) -> bool:
     """For gitignore patterns, where a line with `!` takes back what the lines before it cover."""
-    if any(line.startswith("!") for line in new):
-        return tuple(new[: len(old)]) != tuple(old) or any(line.startswith("!") for line in new[len(old) :])
-    return not {line for line in old if not line.startswith("!")} <= set(new)
+    if any(map(is_negation, new)):
+        return tuple(new[: len(old)]) != tuple(old) or any(map(is_negation, new[len(old) :]))
+    return not {line for line in old if not is_negation(line)} <= set(new)

@@ -13,6 +13,7 @@ from hookd.config.faults import UNKNOWN_TABLE, Fault, explain_fault
 from hookd.config.patterns import can_compile, fault_in
 from hookd.config.plugins import Plugin
 from hookd.config.schema import Examples, NamedSettings, OpaqueSettings, PathSettings, Settings, relaxable_fields
+from hookd.config.spelling import MAX_EXPANSIONS, has_too_many_choices, tidied
 from hookd.policy.registry import RESERVED_NAMES, Policy, policies
 
 MAX_BYTES = 256 << 10
@@ -82,14 +83,14 @@ def read_document(content: bytes, *, is_user: bool, plugins: Sequence[Plugin] = 
         try:
             if name == "floor" and is_user:
                 floor = msgspec.convert(value, tuple[str, ...])
-                _check_patterns("floor", floor, is_user)
+                _check_patterns("floor", floor)
             elif name == "examples":
                 examples = msgspec.convert(value, Examples)
             elif name not in known:
                 raise msgspec.ValidationError(UNKNOWN_TABLE)
             elif known[name].is_array and not isinstance(values[name], list):
                 raise msgspec.ValidationError(f"is an array of tables: write `{known[name].heading}`")
-            elif (table := _table(known[name], value, is_user)).label in tables:
+            elif (table := _table(known[name], value)).label in tables:
                 raise msgspec.ValidationError("an earlier one has the same - at `$.name`")
             else:
                 tables[table.label] = table
@@ -109,13 +110,13 @@ def _parts(text: str, values: dict[str, Any], known: Mapping[str, Policy]) -> It
             yield name, value, slice(0, len(text))
 
 
-def _table(policy: Policy, value: Any, is_user: bool) -> Table:
+def _table(policy: Policy, value: Any) -> Table:
     if policy.settings is OpaqueSettings and isinstance(value, dict):
         common = {key: value[key] for key in PathSettings.__struct_fields__ if key in value}
         value = common | {"options": {key: value[key] for key in value if key not in common}}
     settings = msgspec.convert(value, policy.settings)
-    _check_patterns("exclude", settings.exclude, is_user)
-    _check_patterns("paths", settings.patterns() or (), is_user)
+    _check_patterns("exclude", settings.exclude)
+    _check_patterns("paths", settings.patterns() or ())
     if isinstance(settings, NamedSettings):
         _check_name(settings.name)
     fields = zip(settings.__struct_fields__, settings.__struct_encode_fields__, strict=True)
@@ -129,10 +130,11 @@ def _check_name(name: str) -> None:
         raise msgspec.ValidationError(f"`{name}` is the name of one of hookd's own rules - at `$.name`")
 
 
-def _check_patterns(key: str, lines: Sequence[str], is_user: bool) -> None:
+def _check_patterns(key: str, lines: Sequence[str]) -> None:
     for line in lines:
-        outside = line.startswith("~/") and not is_user and "starts with `~/`, which only user settings may"
-        if fault := outside or fault_in(line):
+        if has_too_many_choices(line):
+            raise msgspec.ValidationError(f"the pattern `{line}` has over {MAX_EXPANSIONS} choices - at `$.{key}`")
+        if fault := next(filter(None, map(fault_in, tidied([line]))), None):
             raise msgspec.ValidationError(f"the pattern `{line}` {fault} - at `$.{key}`")
-    if lines and not can_compile(lines):
+    if lines and not can_compile(tidied(lines)):
         raise msgspec.ValidationError(f"the patterns are too many or too intricate to compile - at `$.{key}`")

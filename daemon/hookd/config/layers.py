@@ -4,12 +4,12 @@ import math
 import os
 import stat
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from hookd.common.caching import BoundedDict
-from hookd.common.paths import all_upwards, child
+from hookd.common.paths import all_upwards, child, is_within, parent
 from hookd.common.places import PROFILE_NAME, Places
 from hookd.config import records
 from hookd.config.compare import loosenings
@@ -32,7 +32,7 @@ SAVING_SECONDS = 2.0
 @dataclass(frozen=True, eq=False)
 class Layer:
     path: str
-    root: str | None  # None for the user settings
+    root: str | None  # the folder that it governs; None for the user settings
     document: Document  # the version in force
     content: bytes | None = None  # what is on disk
     faults: tuple[Fault, ...] = ()  # of what is on disk
@@ -40,15 +40,23 @@ class Layer:
     is_held: bool = False  # an earlier version, which waits for `hookd trust` to go
     is_foreign: bool = False
     folds_case: bool = False
-    trust_key: str = ""
+    trust_key: str = ""  # its path in the main checkout, so that an approval holds in every worktree
     plugins: tuple[Plugin, ...] = ()
 
 
-@lru_cache(maxsize=32)
-def _possible_files(user_settings: str, paths: frozenset[str]) -> Mapping[str, str | None]:
-    """Each with the folder that it governs, outermost first."""
-    folders = sorted(all_upwards(paths))
-    return {user_settings: None, **{child(folder, PROFILE_NAME): folder for folder in folders}}
+def _possible_profiles(paths: Iterable[str], host: Host) -> Iterator[tuple[str, str]]:
+    """Each file with the folder that it governs, outermost first. A worktree also has those of its main checkout."""
+    for folder in sorted(all_upwards(paths)):
+        main = host.in_main_checkout(folder)
+        if not is_within(folder, main):  # or else that profile is above this folder, and has had its turn
+            yield child(main, PROFILE_NAME), folder
+        yield child(folder, PROFILE_NAME), folder
+
+
+@lru_cache(maxsize=MAX_CACHED)
+def _governing(layer: Layer, root: str | None) -> Layer:
+    """The same object each time, since plans are cached by their layers."""
+    return layer if layer.root == root else replace(layer, root=root)
 
 
 class Layers:
@@ -69,19 +77,17 @@ class Layers:
         `as_before` holds more files in their earlier versions, for judging the call that changed them.
         """
         held = {**as_before, **self.trust(host).held}
-        candidates = _possible_files(self._user_settings, frozenset(paths))
-        present = list(filter(host.files.probe, candidates))
         layers: list[Layer] = []
-        for path in candidates if held else present:
-            root = candidates[path]
-            earlier = self._held_layer(path, root, held[path], host) if path in held else None
+        for path, root in ((self._user_settings, None), *_possible_profiles(paths, host)):
+            own_root = root and parent(path)
+            earlier = self._held_layer(path, own_root, held[path], host) if path in held else None
             if earlier:
-                layers.append(earlier)
-            if path in present:
-                current = self._layer(path, root, host)
+                layers.append(_governing(earlier, root))
+            if host.files.probe(path):
+                current = self._layer(path, own_root, host)
                 # What a profile adds still counts beside a held version. Looser user settings would need no approval.
                 if root or not (earlier and loosenings(earlier.document, current.document)):
-                    layers.append(current)
+                    layers.append(_governing(current, root))
         return tuple(layers)
 
     def trust(self, host: Host) -> Trust:
@@ -174,6 +180,6 @@ class Layers:
             faults,
             uses_last_good,
             folds_case=host.files.folds_case(path),
-            trust_key=records.trust_key(path, host),
+            trust_key=host.in_main_checkout(path),
             plugins=plugins,
         )

@@ -5,14 +5,17 @@ from collections.abc import Iterator
 from hookd.common.text import some_of
 from hookd.config.faults import Fault
 from hookd.config.layers import Layer
+from hookd.config.near_matches import doubtful_patterns
 from hookd.config.rules import Plan
 from hookd.host import Host
 from hookd.model.findings import Audience, Decision, Finding
 from hookd.policy.registry import loading_faults
 
 
-def settings_notices(layers: tuple[Layer, ...], plan: Plan, host: Host, *, insist: bool = False) -> Iterator[Finding]:
-    """Each comes once a session; with `insist`, a fault is repeated."""
+def settings_notices(
+    layers: tuple[Layer, ...], plan: Plan, host: Host, *, insist: bool = False, afresh: bool = False
+) -> Iterator[Finding]:
+    """Each comes once a session; with `insist`, a fault is repeated. `afresh` tries the patterns on the files again."""
     for cause in loading_faults():
         remedy = "Mend or remove it, then run `hookd restart`."
         yield Finding(None, cause, remedy, Decision.WARN, audience=Audience.USER, once=True, rule="settings")
@@ -27,6 +30,8 @@ def settings_notices(layers: tuple[Layer, ...], plan: Plan, host: Host, *, insis
                 "Its last good version stays in force." if layer.uses_last_good else "Its sound tables still apply."
             )
             yield _notice(layer, describe_fault(layer, fault, host), remedy, Audience.BOTH, once=not insist)
+        for problem in doubtful_patterns(layer, host, afresh=afresh):
+            yield _notice(layer, problem, "As it stands, it covers no such file.", Audience.USER)
         if tables := [table for owner, table in plan.waiting if owner is layer]:
             names = some_of([f"[{table.name}]" for table in tables])
             deeds = sorted({"run programs" if table.policy.runs_programs else "relax your rules" for table in tables})

@@ -20,9 +20,9 @@ _UNMATCHABLE = re.compile("[\n\ud800-\udfff]")
 class Patterns:
     def __init__(self, lines: Sequence[str], *, folds_case: bool = False) -> None:
         self._folds_case = folds_case
-        lines = [fold(line) if folds_case else line for line in map(_without_dot_slash, lines)]
+        lines = [fold(line) if folds_case else line for line in lines]
         self._matches = _matcher(tuple(lines))
-        starts = {_literal_start(line) for line in lines if not line.startswith("!")}
+        starts = {literal_start(line) for line in lines if not line.startswith("!")}
         self.anchors = tuple(sorted(starts - {""}))  # all matches of an anchored pattern lie at or below its anchor
         self._floats = "" in starts
 
@@ -66,8 +66,8 @@ def can_compile(lines: Sequence[str]) -> bool:
 
 def literal_pattern(path: str, is_folder: bool) -> str:
     """The pattern for exactly this relative path."""
-    escaped = re.sub(r"[*?\[\]\\]| $", r"\\\g<0>", path)
-    needs_anchor = "/" not in path or path[0] in "!#~"
+    escaped = re.sub(r"[*?\[\]\\{]| $", r"\\\g<0>", path)
+    needs_anchor = "/" not in path or path[0] in "!#~$" or path[0].isspace()
     return ("/" if needs_anchor else "") + escaped + ("/" if is_folder else "")
 
 
@@ -82,12 +82,8 @@ def _matcher(lines: tuple[str, ...]) -> Callable[[str, bool], bool]:
     return matches
 
 
-def _without_dot_slash(line: str) -> str:
-    """People write `./src`, which to git matches nothing."""
-    return re.sub(r"^(!?)\./", r"\1/", line)
-
-
-def _literal_start(line: str) -> str:
+def literal_start(line: str) -> str:
+    """The folders and file that an anchored pattern spells out before its first wildcard."""
     line = line.rstrip(" /")
     if "/" not in line:
         return ""

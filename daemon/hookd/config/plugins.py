@@ -16,7 +16,7 @@ import msgspec
 from msgspec.structs import replace
 
 from hookd.common.caching import BoundedDict
-from hookd.common.paths import child, is_within, name_of, parent
+from hookd.common.paths import child, is_within, name_of
 from hookd.common.places import PLUGIN_FOLDER, PROFILE_NAME
 from hookd.config.schema import OpaqueSettings, PathSettings, Settings
 from hookd.config.scope import Area
@@ -64,19 +64,19 @@ def plugins_beside(profile: str, files: Files) -> tuple[Plugin, ...]:
     known_sources, plugins = _known.get(folder, (None, ()))
     if known_sources != sources:
         files.budget.reserve(sum(len(source or b"") for source in sources.values()) * PARSE_SECONDS_PER_BYTE)
-        plugins = tuple(_read_all(sources, parent(profile)))
+        plugins = tuple(_read_all(sources))
         _known[folder] = (sources, plugins)
     return plugins
 
 
-def _read_all(sources: dict[str, bytes | None], root: str) -> Iterator[Plugin]:
+def _read_all(sources: dict[str, bytes | None]) -> Iterator[Plugin]:
     taken = {*policies(), *RESERVED_NAMES}
     for path, source in sources.items():
         plugin = Plugin(path, source or b"")
         try:
             if source is None:
                 raise ValueError(f"hookd takes up to {MAX_FILES} readable files of at most {MAX_BYTES >> 10} KB")
-            _add_stand_ins(plugin, root, taken)
+            _add_stand_ins(plugin, taken)
         except ValueError as error:
             # A guess at its table's name, so that one fault does not make the profile faulty too.
             name = name_of(path).removesuffix(".py").replace("_", "-")
@@ -86,20 +86,20 @@ def _read_all(sources: dict[str, bytes | None], root: str) -> Iterator[Plugin]:
         yield plugin
 
 
-def _add_stand_ins(plugin: Plugin, root: str, taken: set[str]) -> None:
+def _add_stand_ins(plugin: Plugin, taken: set[str]) -> None:
     for found in declarations(plugin.source):
         if found.name in taken:
             raise ValueError(f"there already is a policy called `{found.name}`")
         options = (found.page, found.default, found.guards_files, found.runs_programs)
         stand_in = plugin.policies.setdefault(found.name, Policy(found.name, OpaqueSettings, *options, plugin.path))
-        stand_in.checks[found.at] = isolated(partial(_check, plugin, root, found.name, found.at))
+        stand_in.checks[found.at] = isolated(partial(_check, plugin, found.name, found.at))
     if not plugin.policies:
         raise ValueError("it has no function with `@policy`")
 
 
-def _check(plugin: Plugin, root: str, name: str, moment: Moment, call: Any, table: OpaqueSettings) -> Iterator[Any]:
+def _check(plugin: Plugin, name: str, moment: Moment, call: Any, table: OpaqueSettings) -> Iterator[Any]:
     real = _imported(plugin)[name]
-    settings, scope = _typed(table, real), call.rule.scope
+    settings, scope, root = _typed(table, real), call.rule.scope, call.rule.root
     if table.paths is None:  # the policy may have patterns of its own
         scope = replace(scope, areas=(*scope.areas, _area(root, settings.patterns(), call.rule.folds_case)))
     call.rule = replace(call.rule, settings=settings, scope=scope)

@@ -9,9 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from hookd.common.files import make_private_folder, write_atomically
-from hookd.common.paths import child, parent, relative
 from hookd.common.places import Places
-from hookd.host import Host
 
 FORMAT_VERSION = 1
 
@@ -60,9 +58,3 @@ def load_trust(places: Places) -> Trust:
 def save_trust(places: Places, trust: Trust) -> None:
     make_private_folder(places.state)
     write_atomically(trust_file(places), msgspec.json.encode(trust))
-
-
-def trust_key(profile: str, host: Host) -> str:
-    """The profile's path in the main checkout, so that an approval holds in every worktree."""
-    checkout = host.checkout_of(parent(profile))
-    return child(host.main_checkout(checkout), relative(profile, checkout)) if checkout else profile

@@ -78,17 +78,14 @@ def _parts(layer: Layer) -> tuple[Table | Plugin, ...]:
     return (*_tables(layer), *layer.plugins) if layer.plugins else layer.document.tables
 
 
+def approved_parts(layer: Layer, approved: dict[str, Exceptions]) -> set[str]:
+    """The tables and plug-ins that were approved as they now are, in this very file or in the main checkout's."""
+    records = [approved[key] for key in (layer.trust_key, layer.path) if key in approved]
+    return {part.name for record in records for part in _parts(layer) if record.get(part.name) == part.to_approve}
+
+
 def plan_for(layers: tuple[Layer, ...], approved: dict[str, Exceptions]) -> Plan:
-    if not approved:
-        return _plan(layers, frozenset())
-    trusted = frozenset(
-        (layer, part.name)
-        for layer in layers
-        if layer.trust_key in approved
-        for part in _parts(layer)
-        if part.name in approved[layer.trust_key] and approved[layer.trust_key][part.name] == part.to_approve
-    )
-    return _plan(layers, trusted)
+    return _plan(layers, frozenset((layer, name) for layer in layers for name in approved_parts(layer, approved)))
 
 
 @lru_cache(maxsize=256)

@@ -4,30 +4,36 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from hookd.common.paths import child, is_within, name_of, relative
+from hookd.common.caching import BoundedDict
+from hookd.common.paths import child, is_within, name_of, parent, relative
 from hookd.config.patterns import Patterns
+from hookd.config.spelling import below, tidied
 from hookd.host import TOOL_FOLDERS, Host
 from hookd.host.files import Kind
+
+MAX_ROOTS = 64
 
 
 class Area:
     """The paths below a profile's folder that match its patterns, or all of them when `lines` is None.
 
     In user settings `root` is None: a pattern is then relative to each path's own project, or with `~/` to the home.
+    In a worktree inside `root`, patterns start from the same place in that worktree.
     """
 
     def __init__(self, root: str | None, lines: Sequence[str] | None, *, folds_case: bool = False) -> None:
         self.root = root
-        self._patterns = None if lines is None else Patterns(lines, folds_case=folds_case)
-        in_home = [line.replace("~", "", 1) for line in lines or () if line.startswith(("~/", "!~/"))]
-        self._in_home = Patterns(in_home, folds_case=folds_case) if in_home and root is None else None
+        self._lines = None if lines is None else tidied(lines)
+        self._folds_case = folds_case
+        self._compiled = BoundedDict[str, Patterns](MAX_ROOTS)
+        self._in_home: Patterns | None = None
 
     def holds(self, path: str, is_folder: bool, host: Host) -> bool:
         if self.root and not is_within(path, self.root):
             return False
-        if self._patterns is None:
+        if self._lines is None:
             return True
-        for start, prefix, patterns in self._starts(path, self._patterns, host):
+        for start, prefix, patterns in self._starts(path, is_folder, host):
             if is_within(path, start) and patterns.match(prefix + relative(path, start), is_folder):
                 return True
         return False
@@ -35,13 +41,13 @@ class Area:
     def may_hold_below(self, folder: str, host: Host) -> bool:
         if self.root and not is_within(folder, self.root):
             return is_within(self.root, folder)
-        if self._patterns is None or not (self.root or host.checkout_of(folder)):
+        if self._lines is None or not (self.root or host.checkout_of(folder)):
             return name_of(folder) not in TOOL_FOLDERS
         return any(
             patterns.may_match_below((prefix + relative(folder, start)).rstrip("/"))
             if is_within(folder, start)
             else is_within(start, folder)
-            for start, prefix, patterns in self._starts(folder, self._patterns, host)
+            for start, prefix, patterns in self._starts(folder, True, host)
         )
 
     def search_starts(self, project: str | None, host: Host) -> Iterator[str]:
@@ -51,20 +57,36 @@ class Area:
             return
         if project:
             yield project
-        for root, patterns in ((self.root, self._patterns), (host.places.home, self._in_home)):
-            if root and patterns and root != project:
-                yield from (host.files.resolve(anchor, root) for anchor in patterns.anchors)
+        root = self.root or host.places.home
+        if self._lines is not None and root != project:
+            patterns = self.patterns_from(root, host) if self.root else self._home_patterns(host)
+            yield from (host.files.resolve(anchor, root) for anchor in patterns.anchors)
 
-    def _starts(self, path: str, patterns: Patterns, host: Host) -> Iterator[tuple[str, str, Patterns]]:
+    def patterns_from(self, root: str, host: Host) -> Patterns:
+        if (patterns := self._compiled.get(root)) is None:
+            lines = below(root, self._lines or (), host)
+            patterns = self._compiled[root] = Patterns(lines, folds_case=self._folds_case)
+        return patterns
+
+    def _home_patterns(self, host: Host) -> Patterns:
+        """Only those that spell out a way into the home folder."""
+        if self._in_home is None:
+            lines = self._lines or ()
+            changed = (new for old, new in zip(lines, below(host.places.home, lines, host), strict=True) if new != old)
+            self._in_home = Patterns(list(changed), folds_case=self._folds_case)
+        return self._in_home
+
+    def _starts(self, path: str, is_folder: bool, host: Host) -> Iterator[tuple[str, str, Patterns]]:
         """Real folders that patterns start from, each with the relative path that it stands for."""
-        root = self.root or host.project_of(path)
+        root = host.beside(self.root, path if is_folder else parent(path)) if self.root else host.project_of(path)
+        patterns = self.patterns_from(root, host)
         yield root, "", patterns
         for anchor in patterns.anchors:
             real = host.files.resolve(anchor, root)
             if real != child(root, anchor):
                 yield real, anchor + ("/" if path != real else ""), patterns
-        if self._in_home:
-            yield host.places.home, "", self._in_home
+        if self.root is None:
+            yield host.places.home, "", self._home_patterns(host)
 
 
 class Scope(Struct, frozen=True):

@@ -15,9 +15,9 @@ from hookd.common.places import PROFILE_NAME
 from hookd.common.text import counted
 from hookd.config.document import Table
 from hookd.config.layers import Layer
-from hookd.config.patterns import Patterns
 from hookd.config.schema import NamedSettings
 from hookd.config.scope import Area, Scope
+from hookd.config.spelling import is_from_home, is_negation, tidied
 from hookd.doctor.check import Result, Status, fail, note, ok
 from hookd.doctor.client_program import starts
 from hookd.doctor.setup import Setup
@@ -59,7 +59,7 @@ class _TableInUse:
             match need:
                 case NeedsFiles() | NeedsText():
                     for pattern in need.patterns:
-                        if not pattern.startswith("!"):
+                        if not is_negation(pattern):
                             yield from self._unmatched(pattern, need)
                 case NeedsProgram(name) if not self._has_program(name):
                     yield self._missing_program(name)
@@ -75,7 +75,7 @@ class _TableInUse:
         return fail(f"{self.name}: {problem}", fix)
 
     def _unmatched(self, pattern: str, need: NeedsFiles | NeedsText) -> Iterator[Result]:
-        matches = self._matches(pattern, [line for line in need.patterns if line.startswith("!")])
+        matches = self._matches(pattern, list(filter(is_negation, need.patterns)))
         if (first := next(matches, None)) is None:
             problem, fix = f"the pattern `{pattern}` matches nothing", "Correct the pattern, or remove it."
         elif isinstance(need, NeedsText) and not self._any_holds(need.regex, chain([first], matches)):
@@ -93,8 +93,8 @@ class _TableInUse:
         """User settings, and a profile above the project, also govern projects that are not searched."""
         host, root = self.setup.host, self.layer.root
         if root is None:
-            return pattern.startswith("~/")
-        return bool(Patterns([pattern]).anchors) or root in self._area([pattern]).search_starts(self._project, host)
+            return is_from_home(tidied([pattern])[0])
+        return bool(self._anchors(pattern)) or root in self._area([pattern]).search_starts(self._project, host)
 
     @property
     def _project(self) -> str | None:
@@ -105,12 +105,15 @@ class _TableInUse:
     def _area(self, lines: list[str]) -> Area:
         return Area(self.layer.root, lines, folds_case=self.layer.folds_case)
 
+    def _anchors(self, pattern: str) -> list[str]:
+        host, root = self.setup.host, self.layer.root or self.setup.root
+        return [host.resolve(anchor, root) for anchor in self._area([pattern]).patterns_from(root, host).anchors]
+
     def _matches(self, pattern: str, negations: list[str]) -> Iterator[str]:
         host = self.setup.host
         scope = Scope((self._area([pattern, *negations]),), (self._area(list(self.table.settings.exclude)),))
         # A pattern may lead through a symlink, which a walk does not follow.
-        anchors = [host.resolve(anchor, self.layer.root or self.setup.root) for anchor in Patterns([pattern]).anchors]
-        for start in anchors or sorted(scope.starts(self._project, host)):
+        for start in self._anchors(pattern) or sorted(scope.starts(self._project, host)):
             below = host.files.walk(start, lambda folder: scope.may_cover_below(folder, host))
             for path, kind in chain([(start, host.files.kind(start))], below):
                 if kind and scope.covers(path, kind is Kind.FOLDER, host):

@@ -7,7 +7,7 @@ from itertools import islice
 from msgspec.structs import replace
 
 from hookd.call import Call
-from hookd.common.paths import name_of, parent
+from hookd.common.paths import moved, name_of, parent
 from hookd.common.places import PROFILE_NAME
 from hookd.config.earlier import settings_before
 from hookd.config.layers import Layers
@@ -22,7 +22,7 @@ from hookd.engine.verdict import Verdict, failure
 from hookd.engine.watching import completed, origins, watch_for
 from hookd.host import TOOL_FOLDERS, Host
 from hookd.model.effects import HOLE, Unknown
-from hookd.model.events import Event, Moment
+from hookd.model.events import SHOWN_MOMENTS, Event, Moment
 from hookd.model.findings import STRICTNESS, Context, Decision, Finding, Hold, Keep, notice
 from hookd.model.launches import Launch, Output
 from hookd.model.observed import Observation
@@ -34,8 +34,6 @@ NOTHING = Observation()
 MAX_FINDINGS = 20
 MAX_ENTRIES_SEARCHED_FOR_PROFILES = 20_000
 TOO_MANY_FILES = replace(notice("hookd", "there are too many guarded files to check them all after a call"), once=True)
-
-_TAKE_NOTICES = frozenset({Moment.BEFORE_CALL, Moment.AFTER_CALL, Moment.PROMPT, Moment.SESSION_START})
 
 
 def judge(
@@ -91,10 +89,10 @@ def _apply_rules(call: Call, settings: Layers, verdict: Verdict) -> None:
         _apply(rule, moment, call, verdict)
     for rule in plan.active[Moment.CHANGE_SEEN] if changes else ():
         _apply(rule, Moment.CHANGE_SEEN, call, verdict)
-    if moment in _TAKE_NOTICES:
+    if moment in SHOWN_MOMENTS:
         settled = tuple(layer for layer in call.layers if not (layer.is_held and layer.path in as_before))
         insist = bool(call.changes) and moment is Moment.BEFORE_CALL
-        verdict.findings += settings_notices(settled, plan, host, insist=insist)
+        verdict.findings += settings_notices(settled, plan, host, insist=insist, afresh=moment is Moment.SESSION_START)
     verdict.launches += call.launches
     verdict.good_settings = settings.unremembered(call.layers)
 
@@ -116,16 +114,21 @@ def _governed_folders(call: Call) -> Iterator[str]:
         if change.alias:
             yield parent(change.alias)
         if change.subtree and change.source not in call.wipes:
-            below = call.host.files.walk(change.path, lambda folder: name_of(folder) not in TOOL_FOLDERS)
-            for path, _ in islice(below, MAX_ENTRIES_SEARCHED_FOR_PROFILES):
-                if path.endswith(PROFILE_NAME):
-                    yield parent(path)
+            yield from _inner_profile_folders(change.path, call.host)
     for seen in call.observation.changes:
         yield parent(seen.path)
     for unknown in call.unknowns:
         yield from unknown.paths
         if unknown.target:
             yield parent(unknown.target.partition(HOLE)[0])
+
+
+def _inner_profile_folders(folder: str, host: Host) -> Iterator[str]:
+    for start in {folder, host.in_main_checkout(folder)}:
+        below = host.files.walk(start, lambda inner: name_of(inner) not in TOOL_FOLDERS)
+        for path, _ in islice(below, MAX_ENTRIES_SEARCHED_FOR_PROFILES):
+            if path.endswith(PROFILE_NAME):
+                yield moved(parent(path), start, folder)
 
 
 def _apply(rule: Rule, moment: Moment, call: Call, verdict: Verdict) -> None:

@@ -1,9 +1,9 @@
 """The machine, as one judgement sees it. Nothing here changes it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from hookd.common.caching import cached_property
-from hookd.common.paths import child, is_within, name_of, parent, relative, upwards
+from hookd.common.paths import child, is_within, moved, name_of, parent, relative, upwards
 from hookd.common.places import PROFILE_NAME, Places
 from hookd.host.budget import Budget
 from hookd.host.copies import copy_path
@@ -36,6 +36,7 @@ class Host:
         self.budget = budget
         self.files = files or Files(budget)
         self._holders: dict[tuple[str, str], str | None] = {}
+        self._main_checkouts: dict[str, str] = {}
         self.cwd = self.files.resolve_working_folder(cwd)
 
     @cached_property
@@ -53,20 +54,10 @@ class Host:
 
     def folder_with(self, name: str, path: str) -> str | None:
         """The nearest folder at or above `path` that has an entry called `name`."""
-        passed, holder = [], None
-        for folder in upwards(path):
-            if (name, folder) in self._holders:
-                holder = self._holders[name, folder]
-                break
-            passed.append((name, folder))
-            if self.files.probe(child(folder, name)):
-                holder = folder
-                break
-        self._holders.update(dict.fromkeys(passed, holder))
-        return holder
+        return self._nearest(name, path, lambda folder: self.files.probe(child(folder, name)))
 
     def checkout_of(self, path: str) -> str | None:
-        return self.folder_with(".git", path)
+        return self._nearest(".git", path, self.files.is_checkout)
 
     def git_folder(self, checkout: str) -> str:
         """`.git`, or the folder that it points to in a worktree or a submodule."""
@@ -76,12 +67,34 @@ class Host:
 
     def main_checkout(self, checkout: str) -> str:
         """The checkout that a worktree was made from, or else `checkout` itself."""
-        git_folder = self.git_folder(checkout)
-        common = parent(parent(git_folder))
-        # Any folder can claim to be a worktree, so the repository has to point back at it.
-        claimed = (self.files.read_text(child(git_folder, "gitdir")) or "").strip()
-        is_worktree = claimed and parent(self.files.resolve(claimed, git_folder, follow=False)) == checkout
-        return parent(common) if is_worktree and name_of(common) == ".git" else checkout
+        if checkout not in self._main_checkouts:
+            git_folder = self.git_folder(checkout)
+            common = parent(parent(git_folder))
+            # Any folder can claim to be a worktree, so the repository has to point back at it.
+            claimed = name_of(common) == ".git" and (self.files.read_text(child(git_folder, "gitdir")) or "").strip()
+            is_worktree = claimed and parent(self.files.resolve(claimed, git_folder, follow=False)) == checkout
+            self._main_checkouts[checkout] = parent(common) if is_worktree else checkout
+        return self._main_checkouts[checkout]
+
+    def worktree_of(self, path: str) -> str | None:
+        """The linked worktree that holds `path`, also where a submodule lies between them."""
+        checkout = self.checkout_of(path)
+        while checkout and self.main_checkout(checkout) == checkout:
+            is_submodule = checkout != "/" and self.files.is_file(child(checkout, ".git"))
+            checkout = self.checkout_of(parent(checkout)) if is_submodule else None
+        return checkout
+
+    def in_main_checkout(self, path: str) -> str:
+        """The same place in the main checkout for a path in a linked worktree, or else the path itself."""
+        worktree = self.worktree_of(path)
+        return moved(path, worktree, self.main_checkout(worktree)) if worktree else path
+
+    def beside(self, folder: str, path: str) -> str:
+        """`folder` of a main checkout, as seen from `path`: at the same place in that checkout's worktree, if any."""
+        worktree = self.worktree_of(path)
+        if worktree and is_within(folder, main := self.main_checkout(worktree)) and not is_within(folder, worktree):
+            return moved(folder, main, worktree)
+        return folder
 
     def project_of(self, path: str) -> str:
         """The checkout that holds `path`, or else the folder of its profile, the session's folder or the root."""
@@ -94,3 +107,16 @@ class Host:
             if folder != "/" and path != folder and is_within(path, folder):
                 return prefix + relative(path, folder)
         return path
+
+    def _nearest(self, mark: str, path: str, has_mark: Callable[[str], object]) -> str | None:
+        passed, holder = [], None
+        for folder in upwards(path):
+            if (mark, folder) in self._holders:
+                holder = self._holders[mark, folder]
+                break
+            passed.append((mark, folder))
+            if has_mark(folder):
+                holder = folder
+                break
+        self._holders.update(dict.fromkeys(passed, holder))
+        return holder

@@ -195,6 +195,14 @@ class Files:
     def is_folder(self, path: str) -> bool:
         return self.kind(path) is _FOLDER
 
+    def is_checkout(self, folder: str) -> bool:
+        """Sandboxes leave an empty `.git` behind, which git passes over too."""
+        if not self.probe(child(folder, ".git")):
+            return False
+        marker = self.resolve(".git", folder)
+        status = self.status(marker)
+        return bool(status and (self.probe(child(marker, "HEAD")) if stat.S_ISDIR(status.st_mode) else status.st_size))
+
     def folds_case(self, path: str) -> bool:
         """Whether the folder that holds this existing file ignores letter case."""
         folder, _, name = path.rpartition("/")

@@ -27,8 +27,10 @@ class Repository:
     @property
     def is_new(self) -> bool:
         """Whether the command itself makes it. Git, asked now, would answer for a repository further up."""
-        marker = self.place.git_folder or child(self.place.checkout, ".git")
-        return HOLE not in marker and not self.host.files.exists(marker)
+        files, git_folder, checkout = self.host.files, self.place.git_folder, self.place.checkout
+        if git_folder:
+            return HOLE not in git_folder and not files.exists(git_folder)
+        return HOLE not in checkout and not files.is_checkout(checkout)
 
     def ask(self, command: str, *options: str, revisions: Sequence[str] = (), paths: Sequence[str] = ()) -> str:
         """A command's own words may only be `revisions` and `paths`, which git cannot take for options."""

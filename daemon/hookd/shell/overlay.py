@@ -95,6 +95,10 @@ class Overlay(Files):
         names = chain(reversed(self.disk.entries(origin)) if origin else (), self._touched_below.get(folder, ()))
         return not any(self.kind(child(folder, name)) for name in names)
 
+    def is_checkout(self, folder: str) -> bool:
+        marker = child(folder, ".git")
+        return self.disk.is_checkout(folder) if self.is_as_on_disk(marker) else self.exists(marker)
+
     def is_as_on_disk(self, path: str) -> bool:
         return self.entry(path).origin == path
 

@@ -1,6 +1,6 @@
 """Which files to watch around a call: guarded files, settings files, and those that a policy looks at afterwards."""
 
-from hookd.common.paths import parent
+from hookd.common.paths import moved, parent
 from hookd.config.layers import Layers
 from hookd.config.rules import plan_for
 from hookd.host import Host
@@ -21,7 +21,11 @@ class GuardedFiles:
         project = host.project_of(host.cwd)
         is_project = project not in ("/", host.places.home)
         has_inner = is_project and not watch.is_exact
-        inner = self._inner_profiles.of(project, host, may_be_old=watch.is_understood) if has_inner else []
+        inner = [
+            moved(profile, top, project)
+            for top in ({project, host.in_main_checkout(project)} if has_inner else ())
+            for profile in self._inner_profiles.of(top, host, may_be_old=watch.is_understood)
+        ]
         layers = self._settings.above([*watch.folders, *map(parent, inner)], host)
         plan = plan_for(layers, self._settings.trust(host).profiles)
         scopes = [rule.scope for rule in plan.guarding]

@@ -40,7 +40,7 @@ class GitCommand:
         tree = self.options.value("work-tree") or run.variable("GIT_WORK_TREE")
         if folder is None or HOLE in f"{git_folder}{tree}":
             return UNKNOWN_PLACE
-        found = next((above for above in upwards(folder) if run.files.exists(child(above, ".git"))), None)
+        found = next(filter(run.files.is_checkout, upwards(folder)), None)
         if not git_folder and not (tree and found):
             return GitPlace(found, folder) if found else None
         checkout = run.path(tree or ".") or HOLE
