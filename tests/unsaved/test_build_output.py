@@ -101,6 +101,13 @@ def test_outside_git(lab, built, users):
         assert lab.decide(f"rm -rf {paths[-1].parent}", cwd=str(lab.project.parent / home)) == expected
 
 
+@pytest.mark.parametrize(("content", "is_copied"), [("v 0 0 1\n", True), ("d\0\0\0", False)])
+def test_a_named_model_outside_git_gets_a_copy_and_an_object_file_none(lab, content, is_copied):
+    folder = lab.write("../loose/a.obj", content).resolve().parent
+    verdict = lab.judge(lab.event("PreToolUse", "Bash", {"command": "rm a.obj"}, cwd=str(folder)))
+    assert bool(verdict.keeps) is is_copied
+
+
 def test_git_clean_takes_a_checkout_only_with_a_second_force(lab):
     run(lab, "ignore vendor/; clone vendor/fork; commit_in vendor/fork")
     assert (lab.decide("git clean -fdx"), lab.decide("git clean -ffdx")) == ("pass", "ask")
