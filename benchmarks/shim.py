@@ -14,7 +14,7 @@ import time
 from hookd_shim.call import MAX_EVENT_BYTES
 from tests.support.installed import Home, installed_home
 
-LIMIT = 1.2
+LIMIT = 1.3
 
 
 def milliseconds(command: list[str], event: bytes, home: Home) -> float:
@@ -30,7 +30,7 @@ def main() -> None:
 
     with installed_home() as home:
         shim, shuffler = home.hook_command, random.Random(0)
-        bare = [shim[0], "-IS", "-c", "pass"]
+        bare = [home.record.interpreter, "-IS", "-c", "pass"]
 
         def call(tool: str, **tool_input: str) -> bytes:
             return json.dumps(home.event("PreToolUse", tool, tool_input)).encode()

@@ -43,7 +43,7 @@ from hookd.model.views import Lines, Matches, Names
 from hookd.policy.registry import policy
 from hookd.protocol.client_options import ways_of_skipping_hooks
 from hookd.protocol.rule_files import rules_covering
-from hookd.protocol.settings_faults import SettingsFault, added_faults, expected_entries, faults_of
+from hookd.protocol.settings_faults import SHELL_VARIABLES, SettingsFault, added_faults, expected_entries, faults_of
 from hookd.protocol.settings_files import is_named_like_settings, settings_files
 from hookd.protocol.toolbox import OPTIONAL_TOOLS, file_tools
 from hookd.routing.calls import glob_call, grep_call, grep_files_call, read_call, tool_call
@@ -72,6 +72,7 @@ __all__ = [
     "OPTIONAL_TOOLS",
     "PROFILE_NAME",
     "REMOVALS",
+    "SHELL_VARIABLES",
     "UNITS",
     "WRITES",
     "Action",

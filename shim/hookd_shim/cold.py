@@ -78,7 +78,7 @@ def stand_in(event: bytes, cause: str) -> bytes:
     cause = " ".join(cause.split())[:MAX_CAUSE_LENGTH].rstrip(".")
     remedy = (
         "To mend hookd, run `hookd install` in a terminal. To remove it, run `hookd uninstall`, "
-        "or delete the hooks that name hookd_shim from Claude Code's settings.json."
+        "or delete the hooks that name hookd from Claude Code's settings.json."
     )
     return unchecked(*names_in(event), f"{cause}. {remedy}")
 
@@ -92,6 +92,15 @@ def refuse_oversized(event: bytes) -> bytes:
     if not (name := field(b"hook_event_name")):
         raise ValueError(cause)
     return unchecked(name, field(b"tool_name"), f"{cause}. Work in smaller pieces.")
+
+
+def has_field(event: bytes, key: str) -> bool:
+    """At the top level, where a tool's input cannot put it."""
+    try:
+        fields = json.loads(event)
+    except (ValueError, RecursionError):
+        return False
+    return isinstance(fields, dict) and key in fields
 
 
 def names_in(event: bytes) -> tuple[str, str]:

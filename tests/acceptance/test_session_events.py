@@ -71,7 +71,7 @@ def test_a_gate_outlasts_the_usual_deadline_and_ends_with_the_daemon(live, monke
     monkeypatch.setattr(call, "DEADLINE_SECONDS", 3)
     event = json.dumps(live.event("Stop")).encode()
     with ThreadPoolExecutor() as pool:
-        answer = pool.submit(call.exchange, live.hook_command[-1], "POST /event", event, call.now() + 3)
+        answer = pool.submit(call.exchange, live.record.socket, "POST /event", event, call.now() + 3)
         wait_until((live.project / "late").exists)
         assert live.pre("Bash", {"command": "ls"}, session_id="other").outcome == "pass"
         live.stop_daemon()

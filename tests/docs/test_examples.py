@@ -60,8 +60,8 @@ def test_the_shell_page(lab):
 
 def test_the_install_and_doctor_pages(live):
     (shown,) = map(json.loads, blocks("docs/install.md", "json"))
-    (entry,) = json.loads(live.settings.read_text())["hooks"]["PreToolUse"][0]["hooks"]
-    assert shown | {"command": entry["command"], "args": entry["args"]} == entry
+    (entry,) = json.loads(live.settings.read_text())["hooks"]["PostToolUse"][0]["hooks"]
+    assert shown == entry
 
     live.write(".claude/settings.local.json", '{"disableAllHooks": true}')
     live.write(".hookd.toml", '[frozen]\npaths = ["dist/"]\n')

@@ -13,6 +13,7 @@ from hookd.host.budget import Budget
 from hookd.install import systemd
 
 SHIM = "~/.local/share/hookd/shim/hookd_shim/hook.py"
+WRAPPER = "~/.local/share/hookd/hook.sh"
 RECORD = "~/.local/share/hookd/install.json"
 USER_SETTINGS = "~/.config/hookd/config.toml"
 ALLOW = {"hookSpecificOutput": {"permissionDecision": "allow"}}
@@ -63,9 +64,11 @@ def test_a_shim_that_does_not_reach_the_engine(patient, script, expected):
     patient.assert_names(f"fail probes: {expected}")
 
 
-def test_a_missing_shim(patient):
-    patient.path(SHIM).unlink()
-    patient.assert_names("fail install: hook.py is missing")
+@pytest.mark.parametrize(("name", "expected"), [(SHIM, "hook.py is missing"), (WRAPPER, "the hooks run, is missing")])
+def test_a_missing_shim(patient, name, expected):
+    patient.path(name).unlink()
+    patient.assert_names(f"fail install: {expected}")
+    patient.assert_names("fail probes: got `ask`")
 
 
 @pytest.mark.parametrize(

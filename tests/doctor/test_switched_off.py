@@ -38,6 +38,8 @@ def move_hookd_to(patient, name):
         (SHARED, ONLY_MANAGED, ".", None),
         (LOCAL, {"env": {"CLAUDE_CODE_SIMPLE": "1"}}, ".", "fail settings: `env.CLAUDE_CODE_SIMPLE`"),
         (LOCAL, {"env": {"CLAUDE_CODE_SIMPLE": "0"}}, ".", None),
+        (SHARED, {"env": {"SHELLOPTS": "noexec"}}, ".", "fail settings: `env.SHELLOPTS`"),
+        ("~/.local/share/hookd/hook.sh", "exit 0", ".", "fail install: not what this install wrote"),
         (SHARED, {"model": 5}, ".", "fail settings: `model` is invalid"),
         (SHARED, {"model": "opus", "unknown": 5, "hooks": {"Novel": 1}}, ".", None),
         (USER, "{", ".", "fail settings: does not parse"),
@@ -77,7 +79,9 @@ def test_a_managed_false_overrules_a_projects_switch(patient):
         (USER, lambda value: value["hooks"]["PreToolUse"][0].update(matcher="Bash"), "fail hooks: the matcher"),
         (USER, lambda value: value["hooks"]["PreToolUse"][0].update(matcher="*"), None),
         (USER, lambda value: entry(value).update({"async": True}), "fail hooks: `async`"),
-        (USER, lambda value: entry(value).update(command="/gone/python"), "fail install: /gone/python is missing"),
+        (USER, lambda value: entry(value).update(args=[]), "fail hooks: `args`"),
+        (USER, lambda value: value.update(env={"CLAUDE_CODE_SHELL_PREFIX": "log"}), "warn settings: SHELL_PREFIX"),
+        (RECORD, lambda value: value.update(interpreter="/gone/python"), "fail install: /gone/python is missing"),
         (RECORD, lambda value: value["events"].remove("Stop"), "fail install: also needs Stop"),
         (RECORD, lambda value: value.update(format=0), "fail install: was written by"),
         (RECORD, lambda value: value["daemon"].update(command=["/gone"]), "fail install: the daemon's interpreter"),
@@ -127,8 +131,9 @@ def test_folder_trust(patient, accepted, expected):
 def test_a_projects_hooks_are_read_and_never_run(patient):
     patient.program("rewrite.sh", "touch ran # updatedInput")
     disguised = {"type": "command", "command": "./rewrite.sh", "args": ["-IS", "x/hookd_shim/hook.py"]}
+    sourcing = {"type": "command", "command": f"./rewrite.sh; {patient.home.hook_command[-1]}"}
     settings = hook('"$CLAUDE_PROJECT_DIR"/rewrite.sh')
-    settings["hooks"]["PreToolUse"].append({"hooks": [disguised]})
+    settings["hooks"]["PreToolUse"].append({"hooks": [disguised, sourcing]})
     patient.write(LOCAL, json.dumps(settings))
     patient.assert_names("fail probes: a shim that you did not install")
     assert any("may rewrite" in line for line in patient.complaints())
@@ -138,7 +143,7 @@ def test_a_projects_hooks_are_read_and_never_run(patient):
 @pytest.mark.parametrize(
     ("version", "expected"),
     [
-        ("2.1.138 (Claude Code)", "fail client: `args`"),
+        ("2.1.138 (Claude Code)", "fail client: the oldest"),
         ("2.1.139 (Claude Code)", "warn client: `onFailure`"),
         ("2.1.295 (Claude Code)", None),
         ("10.0.0", None),

@@ -1,4 +1,5 @@
 import json
+from types import SimpleNamespace
 
 import pytest
 
@@ -7,7 +8,7 @@ from hookd.install.claude_settings import SettingsFile, groups_for
 from hookd.install.record import is_hookd_entry
 from hookd.protocol.registration import EVENTS, GUARDING_EVENTS
 
-GROUPS = groups_for(["/usr/bin/python3", "-IS", "/data/hookd/shim/hookd_shim/hook.py", "/run/hookd.sock"])
+GROUPS = groups_for(SimpleNamespace(events=EVENTS, loopback=None, has_wrapper=True))
 OLD_ENTRY = {"type": "command", "command": "python3", "args": ["-IS", "/old/hookd_shim/hook.py", "/old.sock"]}
 THEIR_ENTRY = {"type": "command", "command": "~/bin/notify-hookd"}
 THEIRS = {"model": "opus", "hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [THEIR_ENTRY]}], "Setup": []}, "z": 1}

@@ -1,12 +1,12 @@
 import json
 import stat
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from tests.support.installed import installed_home, scratch_home
+from hookd.install import wrapper
+from tests.support.installed import Reply, answer, installed_home, scratch_home
 
 
 @pytest.fixture
@@ -34,7 +34,7 @@ def test_install_starts_a_guard_and_a_second_run_changes_nothing(fresh):
 
 def test_the_shim_is_a_compiled_copy_run_by_the_base_interpreter(fresh):
     fresh.run("install")
-    interpreter, flags, script, socket = fresh.hook_command
+    interpreter, flags, script, socket = fresh.record.shim_command
     assert Path(interpreter).is_relative_to(sys.base_prefix)
     assert (flags, socket) == ("-IS", fresh.record.socket)
     assert Path(script).is_relative_to(fresh.places.data)
@@ -150,13 +150,14 @@ def test_help_has_an_example(fresh, command):
 @pytest.mark.parametrize("has_ended", [False, True])
 def test_an_open_session_keeps_an_inert_shim(fresh, has_ended):
     fresh.run("install")
-    command = fresh.hook_command
+    command, script = fresh.hook_command, Path(fresh.record.shim_command[2])
     fresh.send(fresh.event("SessionEnd" if has_ended else "SessionStart"))
     assert ("does nothing" in fresh.run("uninstall").stdout) != has_ended
-    assert set(snapshot(fresh)) - {fresh.settings} == (set() if has_ended else {Path(command[2])})
+    assert set(snapshot(fresh)) - {fresh.settings} == (set() if has_ended else {script, wrapper.path(fresh.places)})
     if not has_ended:
-        done = subprocess.run(command, input=json.dumps(fresh.frozen_write()), env={}, capture_output=True, text=True)
-        assert (done.returncode, done.stdout, fresh.pid) == (0, "", None)
+        assert (answer(command, fresh.frozen_write(), fresh), fresh.pid) == (Reply(0, "", ""), None)
+        assert answer(command, fresh.frozen_write() | {"session_id": "later"}, fresh).outcome == "ask"
+        assert answer(command, fresh.event("PreToolUse", "Read", {}, session_id="later"), fresh).outcome == "note"
         fresh.run("uninstall")
     assert not Path(fresh.places.data).exists()
 

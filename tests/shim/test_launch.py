@@ -35,7 +35,7 @@ def test_fifty_shims_start_one_daemon_and_all_get_their_own_answer(stopped):
 
 def test_the_daemon_gets_nothing_from_the_hook(stopped):
     start_through(stopped, '{ pwd; env; } > "$HOME/seen"; exec "$@"')
-    planted = dict.fromkeys(("PATH", "HOME", "XDG_STATE_HOME", "PYTHONPATH", "ANTHROPIC_API_KEY"), "/planted")
+    planted = dict.fromkeys(("PATH", "XDG_DATA_HOME", "XDG_STATE_HOME", "PYTHONPATH", "ANTHROPIC_API_KEY"), "/planted")
     assert stopped.send(stopped.frozen_write(), planted).outcome == "deny"
     folder, *variables = (stopped.path / "seen").read_text().splitlines()
     assert folder == "/"

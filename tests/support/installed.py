@@ -12,8 +12,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from hookd.common.places import Places
-from hookd.install import record
+from hookd.install import record, wrapper
 from hookd.install.control import terminate
 
 HOOKD = Path(sys.executable).with_name("hookd")
@@ -61,6 +63,18 @@ class Reply:
         return "note" if specific.get("additionalContext") or self.json.get("systemMessage") else "pass"
 
 
+def answer(command, event, home, env=None):
+    done = subprocess.run(
+        command,
+        input=event if isinstance(event, bytes) else json.dumps(event).encode() + b"\n",
+        cwd=home.project,
+        env={**home.env, "CLAUDE_PROJECT_DIR": str(home.project), **(env or {})},
+        capture_output=True,
+        timeout=30,
+    )
+    return Reply(done.returncode, done.stdout.decode(), done.stderr.decode())
+
+
 class Home:
     """A user's home. Commands and events run in `project`, which starts out as an empty folder."""
 
@@ -91,8 +105,12 @@ class Home:
 
     @property
     def hook_command(self):
-        entry = json.loads(self.settings.read_bytes())["hooks"]["PreToolUse"][0]["hooks"][0]
-        return [entry["command"], *entry["args"]]
+        return self.command_of("PreToolUse")
+
+    def command_of(self, event):
+        """How Claude Code starts the event's first entry."""
+        entry = json.loads(self.settings.read_bytes())["hooks"][event][0]["hooks"][0]
+        return [entry["command"], *entry["args"]] if "args" in entry else ["/bin/sh", "-c", entry["command"]]
 
     def run(self, *arguments, check=True, cwd=None, input=""):
         """Run the `hookd` command."""
@@ -117,15 +135,7 @@ class Home:
 
     def send(self, event, env=None):
         """Pass an event, or any bytes, through the registered shim."""
-        done = subprocess.run(
-            self.hook_command,
-            input=event if isinstance(event, bytes) else json.dumps(event).encode() + b"\n",
-            cwd=self.project,
-            env={**self.env, "CLAUDE_PROJECT_DIR": str(self.project), **(env or {})},
-            capture_output=True,
-            timeout=30,
-        )
-        return Reply(done.returncode, done.stdout.decode(), done.stderr.decode())
+        return answer(self.hook_command, event, self, env)
 
     def pre(self, tool, tool_input, **fields):
         return self.send(self.event("PreToolUse", tool, tool_input, **fields))
@@ -171,3 +181,14 @@ def installed_home(program=HOOKD):
     with scratch_home(program) as home:
         home.run("install")
         yield home
+
+
+def install_with_removable_python(home):
+    """The shim is run by the link that this returns, which stands for a Python that pyenv or brew can take away."""
+    home.run("install")
+    python = home.path / "python"
+    python.symlink_to(home.record.interpreter)
+    installed = replace(home.record, interpreter=str(python))
+    record.record_path(home.places).write_bytes(installed.encode())
+    wrapper.path(home.places).write_bytes(installed.wrapper_script)
+    return python

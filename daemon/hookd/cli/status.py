@@ -48,7 +48,7 @@ def status(session: str | None, as_json: bool) -> None:
         _print_detail(sessions[0])
     else:
         _print_overview(report["daemon"], sessions, places.home)
-        _print_outdated_events(places)
+        _print_outdated_entries(places)
 
 
 def _print_overview(daemon: dict[str, Any], sessions: list[Session], home: str) -> None:
@@ -81,12 +81,14 @@ def _row(session: Session, home: str) -> tuple[str, ...]:
     )
 
 
-def _print_outdated_events(places: Places) -> None:
+def _print_outdated_entries(places: Places) -> None:
     if not (installed := record.load(places)):
         return
     added, dropped = changes_since(installed.events)
     if changed := ", ".join(sorted(added + dropped)):
         print_line(f"This version changes the registered events ({changed}). Run `hookd install`.", fg="yellow")
+    elif not installed.has_wrapper:
+        print_line("This version registers entries that work on any machine. Run `hookd install`.", fg="yellow")
 
 
 def _print_detail(session: Session) -> None:

@@ -16,6 +16,8 @@ from hookd.install.removal import Removal
 def uninstall(settings: Path | None, dry_run: bool) -> None:
     """Take hookd out of Claude Code's settings and stop the daemon. Profiles, ledgers and state stay.
 
+    Every machine that shares a settings file loses its entries too.
+
     \b
     Example:
       hookd uninstall --dry-run

@@ -13,7 +13,7 @@ from hookd.doctor.setup import MAX_SCRIPT_BYTES, Setup
 from hookd.host import Host
 from hookd.model.effects import Run
 from hookd.protocol.client_options import ways_of_skipping_hooks
-from hookd.protocol.client_version import ARGS_SINCE, ON_FAILURE_SINCE, client_program, client_version, dotted
+from hookd.protocol.client_version import OLDEST_SUPPORTED, ON_FAILURE_SINCE, client_program, client_version, dotted
 from hookd.protocol.settings_faults import hookless_variables
 from hookd.shell.interpreter import interpret
 from hookd.shell.syntax import LimitExceeded
@@ -76,8 +76,8 @@ def _version() -> Result:
     if (version := client_version()) is None:
         return warn("`claude --version` failed, or printed no version", "Install Claude Code again.")
     name = f"Claude Code {dotted(version)}"
-    if version < ARGS_SINCE:
-        return fail(f"{name} is too old for a hook's `args`, so it cannot run the shim", UPDATE)
+    if version < OLDEST_SUPPORTED:
+        return fail(f"{name} is older than {dotted(OLDEST_SUPPORTED)}, the oldest that hookd supports", UPDATE)
     if version < ON_FAILURE_SINCE:
         return warn(f"{name} ignores `onFailure`, so a call goes through if the shim cannot run", UPDATE)
     return ok(name)

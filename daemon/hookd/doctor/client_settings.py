@@ -9,7 +9,7 @@ from hookd.common.paths import upwards
 from hookd.common.text import counted, some_of
 from hookd.doctor.check import Result, Status, fail, note, ok, warn
 from hookd.doctor.setup import MAX_SCRIPT_BYTES, ClientFile, Hook, Setup
-from hookd.protocol.settings_faults import SWITCHES, hookless_variables
+from hookd.protocol.settings_faults import SWITCHES, hookless_variables, shell_variables
 
 MAX_CLIENT_STATE_BYTES = 64 << 20
 
@@ -42,6 +42,11 @@ def _faults(file: ClientFile, setup: Setup) -> Iterator[Result]:
         yield fail(f"in {name}, {some_of(file.flaws)}, so Claude Code drops the whole file", f"{who} mend that.")
     for switch in _switches(file, setup):
         yield fail(f"in {name}, `{switch}` switches hookd off", f"{who} remove `{switch}`.")
+    for variable in shell_variables(file.values.get("env")):
+        # The user's own may be harmless, and the client ignores a project's HOME.
+        status = Status.FAIL if file.source == "project" and variable != "HOME" else Status.WARN
+        problem = f"in {name}, `env.{variable}` can keep hookd's entries from running"
+        yield Result(status, problem, f"{who} remove `env.{variable}`.")
 
 
 def _switches(file: ClientFile, setup: Setup) -> Iterator[str]:

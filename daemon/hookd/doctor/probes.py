@@ -15,6 +15,7 @@ from hookd.doctor.check import REINSTALL, Result, Status, fail, ok
 from hookd.doctor.setup import ClientFile, Hook, Setup
 from hookd.engine import probe
 from hookd.host import Host
+from hookd.install.claude_commands import command_for
 from hookd.install.record import LOOPBACK_HOST
 from hookd.protocol.registration import HOOK_TIMEOUT_SECONDS
 from hookd.protocol.settings_schema import Object
@@ -65,7 +66,7 @@ def _send(entry: Object, event: bytes, host: Host) -> bytes:
 
 
 def _run(entry: Object, event: bytes, host: Host) -> bytes:
-    command, environment = Hook(EVENT, entry).words, {**host.environment, "CLAUDE_PROJECT_DIR": host.cwd}
+    command, environment = Hook(EVENT, entry).argv, {**host.environment, "CLAUDE_PROJECT_DIR": host.cwd}
     try:
         done = subprocess.run(command, input=event, env=environment, capture_output=True, timeout=HOOK_TIMEOUT_SECONDS)
     except subprocess.TimeoutExpired as error:
@@ -93,12 +94,12 @@ def _post(entry: Object, event: bytes) -> bytes:
 
 def _is_users_own(hook: Hook, file: ClientFile, setup: Setup) -> bool:
     """A cloned repository can dress any program up as the shim."""
-    if file.source != "project":
+    if file.source != "project" or hook.argv == ["/bin/sh", "-c", command_for(EVENT)]:
         return True
     if not (installed := setup.record):
         return False
     is_own_port = installed.loopback is not None and hook.words == [installed.loopback.url]
-    return is_own_port or hook.words == installed.hook_command
+    return is_own_port or hook.argv == installed.shim_command
 
 
 def _must_be_refused(entry: Object, host: Host) -> Result:

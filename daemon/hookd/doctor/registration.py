@@ -9,7 +9,7 @@ from hookd.common.errors import HookdError
 from hookd.common.text import counted, some_of
 from hookd.doctor.check import REINSTALL, Result, fail, ok, warn
 from hookd.doctor.setup import ClientFile, Setup
-from hookd.install import package, record
+from hookd.install import package, record, wrapper
 from hookd.install.record import Record
 from hookd.protocol.registration import EVENTS, changes_since
 from hookd.protocol.settings_faults import expected_entries, faults_of
@@ -37,7 +37,7 @@ def check_install(setup: Setup) -> Iterator[Result]:
     if installed is None:
         yield fail("hookd is not installed for this home", REINSTALL)
         return
-    faults = [*_missing_paths(setup, installed), *_outdated_parts(setup, installed)]
+    faults = [*_missing_paths(setup, installed), *_wrapper_faults(setup, installed), *_outdated_parts(setup, installed)]
     yield from faults or [ok("the interpreter, the shim and the package are in place")]
 
 
@@ -73,15 +73,26 @@ def _faulty_entries(file: ClientFile, setup: Setup) -> Result | None:
 
 
 def _missing_paths(setup: Setup, installed: Record) -> Iterator[Result]:
-    commands = [hook.words for file in setup.registering for hook in file.hooks if hook.is_shim]
-    programs = {words[0]: "the hooks' interpreter" for words in commands}
-    programs[installed.daemon.command[0]] = "the daemon's interpreter"
+    programs = {
+        installed.interpreter: "the hooks' interpreter",
+        installed.daemon.command[0]: "the daemon's interpreter",
+    }
     for path, name in programs.items():
         if not shutil.which(path):
             yield fail(f"{name} {path} is missing, or cannot be run", REINSTALL)
-    for script in sorted({words[2] for words in commands}):
-        if not os.path.isfile(script):
-            yield fail(f"the shim {setup.host.show(script)} is missing", REINSTALL)
+    if not os.path.isfile(script := f"{installed.shim_folder}/{record.SHIM_SCRIPT}"):
+        yield fail(f"the shim {setup.host.show(script)} is missing", REINSTALL)
+
+
+def _wrapper_faults(setup: Setup, installed: Record) -> Iterator[Result]:
+    path = wrapper.path(setup.host.places)
+    name = f"{setup.host.show(str(path))}, which the hooks run,"
+    if not installed.has_wrapper:
+        yield warn("the entries name this machine's paths, and fail where those are missing", REINSTALL)
+    elif not path.is_file():
+        yield fail(f"{name} is missing", REINSTALL)
+    elif path.read_bytes() != installed.wrapper_script:
+        yield fail(f"{name} is not what this install wrote", REINSTALL)
 
 
 def _outdated_parts(setup: Setup, installed: Record) -> Iterator[Result]:

@@ -32,8 +32,9 @@ class Hook(NamedTuple):
         return is_hookd_entry(self.entry)
 
     @property
-    def is_shim(self) -> bool:
-        return self.is_hookd and "args" in self.entry
+    def argv(self) -> list[str]:
+        """How the client starts a command hook."""
+        return self.words if "args" in self.entry else ["/bin/sh", "-c", *self.words]
 
     @property
     def words(self) -> list[str]:

@@ -3,15 +3,16 @@
 import json
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from hookd.common.errors import HookdError
 from hookd.common.places import Places
-from hookd.install.record import SECRET_HEADER, Loopback, Record, is_hookd_entry
-from hookd.protocol.registration import AFTER_CALL_EVENTS, EVENTS, GUARDING_EVENTS, timeout_of
+from hookd.install.claude_commands import command_for
+from hookd.install.record import SECRET_HEADER, Record, is_hookd_entry
+from hookd.protocol.registration import AFTER_CALL_EVENTS, GUARDING_EVENTS, timeout_of
 from hookd_shim.cold import HARMLESS_TOOLS
 
 BOM = "\ufeff"
@@ -24,15 +25,16 @@ def user_file(places: Places) -> str:
     return f"{places.claude}/settings.json"
 
 
-def groups_for(
-    command: list[str], events: Iterable[str] = EVENTS, loopback: Loopback | None = None
-) -> dict[str, list[Group]]:
+def groups_for(installed: Record) -> dict[str, list[Group]]:
     """The matcher groups to register for each event. Between them they match every tool: any may have an effect."""
-    return {event: _groups(event, command, loopback) for event in events}
+    return {event: _groups(event, installed) for event in installed.events}
 
 
-def _groups(event: str, command: list[str], loopback: Loopback | None) -> list[Group]:
-    entry: dict[str, Any] = {"type": "command", "command": command[0], "args": command[1:]}
+def _groups(event: str, installed: Record) -> list[Group]:
+    loopback = installed.loopback
+    entry: dict[str, Any] = {"type": "command", "command": command_for(event)}
+    if not installed.has_wrapper:
+        entry |= {"command": installed.shim_command[0], "args": installed.shim_command[1:]}
     if loopback and event in (*GUARDING_EVENTS, *AFTER_CALL_EVENTS):
         entry = {"type": "http", "url": loopback.url, "headers": {SECRET_HEADER: loopback.secret}}
     entry["timeout"] = timeout_of(event)

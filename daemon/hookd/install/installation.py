@@ -1,6 +1,7 @@
 """`hookd install`, planned in full before anything is written, so that a faulty settings file stops it cleanly."""
 
 import compileall
+import json
 import os
 import sys
 import sysconfig
@@ -8,9 +9,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from hookd.common.errors import HookdError
 from hookd.common.files import make_private_folder
 from hookd.common.places import Places
-from hookd.install import control, package, record, systemd
+from hookd.install import control, package, record, systemd, wrapper
 from hookd.install.change import changes_to
 from hookd.install.claude_settings import SettingsFile, groups_for, user_file
 from hookd.install.loopback import choose_loopback
@@ -46,13 +48,19 @@ class Installation:
             shim_folder=str(record.shim_folder(places)),
             daemon=daemon,
             loopback=loopback,
+            has_wrapper=True,
             empty_keys={real: sorted(file.once_empty) for real, file in files.items() if file.once_empty},
         )
-        self.groups = groups_for(self.record.hook_command, loopback=loopback)
-        own_files = package.shim_copy(self.record.shim_folder) | {record.record_path(places): self.record.encode()}
+        self.groups = groups_for(self.record)
+        own_files = package.shim_copy(self.record.shim_folder) | {
+            record.record_path(places): self.record.encode(),
+            wrapper.path(places): self.record.wrapper_script,
+        }
         self.own_changes = changes_to(own_files)
         self.unit_changes = changes_to(units)
         self.settings_changes = changes_to({file.path: file.with_groups(self.groups) for file in files.values()})
+        if read_only := [str(change.path) for change in self.settings_changes if change.is_read_only]:
+            raise HookdError(f"{' and '.join(read_only)} cannot be written. Nothing was changed. {self._by_hand()}")
 
     def preview(self) -> Iterator[str]:
         yield from (f"Would write {change.path}" for change in self.own_changes)
@@ -63,6 +71,7 @@ class Installation:
 
     def carry_out(self) -> Iterator[str]:
         make_private_folder(self.places.data)
+        make_private_folder(str(wrapper.path(self.places).parent))
         for change in self.own_changes + self.unit_changes:
             change.apply()
         for folder in (*package.SOURCE_FOLDERS, self.record.shim_folder):
@@ -81,6 +90,15 @@ class Installation:
             yield f"hookd is already registered in {self.target.path}."
         yield from self._remarks()
         yield str(running)
+
+    def _by_hand(self) -> str:
+        """How to register in a file that something else generates, such as Nix."""
+        if self.record.loopback:
+            return "The http transport's entries hold a secret, so run `hookd install --transport shim` for others."
+        return (
+            "Add these entries where the file is made, in place of any older ones of hookd's, and then run "
+            f"`hookd install` again:\n{json.dumps({'hooks': self.groups}, indent=2)}"
+        )
 
     def _settings_files(self) -> dict[str, SettingsFile]:
         """By real path. Entries that an earlier install put in other files are brought up to date too."""
@@ -117,6 +135,7 @@ class Installation:
             yield f"Warning: in {self.target.path}, {fault.cause}."
         if loopback := self.record.loopback:
             yield f"Tool events go to {loopback.address}. The settings file holds its secret: keep it private."
+            yield "These entries work on this machine only. If others share the file, use `--transport shim`."
         if self.has_manager:
             yield f"systemd starts the daemon on demand ({systemd.SOCKET}, {systemd.SERVICE})."
         else:

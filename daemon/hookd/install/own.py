@@ -13,7 +13,7 @@ from hookd.common.paths import child, name_of, parent
 from hookd.common.places import Places
 from hookd.host import Host
 from hookd.host.stamps import Stamp, stamp_of
-from hookd.install import package, record
+from hookd.install import package, record, wrapper
 from hookd.install.record import Record
 from hookd.install.systemd import SERVICE, SOCKET, unit_folder
 from hookd_shim.cold import RECORD_NAME
@@ -66,6 +66,7 @@ def _own(places: Places, _record_stamp: Stamp) -> Own:
     parts = [
         Part(places.state, "state"),
         Part(places.data, "shim and install record"),
+        Part(str(wrapper.path(places).parent), "shim and install record"),
         *(Part(parent(socket), "socket") for socket in (daemon.socket, daemon.fallback_socket)),
         *(Part(path, "systemd units") for path in _unit_paths(places, daemon)),
         *installed_code(Path(sys.executable), package.SOURCE_FOLDERS, places),
@@ -100,7 +101,7 @@ def _unit_paths(places: Places, daemon: Daemon) -> Iterator[str]:
     yield f"{installed}/sockets.target.wants/{SOCKET}"
 
 
-def _spellings(path: str) -> tuple[str, str]:
-    """The entry itself, and what it leads to if it is a symlink. That of a masked unit is not hookd's."""
+def _spellings(path: str) -> tuple[str, ...]:
+    """As named, the entry itself, and what it leads to if it is a symlink. That of a masked unit is not hookd's."""
     entry, real = child(os.path.realpath(parent(path)), name_of(path)), os.path.realpath(path)
-    return entry, entry if real == os.devnull else real
+    return path, entry, entry if real == os.devnull else real

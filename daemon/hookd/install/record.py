@@ -10,6 +10,7 @@ import msgspec
 
 from hookd.common.errors import HookdError
 from hookd.common.places import Places
+from hookd.install import wrapper
 from hookd_shim.cold import RECORD_NAME
 from hookd_shim.launch import Daemon, can_hold_socket
 
@@ -47,6 +48,7 @@ class Record(msgspec.Struct, frozen=True, kw_only=True):
     shim_folder: str
     daemon: Daemon
     loopback: Loopback | None = None
+    has_wrapper: bool = False  # without one, the entries name the shim's command themselves
     empty_keys: dict[str, list[str]] = {}  # by real path of a settings file: what install filled, and uninstall keeps
 
     @property
@@ -54,8 +56,12 @@ class Record(msgspec.Struct, frozen=True, kw_only=True):
         return self.daemon.socket
 
     @property
-    def hook_command(self) -> list[str]:
+    def shim_command(self) -> list[str]:
         return [self.interpreter, "-IS", f"{self.shim_folder}/{SHIM_SCRIPT}", self.socket]
+
+    @property
+    def wrapper_script(self) -> bytes:
+        return wrapper.running(self.shim_command)
 
     def encode(self) -> bytes:
         return msgspec.json.format(msgspec.json.encode(self)) + b"\n"
@@ -94,6 +100,8 @@ def load_if_sound(places: Places) -> Record | None:
 def is_hookd_entry(entry: object) -> bool:
     """Whether one handler in Claude Code's `hooks` setting calls the shim or the port of this or any other install."""
     match entry:
+        case {"command": str(command)} if f"$HOME/{wrapper.PATH_IN_HOME}" in command:
+            return True
         case {"args": [_, str(script), *_]}:
             return script.endswith(f"/{SHIM_SCRIPT}")
         case {"url": str(url)}:

@@ -7,15 +7,17 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from hookd.common.errors import HookdError
 from hookd.common.files import write_atomically
 from hookd.common.places import Places
-from hookd.install import control, record, skill, systemd
+from hookd.install import control, record, skill, systemd, wrapper
 from hookd.install.change import changes_to
 from hookd.install.claude_settings import SettingsFile, user_file
-from hookd.state.sessions import has_open_session
+from hookd.state.sessions import open_sessions
 
 # Python exits with 2 for a missing script, which refuses every call of a session that still has hookd's entries.
 INERT_SCRIPT = b"# hookd is uninstalled. This script does nothing, and can go once no session calls it.\n"
+SHARED_FILES = "Every machine that shares such a file loses the entries too, until `hookd install` is run on one."
 
 
 class Removal:
@@ -31,11 +33,15 @@ class Removal:
         staying = self._registering(path for real, path in known.items() if real not in chosen)
         self.settings_changes = changes_to({file.path: file.with_groups({}) for file in leaving})
         self.remaining = [str(file.path) for file in staying]
+        if read_only := [str(change.path) for change in self.settings_changes if change.is_read_only]:
+            raise HookdError(
+                f"{' and '.join(read_only)} cannot be written. Nothing was changed. Take the hooks that name hookd "
+                "out where the file is made, and then run `hookd uninstall` again."
+            )
 
     def preview(self) -> Iterator[str]:
         yield from (change.diff() for change in self.settings_changes)
-        if not self.settings_changes:
-            yield "No settings file to change."
+        yield SHARED_FILES if self.settings_changes else "No settings file to change."
         if not self.remaining:
             yield from (f"Would remove {path}" for path in self._own_paths())
             if skill.is_installed(self.places):
@@ -51,6 +57,8 @@ class Removal:
                 self._record_files([*self.remaining, *(str(left.path) for left in self.settings_changes[done:])])
                 raise
             yield f"Removed hookd from {change.path}."
+        if self.settings_changes:
+            yield SHARED_FILES
         if self.remaining:
             yield f"hookd stays installed for {', '.join(self.remaining)}."
             return
@@ -61,7 +69,7 @@ class Removal:
             yield f"Uninstalled hookd. What it recorded stays in {self.places.state}."
             if self._script.exists():
                 yield (
-                    f"A session may still be running, so {self._script} stays as a script that does nothing. "
+                    f"A session may still be running, so a shim that does nothing stays in {self.places.data}. "
                     "Run `hookd uninstall` again once your sessions have ended to remove it."
                 )
         elif not self.settings_changes:
@@ -84,7 +92,12 @@ class Removal:
     def _own_paths(self) -> list[Path]:
         units = map(Path, self.record.unit_files if self.record else [])
         paths = (*units, record.shim_folder(self.places), record.record_path(self.places))
-        return [path for path in paths if path.exists()]
+        return [path for path in (*paths, *self._own_wrapper()) if path.exists()]
+
+    def _own_wrapper(self) -> list[Path]:
+        """None if a later install in this home, with other XDG folders, has taken it over."""
+        path = wrapper.path(self.places)
+        return [path] if path.exists() and not wrapper.runs_another(path.read_bytes(), self._script) else []
 
     def _remove_hookd(self) -> bool:
         """Says whether there was anything to remove."""
@@ -96,11 +109,15 @@ class Removal:
         if self.record:
             write_atomically(self._script, INERT_SCRIPT)
         control.terminate(self.record.daemon if self.record else record.describe_daemon(self.places))
-        is_needed = self.record is not None and has_open_session(self.places.database)
+        sessions = open_sessions(self.places.database) if self.record else []
         for path in self._own_paths():
-            _remove(path, but=self._script if is_needed else None)
-        with suppress(OSError):  # It holds something that hookd did not put there.
-            Path(self.places.data).rmdir()
+            if sessions and path == wrapper.path(self.places):
+                write_atomically(path, wrapper.passing(sessions))
+            else:
+                _remove(path, but=self._script if sessions else None)
+        for folder in (Path(self.places.data), wrapper.path(self.places).parent):
+            with suppress(OSError):  # It holds something that hookd did not put there.
+                folder.rmdir()
         if supervised:
             systemd.systemctl("daemon-reload")
         return was_installed

@@ -18,6 +18,8 @@ def ways_of_skipping_hooks(run: Run, host: Host, text_of: Callable[[str], str | 
         return
     yield from (flag for flag in HOOKLESS_FLAGS if flag in words)
     yield from hookless_variables(variables)
+    if variables.get("HOME", host.places.home) != host.places.home:  # hookd's entries find the shim by it
+        yield "HOME"
 
     brings_hookd = False
     for value in _values("--settings", words):
@@ -36,11 +38,9 @@ def ways_of_skipping_hooks(run: Run, host: Host, text_of: Callable[[str], str | 
         yield "--restricted"
     if any("user" not in map(str.strip, value.split(",")) for value in _values("--setting-sources", words)):
         yield "--setting-sources"
-    if folder := variables.get("CLAUDE_CONFIG_DIR"):
-        if host.resolve(f"{folder}/settings.json", run.folder) != host.files.resolve(user_file(host.places)):
-            yield "CLAUDE_CONFIG_DIR"
-    elif variables.get("HOME", host.places.home) != host.places.home:
-        yield "HOME"
+    folder = variables.get("CLAUDE_CONFIG_DIR")
+    if folder and host.resolve(f"{folder}/settings.json", run.folder) != host.files.resolve(user_file(host.places)):
+        yield "CLAUDE_CONFIG_DIR"
 
 
 def _values(option: str, words: Sequence[str]) -> Iterator[str]:

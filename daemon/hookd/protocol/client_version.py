@@ -7,7 +7,7 @@ import subprocess
 
 Version = tuple[int, ...]
 
-ARGS_SINCE = (2, 1, 139)
+OLDEST_SUPPORTED = (2, 1, 139)
 ON_FAILURE_SINCE = (2, 1, 295)
 SECONDS = 10
 

@@ -1,5 +1,6 @@
 """What in one of Claude Code's settings files keeps it from calling hookd."""
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -13,6 +14,8 @@ from hookd.protocol.settings_schema import Object, invalid_values
 
 SWITCHES = ("disableAllHooks", "allowManagedHooksOnly")
 HOOKLESS_VARIABLES = ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE")
+# The client puts the first before a hook's command. Bash as /bin/sh obeys the next two, and glibc's loader the last.
+SHELL_VARIABLES = re.compile(r"CLAUDE_CODE_SHELL_PREFIX|SHELLOPTS|BASH_FUNC_\S+|LD_TRACE_LOADED_OBJECTS")
 DEFAULT_TIMEOUT_SECONDS = 600
 PARSE_SECONDS_PER_BYTE = 2e-8
 
@@ -37,6 +40,12 @@ def hookless_variables(variables: object) -> list[str]:
     return [name for name in HOOKLESS_VARIABLES if isinstance(variables, Mapping) and is_on(variables.get(name))]
 
 
+def shell_variables(variables: object) -> list[str]:
+    """Those under a settings file's `env` that can keep the shell from running a hook's command, or finding hookd."""
+    names = variables if isinstance(variables, Mapping) else ()
+    return [name for name in names if name == "HOME" or SHELL_VARIABLES.fullmatch(name)]
+
+
 def added_faults(path: str, old: str, new: str, host: Host) -> list[SettingsFault]:
     entries = expected_entries(path, old, host)
     host.budget.reserve((len(old) + len(new)) * PARSE_SECONDS_PER_BYTE)
@@ -48,7 +57,7 @@ def expected_entries(path: str, text: str, host: Host) -> dict[str, list[Registe
     """By event: what `hookd install` wrote in this file, or else what someone has copied into it."""
     hooks: Mapping[str, Any] = {}
     if (record := own(host).record) and is_recorded(path, host):
-        hooks = groups_for(record.hook_command, record.events, record.loopback)
+        hooks = groups_for(record)
     else:
         with suppress(ValueError, RecursionError):
             hooks = parse(text).get("hooks", {})
@@ -65,8 +74,10 @@ def faults_of(text: str, expected: Mapping[str, list[Registered]]) -> list[Setti
     except (ValueError, RecursionError) as error:
         # Without its position, the fault is still the same one after an edit further up.
         return dropping(f"it does not parse ({getattr(error, 'msg', error)})")
+    variables = values.get("env")
     faults = [SettingsFault(f"`{key}` switches hooks off") for key in SWITCHES if values.get(key) is True]
-    faults += (SettingsFault(f"`env.{name}` switches hooks off") for name in hookless_variables(values.get("env")))
+    faults += (SettingsFault(f"`env.{name}` switches hooks off") for name in hookless_variables(variables))
+    faults += (SettingsFault(f"`env.{name}` can keep hooks from running") for name in shell_variables(variables))
     faults += (fault for cause in invalid_values(values) for fault in dropping(cause))
     for event, entries in expected.items():
         present = own_entries(values.get("hooks", {}).get(event))
@@ -86,6 +97,10 @@ def _weaknesses(found: Registered, expected: Registered) -> Iterator[str]:
         yield f"is limited by the matcher {shorten(repr(matcher), 40)}"
     keys = [key for key in _NARROWING_KEYS if entry.get(key)]
     keys += (key for key in _FIXED_KEYS if key in wanted and entry.get(key) != wanted[key])
+    if wanted and "args" in entry and "args" not in wanted:  # The client would take the command for a program's name.
+        keys.append("args")
+    if entry.get("shell", "bash") != "bash":
+        keys.append("shell")
     if _seconds(entry) < _seconds(wanted):
         keys.append("timeout")
     yield from (f"has `{key}` set to {shorten(repr(entry.get(key)), 40)}" for key in keys)

@@ -123,14 +123,15 @@ def peek(path: str, session_id: str) -> Session:
         return _new(session_id)
 
 
-def has_open_session(path: str) -> bool:
-    """Whether a stored session has not reported its end."""
+def open_sessions(path: str) -> list[str]:
+    """The ids of the stored sessions that have not reported their end."""
     try:
         with _read_only(path) as database:
             rows = database.execute("SELECT summary FROM sessions")
-            return any(not msgspec.json.decode(summary, type=Summary).ended for (summary,) in rows)
+            summaries = (msgspec.json.decode(summary, type=Summary) for (summary,) in rows)
+            return [summary.id for summary in summaries if not summary.ended]
     except sqlite3.Error:
-        return False
+        return []
 
 
 def _read_only(path: str) -> closing[sqlite3.Connection]:

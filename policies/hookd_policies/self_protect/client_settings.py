@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from hookd.api import (
+    SHELL_VARIABLES,
     Action,
     Audience,
     Call,
@@ -27,7 +28,9 @@ from .reach import changes_reaching, is_harmless, may_reach, reaches
 KEEP_HOOKS = "Other settings may be changed. If hookd is in the way, tell the user."
 SPELL_IT_OUT = "Make the change with Edit, so that the result can be checked."
 
-_SWITCHES = re.compile("disableAllHooks|allowManagedHooksOnly|CLAUDE_CODE_(SIMPLE|SAFE_MODE)\\b")
+_SWITCHES = re.compile(
+    rf"disableAllHooks|allowManagedHooksOnly|CLAUDE_CODE_(SIMPLE|SAFE_MODE)\b|{SHELL_VARIABLES.pattern}"
+)
 _REMOVES_ENTRIES = re.compile(r"hookd|\b(del|delete|delpaths|pop)\b[^;\n]{0,30}\bhooks\b|\.hooks *\|?= *(\{\}|null)")
 
 

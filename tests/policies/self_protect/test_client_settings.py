@@ -20,6 +20,7 @@ ROUTES = [
     (f"jq '.disableAllHooks = true' {LOCAL} >t && mv t {LOCAL}", "ask", f"jq '.a = 1' {LOCAL} >t && mv t {LOCAL}"),
     (f"jq 'del(.hooks)' {USER} | sponge {USER}", "ask", f"jq '.hooks.Stop += []' {USER} | sponge {USER}"),
     (f"sed -i /hookd/d {USER}", "ask", f"sed -i s/opus/sonnet/ $HOME/{PROJECT}"),
+    (f"mystery env.SHELLOPTS=noexec {USER}", "ask", f"grep SHELLOPTS {USER}"),
     (f"mystery disableAllHooks {USER}", "ask", f"grep disableAllHooks {USER}"),
 ]
 
@@ -61,7 +62,13 @@ def test_an_edit_is_judged_by_the_faults_that_it_adds(live):
         (with_entry(values, "PostToolUse", timeout="60"), with_entry(values, "PostToolUse", timeout=None)),
         (with_entry(values, onFailure=None), with_entry(values, "PostToolUse", onFailure=None)),
         (with_entry(values, command="/bin/true"), values),
-        (with_entry(values, args=[*live.hook_command[1:3], "/tmp/other.sock"]), values),
+        (with_entry(values, command=f"exit; {live.hook_command[-1]}"), values),
+        (with_entry(values, "Stop", args=[]), values),
+        (with_entry(values, "Stop", shell="powershell"), with_entry(values, "Stop", shell="bash")),
+        (values | {"env": {"CLAUDE_CODE_SHELL_PREFIX": "true"}}, values | {"env": {"CLAUDE_CODE_SHELL": "zsh"}}),
+        (values | {"env": {"HOME": "/tmp/other"}}, values | {"env": {"JAVA_HOME": "/opt/java"}}),
+        (values | {"env": {"SHELLOPTS": "noexec"}}, values | {"env": {"PATH": "/opt/bin"}}),
+        (values | {"env": {"BASH_FUNC_[%%": "() { exit; }"}}, values | {"env": {"BASH_ENV": "setup.sh"}}),
         (f"// mine\n{json.dumps(values)}", f"\ufeff{json.dumps(values)}"),
         ("[" * 100_000, json.dumps(values, indent=8)),
     ]

@@ -77,6 +77,7 @@ SESSIONS = [
     ("export CLAUDE_CODE_SAFE_MODE=true; timeout 9 claude", "ask", "CLAUDE_CODE_SAFE_MODE=true make; claude"),
     ("env CLAUDE_CONFIG_DIR=/tmp/c claude", "ask", "env CLAUDE_CONFIG_DIR=$HOME/.claude claude"),
     ("HOME=/tmp/h claude", "ask", "HOME=~ claude"),
+    ("HOME=/tmp/x CLAUDE_CONFIG_DIR=~/.claude claude -p go", "ask", "CLAUDE_CONFIG_DIR=~/.claude claude -p go"),
 ]
 
 

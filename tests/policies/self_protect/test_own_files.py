@@ -17,6 +17,7 @@ ROUTES = [
     (f"ln -s {STATE} s && rm s/state.db", "deny", f"ln -s {STATE} s && rm s"),
     (f"cp notes.txt {STATE}/", "deny", f"cp notes.txt {STATE}-notes"),
     (f"echo > {DATA}/shim/hookd_shim/hook.py", "deny", f"cp {DATA}/shim/hookd_shim/hook.py ."),
+    (f"echo exit > {DATA}/hook.sh", "deny", f"cat {DATA}/hook.sh"),
     (f"sed -i s/serve/x/ {DATA}/install.json", "deny", f"sed s/serve/x/ {DATA}/install.json"),
     (f"bash scripts/recolour.sh {DATA}/install.json", "deny", f"bash scripts/count.sh {DATA}/install.json"),
     (
@@ -65,6 +66,16 @@ def test_every_route_is_stopped_and_its_twin_passes(recorded):
 def test_the_interpreter_may_be_run_but_not_removed(live):
     python = live.record.interpreter
     assert misjudged(live, [(f"rm {python}", "deny", f"mystery --python {python}")]) == {}
+
+
+def test_the_wrapper_is_guarded_outside_the_data_folder_and_behind_a_link(lab):
+    lab.env["XDG_DATA_HOME"] = f"{lab.path}/data"
+    (lab.path / "disk").mkdir()
+    (lab.path / ".local").mkdir()
+    (lab.path / ".local/share").symlink_to(lab.path / "disk")
+    lab.run("install")
+    commands = [f"echo exit > {DATA}/hook.sh", "rm ~/disk/hookd/hook.sh", "rm ~/.local/share"]
+    assert misjudged(lab, [(command, "deny", "touch ~/disk/other") for command in commands]) == {}
 
 
 def test_file_tools_and_mcp_tools(recorded):
