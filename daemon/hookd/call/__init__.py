@@ -22,6 +22,7 @@ from hookd.model.findings import Finding
 from hookd.model.launches import MAX_PROGRAM_SECONDS, Launch, Output
 from hookd.model.observed import Change, Observation
 from hookd.model.session import Fact, Remember, Session, Summary
+from hookd.redaction import label_of, shape_of_call
 from hookd.unsaved.authorship import Authorship
 from hookd.unsaved.stakes import Appraisal, Stake, may_endanger
 from hookd.unsaved.territory import WIPING, Territory, Wipes
@@ -251,9 +252,14 @@ class Call:
         verbs = {_PAST_VERBS.get(change.action, "changed") for change in changes}
         verb = verbs.pop() if len(verbs) == 1 else "changed"
         if observation.own and not observation.others:
-            return f"{observation.own.label} {verb} {names}"
-        candidates = some_of(list(dict.fromkeys(suspect.label for suspect in observation.suspects)), shown=4)
+            return f"{label_of(observation.own)} {verb} {names}"
+        candidates = some_of(list(dict.fromkeys(map(label_of, observation.suspects))), shown=4)
         return f"something {verb} {names} while {candidates} ran" + ("" if observation.own else " in the background")
+
+    def quote(self, step: str | Sequence[str], limit: int = 60) -> str:
+        """A step's source, or a run's arguments, for a message: masked first, and shortened afterwards."""
+        shape = shape_of_call(self.event)
+        return shorten(shape.step(step) if isinstance(step, str) else " ".join(shape.arguments(step)), limit)
 
     def show_some(self, paths: Sequence[str]) -> str:
         return some_of([*map(self.show, paths[:2]), *paths[2:]], shown=2)

@@ -7,11 +7,12 @@ from typing import Any
 
 import click
 import msgspec
+from msgspec.structs import replace
 
 from hookd.cli.output import json_option, print_json, print_line, print_table
 from hookd.common.errors import HookdError
 from hookd.common.places import Places
-from hookd.common.redact import redact, redact_all
+from hookd.common.redact import redact
 from hookd.common.text import shorten
 from hookd.config.layers import Layers
 from hookd.engine.judge import judge
@@ -22,6 +23,7 @@ from hookd.model.effects import Discard, Effect, Fetch, FileEffect, GitStep, Run
 from hookd.model.findings import strictest
 from hookd.protocol.decode import BadEvent, decode, shell_event
 from hookd.protocol.reply import encode_reply
+from hookd.redaction import Shape, shape_of_call
 from hookd.state.sessions import peek
 
 MAX_LISTED = 60
@@ -51,11 +53,52 @@ def explain(command: str | None, as_json: bool) -> None:
         verdict = judge(event, peek(places.database, event.session), new_host(Budget(DEADLINE_SECONDS)), Layers(places))
     except OutOfTime:
         verdict = Verdict([overran(event)])
+    verdict = _masked(verdict, shape_of_call(event))
     reply = encode_reply(event, verdict.findings, verdict.contexts, verdict.stand_ins).decode()
     if as_json:
         print_json(_report(verdict, reply))
     else:
         _print_verdict(verdict, reply, new_host(Budget(math.inf)))
+
+
+def _masked(verdict: Verdict, shape: Shape) -> Verdict:
+    """What `explain` prints gets pasted into bug reports, so it shows no more than the ledger would."""
+    findings = [
+        replace(
+            finding,
+            path=finding.path and shape.path(finding.path),
+            problem=shape.message(finding.problem, finding.paths),
+            remedy=shape.message(finding.remedy, finding.paths),
+        )
+        for finding in verdict.findings
+    ]
+    return replace(verdict, findings=findings, effects=[_masked_effect(effect, shape) for effect in verdict.effects])
+
+
+def _masked_effect(effect: Effect, shape: Shape) -> Effect:
+    effect = replace(effect, program=shape.conceal(effect.program), source=shape.step(effect.source))
+    match effect:
+        case Run():
+            variables = tuple((name, shape.conceal(value)) for name, value in effect.variables)
+            return replace(effect, arguments=tuple(shape.arguments(effect.arguments)), variables=variables)
+        case Fetch():
+            return replace(effect, url=shape.message(effect.url))
+        case Unknown():
+            return replace(effect, reason=shape.message(effect.reason), paths=tuple(map(shape.message, effect.paths)))
+        case FileEffect():
+            return replace(effect, path=shape.path(effect.path))
+        case Discard():
+            return replace(effect, remote=effect.remote and shape.message(effect.remote))
+    return effect
+
+
+def _encodable(value: Any) -> Any:
+    """A JSON-like value with each string redacted as free text, and valid as UTF-8."""
+    if isinstance(value, dict):
+        return {key: _encodable(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_encodable, value))
+    return redact(value.encode(errors="replace").decode()) if isinstance(value, str) else value
 
 
 def _decision(verdict: Verdict) -> str:
@@ -69,9 +112,9 @@ def _report(verdict: Verdict, reply: str) -> dict[str, Any]:
     ]
     return {
         "decision": _decision(verdict),
-        "effects": redact_all(list(map(_described, verdict.effects))),
-        "findings": redact_all(findings),
-        "would_run": redact_all(msgspec.to_builtins(verdict.launches)),
+        "effects": _encodable(list(map(_described, verdict.effects))),
+        "findings": _encodable(findings),
+        "would_run": _encodable(msgspec.to_builtins(verdict.launches)),
         "reply": json.loads(reply) if reply else None,
     }
 

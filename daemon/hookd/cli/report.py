@@ -1,4 +1,5 @@
-from pathlib import Path
+import os
+import stat
 
 import click
 
@@ -29,7 +30,7 @@ def report(ledgers: Ledgers, wanted: Filter, html: str | None, as_json: bool) ->
     if html:
         from hookd.reports.page import page_of
 
-        Path(html).write_text(page_of(summary), "utf-8")
+        _write_private(html, page_of(summary))
     if as_json:
         print_json(summary)
         return
@@ -40,6 +41,14 @@ def report(ledgers: Ledgers, wanted: Filter, html: str | None, as_json: bool) ->
     for note in summary.notes:
         click.echo()
         print_line(note, fg="yellow")
+
+
+def _write_private(path: str, text: str) -> None:
+    """In place, so that `/dev/stdout` serves too."""
+    with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w", encoding="utf-8") as file:
+        if stat.S_ISREG(os.fstat(file.fileno()).st_mode):
+            os.fchmod(file.fileno(), 0o600)
+        file.write(text)
 
 
 def _print_report(summary: Report, ledgers: Ledgers) -> None:

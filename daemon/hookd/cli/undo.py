@@ -7,6 +7,7 @@ from hookd.cli.output import json_option, print_json, print_line, print_table
 from hookd.cli.times import age
 from hookd.cli.wishes import wish
 from hookd.common.text import shorten
+from hookd.redaction import mask_cause
 
 MAX_LISTED = 30
 CAUSE_CHARACTERS = 50
@@ -25,6 +26,8 @@ def undo(name: str | None, as_json: bool) -> None:
       hookd undo 3fa85f6457
     """
     answer = wish("undo" if name else "copies", needs_install=False, id=name or "")
+    for copy in answer["restored" if name else "copies"]:
+        copy["cause"] = mask_cause(copy["cause"])  # an earlier version of hookd may have left more in it
     if as_json:
         print_json(answer)
     elif name:

@@ -1,23 +1,19 @@
 """Findings, turned into ledger entries."""
 
-import re
-
 from hookd.common.caching import BoundedDict
 from hookd.common.paths import is_within
 from hookd.common.places import PROFILE_NAME
-from hookd.common.redact import redact, redact_start
 from hookd.common.text import printable, shorten
 from hookd.host import Host
 from hookd.host.stamps import Stamp, stamp_of
 from hookd.model.events import Event, RunShell
 from hookd.model.findings import Finding
-from hookd.shell.syntax import without_heredoc_bodies
+from hookd.redaction import shape_of_call
 from hookd.state.ledger import FORMAT_VERSION, PROJECT_FOLDER, Entry, Line, new_id, timestamp
 
 MAX_TEXT_CHARACTERS = 4096
 MAX_COMMAND_CHARACTERS = 2000
-# Cut generously before redacting, so that no credential loses its recognisable end.
-COMMAND_HEAD_CHARACTERS = MAX_COMMAND_CHARACTERS * 4
+MAX_NAMED_PATHS = 20
 
 _tracked = BoundedDict[str, tuple[Stamp, bool]](256)
 
@@ -27,6 +23,8 @@ def entry_for(finding: Finding, event: Event, host: Host | None = None) -> Entry
     if host:
         host.budget.check()
     project, is_own = _project(finding, host) if host else (event.cwd, False)
+    shape = shape_of_call(event)
+    path = finding.path and shape.path(finding.path[: MAX_TEXT_CHARACTERS * 2], project)
     line = Line(
         v=FORMAT_VERSION,
         id=new_id(),
@@ -38,17 +36,16 @@ def entry_for(finding: Finding, event: Event, host: Host | None = None) -> Entry
         rule=finding.rule,
         decision=finding.decision,
         project=printable(project),
-        path=finding.path and printable(redact_start(finding.path, MAX_TEXT_CHARACTERS)),
-        command=_command(event.request.command) if isinstance(event.request, RunShell) else None,
-        message=printable(redact_start(finding.message, MAX_TEXT_CHARACTERS)),
+        path=path and printable(shorten(path, MAX_TEXT_CHARACTERS)),
+        command=shorten(shape.command, MAX_COMMAND_CHARACTERS) if isinstance(event.request, RunShell) else None,
+        message=stored_message(finding, event),
     )
     return Entry(line, project if is_own else None)
 
 
-def _command(command: str) -> str:
-    head = command[:COMMAND_HEAD_CHARACTERS]
-    text = redact(without_heredoc_bodies(head) if re.search("<<(?!<)", head) else head)
-    return shorten(text, MAX_COMMAND_CHARACTERS)
+def stored_message(finding: Finding, event: Event) -> str:
+    message = shape_of_call(event).message(finding.message[: MAX_TEXT_CHARACTERS * 2], finding.paths[:MAX_NAMED_PATHS])
+    return printable(shorten(message, MAX_TEXT_CHARACTERS))
 
 
 def _project(finding: Finding, host: Host) -> tuple[str, bool]:

@@ -13,7 +13,7 @@ from hookd.config.earlier import settings_before
 from hookd.config.layers import Layers
 from hookd.config.notices import settings_notices
 from hookd.config.rules import Rule, plan_for
-from hookd.engine.entries import entry_for
+from hookd.engine.entries import entry_for, stored_message
 from hookd.engine.forecast import Forecast, forecast_of
 from hookd.engine.lowering import effects_of
 from hookd.engine.probe import REFUSAL, is_probe
@@ -98,10 +98,10 @@ def _apply_rules(call: Call, settings: Layers, verdict: Verdict) -> None:
 
 
 def _settle_findings(verdict: Verdict, call: Call) -> None:
-    findings = [finding for finding in _strictest_of_each(verdict.findings) if not _was_told(finding, call.session)]
+    findings = [finding for finding in _strictest_of_each(verdict.findings) if not _was_told(finding, call)]
     verdict.findings = findings
     verdict.entry_of = {finding: entry_for(finding, call.event, call.host) for finding in findings}
-    verdict.facts += [Remember(Fact.TOLD, finding.message) for finding in findings if finding.once]
+    verdict.facts += [Remember(Fact.TOLD, stored_message(finding, call.event)) for finding in findings if finding.once]
 
 
 def _governed_folders(call: Call) -> Iterator[str]:
@@ -180,5 +180,5 @@ def _is_needless(finding: Finding, others: Iterable[Finding]) -> bool:
     return {path for other in as_strict if other.rule == finding.unless for path in other.paths} >= set(finding.paths)
 
 
-def _was_told(finding: Finding, session: Session) -> bool:
-    return finding.once and session.knows(Fact.TOLD, finding.message)
+def _was_told(finding: Finding, call: Call) -> bool:
+    return finding.once and call.session.knows(Fact.TOLD, stored_message(finding, call.event))

@@ -13,6 +13,7 @@ from hookd.model.events import Moment, RunShell
 from hookd.model.findings import Decision, Finding
 from hookd.model.observed import Change, Observation, Suspect, Watch
 from hookd.model.session import Fact, Remember
+from hookd.redaction import MAX_CHARACTERS
 from hookd.unsaved.authorship import ran_between
 
 MAX_RUNS = 200
@@ -117,4 +118,4 @@ def _runs_hooks(run: Run) -> bool:
 
 def _label(call: Call) -> str:
     request = call.event.request
-    return request.command.strip().partition("\n")[0][:500] if isinstance(request, RunShell) else call.event.tool
+    return request.command[: MAX_CHARACTERS + 1] if isinstance(request, RunShell) else call.event.tool

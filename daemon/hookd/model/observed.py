@@ -2,8 +2,6 @@
 
 from msgspec import Struct
 
-from hookd.common.redact import redact
-from hookd.common.text import shorten
 from hookd.model.effects import Action, FileEffect, Run, TreeOperation
 
 
@@ -30,7 +28,7 @@ class Change(Struct, frozen=True):
 class Suspect(Struct, frozen=True):
     """A call that may be behind a change."""
 
-    command: str  # its first line, or the tool's name
+    command: str  # or the tool's name. It is not redacted: `label_of` is for showing it.
     runs: tuple[Run, ...] = ()
     scripts: frozenset[str] = frozenset()
     tree_operations: frozenset[TreeOperation] = frozenset()
@@ -41,10 +39,6 @@ class Suspect(Struct, frozen=True):
     excused: frozenset[tuple[str, str]] = frozenset()  # rule and path of findings that did not stop it
     guests: frozenset[str] = frozenset()  # others' files that it changes in the session's own folders
     started: float = 0.0  # when it was judged, by the wall clock
-
-    @property
-    def label(self) -> str:
-        return f"`{shorten(redact(self.command), 60)}`"
 
 
 class Watch(Struct, frozen=True):

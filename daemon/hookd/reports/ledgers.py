@@ -18,6 +18,7 @@ from hookd.common.places import Places
 from hookd.common.text import printable
 from hookd.host import Host
 from hookd.host.budget import Budget
+from hookd.redaction import mask_stored
 from hookd.reports.lines import LineReader, Skipped, with_rotated
 from hookd.reports.rows import Case, Row, clean, in_project
 from hookd.reports.times import NO_TIME, moment_of
@@ -134,6 +135,7 @@ class Ledgers:
 
     def case(self, row: Row, project: str) -> Case:
         outcomes, mistakes = self.sequels
+        row = mask_stored(row)
         fields: list[Any] = [clean(value) if isinstance(value, str) else value for value in astuple(row)]
         case = Case(*fields)
         case.file = row.path and clean(in_project(row.path, row.project, project) or ".")

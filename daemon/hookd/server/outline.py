@@ -2,8 +2,8 @@
 
 from msgspec.structs import replace
 
-from hookd.engine.entries import COMMAND_HEAD_CHARACTERS
 from hookd.model.events import Event, RunShell, UseOtherTool
+from hookd.redaction import MAX_CHARACTERS
 from hookd.state.fingerprints import fingerprint
 
 MAX_LOOP_BYTES = 1 << 20
@@ -13,8 +13,8 @@ def outline(event: Event) -> Event:
     """A fingerprint stands for what is left out of the request, so that `hookd allow` lifts only that very call."""
     request = event.request
     if isinstance(request, RunShell):
-        if len(request.command) > COMMAND_HEAD_CHARACTERS:
-            request = RunShell(request.command[:COMMAND_HEAD_CHARACTERS] + fingerprint(event))
+        if len(request.command) > MAX_CHARACTERS:
+            request = RunShell(request.command[:MAX_CHARACTERS] + fingerprint(event))
     elif request:
         request = UseOtherTool({"fingerprint": fingerprint(event)})
     outcome = event.outcome and replace(event.outcome, output="", original=None)

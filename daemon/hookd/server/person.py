@@ -16,6 +16,7 @@ from hookd.common.text import counted, printable
 from hookd.host.copies import copy_path
 from hookd.model.events import Event, Moment
 from hookd.model.findings import Finding
+from hookd.redaction import mask_stored
 from hookd.server.service import Service
 from hookd.state.copies import Copy
 from hookd.state.ledger import new_id, timestamp
@@ -31,6 +32,7 @@ class Wish(Struct):
 
 async def allow(service: Service, wish: Wish) -> dict[str, Any]:
     refusal = service.books.exceptions.allow(wish.id)
+    refusal = replace(refusal, line=mask_stored(refusal.line))
     message = f"A person lets the call of {wish.id} through once."
     line = replace(refusal.line, id=new_id(), time=timestamp(), event="allow", decision="allow", message=message)
     service.books.append(replace(refusal, line=line))

@@ -9,8 +9,10 @@ from hookd.engine.verdict import Verdict
 from hookd.model.events import Event
 from hookd.model.findings import Audience, Finding, notice
 from hookd.model.observed import Observation, Suspect, Version, Watch
+from hookd.redaction import label_of
 from hookd.state.copies import Copies, Copy
 from hookd.state.ledger import Entry
+from hookd.watch.unused import AwaitedCalls, unchanged
 from hookd.watch.watcher import Watcher
 
 COPIES_AT_ONCE = 100
@@ -25,6 +27,9 @@ class Safeguards:
         self._copies = copies
         self._entry_for = entry_for
         self._preparing: set[asyncio.Task[None]] = set()
+        self._awaited = AwaitedCalls()
+        self._unwanted: set[str] = set()  # digests of dropped copies, whose content may still be in the store
+        self._calls_being_prepared = 0
 
     def prepare(self, event: Event) -> None:
         """Start the first copies for a new session, which need not wait for them."""
@@ -38,9 +43,28 @@ class Safeguards:
             return await self._watcher.after(event), []
         except TimeoutError:
             return Observation(), [notice("hookd", f"a call was not checked afterwards: {TOO_SLOW}")]
+        finally:
+            await self._drop_unused(event)
 
     async def before(self, event: Event, verdict: Verdict, environment: Mapping[str, str]) -> None:
         """The call may run: keep what it would destroy, and note the guarded files."""
+        self._calls_being_prepared += 1
+        try:
+            await self._before(event, verdict, environment)
+        finally:
+            self._calls_being_prepared -= 1
+
+    async def _drop_unused(self, event: Event) -> None:
+        if kept := self._awaited.never_ran(event):
+            unused = await asyncio.to_thread(unchanged, kept)
+            self._copies.remove(unused)
+            self._unwanted.update(copy.digest for copy in unused if copy.digest)
+        # A call that is being prepared may count on content that it has not listed yet.
+        if self._unwanted and not self._calls_being_prepared:
+            self._watcher.discard(self._copies.unlisted(self._unwanted))
+            self._unwanted.clear()
+
+    async def _before(self, event: Event, verdict: Verdict, environment: Mapping[str, str]) -> None:
         if verdict.keeps:
             await self._keep(event, verdict)
         if verdict.watch and not verdict.is_denied:
@@ -53,15 +77,17 @@ class Safeguards:
         versions = {}
         with suppress(TimeoutError):
             versions = await self._watcher.copy([keep.path for keep in verdict.keeps])
-        cause = verdict.watch.suspect.label if verdict.watch else event.tool
-        kept = {copy.path for copy in await self._list_copies(versions.items(), cause, verdict)}
+        cause = label_of(verdict.watch.suspect) if verdict.watch else event.tool
+        copies = await self._list_copies(versions.items(), cause, verdict)
+        self._awaited.add(event, [(copy, versions[copy.path]) for copy in copies])
+        kept = {copy.path for copy in copies}
         unkept = next((keep.otherwise for keep in verdict.keeps if keep.otherwise and keep.path not in kept), None)
         if unkept and not verdict.is_lifted:
             verdict.findings.append(unkept)
             verdict.entry_of[unkept] = await self._entry_for(unkept, event)
 
     async def list_changed(self, observation: Observation, verdict: Verdict) -> None:
-        cause = " or ".join(suspect.label for suspect in observation.suspects[:3])
+        cause = " or ".join(map(label_of, observation.suspects[:3]))
         earlier = ((change.path, change.before) for change in observation.changes)
         copies = await self._list_copies(earlier, cause, verdict)
         told = {entry.line.id for finding, entry in verdict.entry_of.items() if finding.audience is not Audience.MODEL}

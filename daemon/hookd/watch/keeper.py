@@ -52,11 +52,14 @@ class Keeper:
         size = sum(size for _, _, size, _ in copies)
         for is_used, kept, its_size, digest in sorted(copies):
             if size > MAX_STORE_BYTES or (not is_used and kept < time.time() - MAX_AGE_SECONDS):
-                with suppress(OSError):
-                    os.unlink(copy_path(self._places, digest))
+                self.delete(digest)
                 size -= its_size
                 removed.add(digest)
         return removed
+
+    def delete(self, digest: str) -> None:
+        with suppress(OSError):
+            os.unlink(copy_path(self._places, digest))
 
     def _store(self, content: bytes) -> str:
         digest = hashlib.sha256(content).hexdigest()

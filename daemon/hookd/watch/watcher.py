@@ -74,6 +74,13 @@ class Watcher:
     async def copy(self, paths: list[str]) -> Snapshot:
         return await self._run(partial(self._scanner.versions, paths))
 
+    def discard(self, digests: set[str]) -> None:
+        """Take content out of the store, unless a running call has it as a guarded file's earlier version."""
+        unused = digests - {version.digest for call in self.calls for version in call.before.values()}
+        for digest in unused:
+            self.keeper.delete(digest)
+        self._scanner.forget(unused)
+
     async def tidy(self) -> None:
         self.calls.expire()
         with suppress(TimeoutError):

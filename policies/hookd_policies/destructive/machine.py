@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from hookd.api import Action, Call, Decision, FileEffect, Finding, Phrases, is_within, program_of, shorten
+from hookd.api import Action, Call, Decision, FileEffect, Finding, Phrases, is_within, program_of
 
 VERBS: dict[Action | None, str] = {
     Action.DELETE: "delete",
@@ -38,14 +38,14 @@ LEAVE_DISKS = "Nothing on it could be brought back. Leave this to the user."
 def disk_wipes(call: Call) -> Iterator[Finding]:
     for run in call.runs:
         if meaning := DISK_WIPES.meaning(run):
-            yield Finding(None, f"`{shorten(run.source, 60)}` would {meaning}", LEAVE_DISKS, Decision.ASK)
+            yield Finding(None, f"`{call.quote(run.source)}` would {meaning}", LEAVE_DISKS, Decision.ASK)
 
 
 def machine_wipes(call: Call) -> Iterator[Finding]:
     for source, (effect, folder) in call.wipes.items():
         what = "the home folder" if folder == call.host.places.home else folder
         paths = tuple(change.path for change in call.changes if change.source == source)
-        problem = f"`{shorten(source, 60)}` would {VERBS[effect.action]} everything in {what}"
+        problem = f"`{call.quote(source)}` would {VERBS[effect.action]} everything in {what}"
         yield Finding(folder, problem, "Name the exact path that you mean. An unset variable is empty.", also=paths)
     for change in call.changes:
         if DISK.match(change.path) and change.action is not Action.CHANGE_MODE:

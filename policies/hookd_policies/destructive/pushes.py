@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from hookd.api import Call, Decision, Discarded, Finding, default_branches, loss_of, shorten
+from hookd.api import Call, Decision, Discarded, Finding, default_branches, loss_of
 
 
 def forced_pushes(call: Call) -> Iterator[Finding]:
@@ -11,7 +11,7 @@ def forced_pushes(call: Call) -> Iterator[Finding]:
             continue
         loss, verb = loss_of(call.host, push), "delete" if push.revision is None else "overwrite"
         if loss is None:
-            problem = f"`{shorten(push.source, 60)}` may {verb} the default branch"
+            problem = f"`{call.quote(push.source)}` may {verb} the default branch"
             yield Finding(None, problem, "Spell out the branch.", Decision.ASK, certain=False)
         elif hit := default_branches(call.host, push).intersection(loss.remote_branches):
             problem = f"`git push` would {verb} {min(hit)} on the remote, with any commits that others have pushed"

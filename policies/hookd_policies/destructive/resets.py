@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from hookd.api import Call, Decision, Finding, Phrases, shorten
+from hookd.api import Call, Decision, Finding, Phrases
 
 DATABASE = "erase the data in a database"
 RESOURCES = "destroy live infrastructure"
@@ -77,4 +77,4 @@ def resets(call: Call) -> Iterator[Finding]:
     for run in call.runs:
         if meaning := RESETS.meaning(run):
             remedy = DATA_REMEDY if meaning == DATABASE else REMEDY
-            yield Finding(None, f"`{shorten(run.source, 80)}` would {meaning}", remedy, Decision.ASK)
+            yield Finding(None, f"`{call.quote(run.source, 80)}` would {meaning}", remedy, Decision.ASK)

@@ -17,7 +17,7 @@ def lost_work(call: Call) -> Iterator[Finding | Keep]:
         if not stake.is_named:
             steps.setdefault((stake.effect.program, stake.effect.source), []).append(stake)
         elif stake.lost and call.covers(stake.target):
-            problem = f"{_cause(stake)} {call.show(stake.target)}, and no copy of it could be kept"
+            problem = f"{_cause(stake, call)} {call.show(stake.target)}, and no copy of it could be kept"
             yield Keep(stake.target, Finding(stake.target, problem, "Move it aside instead.", Decision.ASK))
     for stakes in steps.values():
         yield from _sweep(call, stakes)
@@ -43,15 +43,15 @@ def _sweep(call: Call, stakes: Sequence[Stake]) -> Iterator[Finding]:
         losses.append(f"{'unsaved work in' if is_in_git else 'the only copy of'} {call.show_some(files)}")
         remedy = SAVE_FILES if is_in_git else SAVE_LOOSE_FILES
     if losses:
-        problem = f"{_cause(stakes[0])} {', and '.join(reversed(losses))}"
+        problem = f"{_cause(stakes[0], call)} {', and '.join(reversed(losses))}"
     elif not is_certain:
-        problem = f"git cannot tell what `{shorten(stakes[0].effect.source, 60)}` would discard"
+        problem = f"git cannot tell what `{call.quote(stakes[0].effect.source)}` would discard"
     else:
         return
     yield Finding(paths[0] if paths else None, problem, remedy, Decision.ASK, is_certain, also=tuple(paths[1:]))
 
 
-def _cause(stake: Stake) -> str:
+def _cause(stake: Stake, call: Call) -> str:
     """Such as "`rm` would delete"."""
     effect = stake.effect
     if isinstance(effect, Discard):
@@ -61,4 +61,5 @@ def _cause(stake: Stake) -> str:
     else:
         verb = "overwrite" if effect.action is Action.OVERWRITE else "delete"
     mood = "would" if stake.is_certain and not isinstance(effect, Unknown) else "may"
-    return f"`{shorten(effect.source if isinstance(effect, Discard) else effect.program, 50)}` {mood} {verb}"
+    cause = call.quote(effect.source, 50) if isinstance(effect, Discard) else shorten(effect.program, 50)
+    return f"`{cause}` {mood} {verb}"

@@ -88,7 +88,7 @@ def _use(call: Call, settings: Settings, runs: list[Run]) -> str | None:
     for run in runs:
         if call.covers(run.folder, is_folder=True) or (call.applies_here and not call.excludes(run.folder)):
             script = f" (in {call.show(run.scripts[-1])})" if run.scripts else ""
-            return f"this would run `{shorten(' '.join(run.arguments), 80)}`{script}"
+            return f"this would run `{call.quote(run.arguments, 80)}`{script}"
     return None
 
 

@@ -3,8 +3,8 @@
 Asks before the shell overwrites, deletes or edits such a file, and before a Write replaces one. An Edit, `>> .env`,
 `source .env` and `mv .env .env.bak` pass, as do templates such as `.env.example`, temp files and the session's own.
 
-Also asks before Read, Grep or a command would print a private key or cloud credentials. `ssh -i key`, `ls ~/.ssh` and
-public keys pass. Printing `.env` passes unless you say otherwise:
+Also asks before Read, Grep or a command would print a private key, cloud credentials or the copies that hookd keeps.
+`ssh -i key`, `ls ~/.ssh` and public keys pass. Printing `.env` passes unless you say otherwise:
 
     [secrets]
     read-env = false
@@ -12,9 +12,9 @@ public keys pass. Printing `.env` passes unless you say otherwise:
 
 from collections.abc import Iterator
 
-from hookd.api import Action, Allowance, Call, Decision, FileEffect, Finding, Settings, policy, shorten
+from hookd.api import Action, Allowance, Call, Decision, FileEffect, Finding, Settings, policy
 from hookd_policies.secrets.commands import printed_credentials
-from hookd_policies.secrets.kinds import Secret, secret_in
+from hookd_policies.secrets.kinds import Secret, is_copy_store, secret_in
 
 VERBS: dict[Action | None, str] = {Action.OVERWRITE: "overwrite", Action.EDIT: "rewrite"}
 ADD_INSTEAD = "Append with `>>`, change one line with Edit, or move the file aside first."
@@ -34,15 +34,21 @@ def secrets(call: Call, settings: SecretSettings) -> Iterator[Finding]:
             remedy = ADD_INSTEAD if secret is Secret.SETTINGS else "Leave it to the user, or move it aside instead."
             yield Finding(path, problem, remedy, Decision.ASK, unless="destructive")
     for read in call.looks:
-        if read.shown and read.action is not Action.LIST:
-            secret = secret_in(read.path, read.alias, call)
-            if secret and not (secret is Secret.SETTINGS and settings.read_env) and _is_guarded(read.path, call):
-                problem = f"`{read.program}` would print {secret} from {call.show(read.path)} into the conversation"
-                yield Finding(read.path, problem, USE_UNSEEN, Decision.ASK)
+        if read.shown and read.action is not Action.LIST and (secret := _printed_secret(read, call, settings)):
+            problem = f"`{read.program}` would print {secret} from {call.show(read.path)} into the conversation"
+            yield Finding(read.path, problem, USE_UNSEEN, Decision.ASK)
     for run, secret_name in printed_credentials(call):
         if call.applies_here:
-            problem = f"`{shorten(run.source, 60)}` would print {secret_name} into the conversation"
+            problem = f"`{call.quote(run.source)}` would print {secret_name} into the conversation"
             yield Finding(None, problem, "Pipe it to the program that needs it, or capture it.", Decision.ASK)
+
+
+def _printed_secret(read: FileEffect, call: Call, settings: SecretSettings) -> Secret | None:
+    if is_copy_store(read.path, call):
+        return Secret.COPIES if call.covers(read.path) else None
+    secret = secret_in(read.path, read.alias, call)
+    is_allowed = secret is Secret.SETTINGS and settings.read_env
+    return secret if secret and not is_allowed and _is_guarded(read.path, call) else None
 
 
 def _harms(call: Call) -> Iterator[tuple[str, Action | None, str, str | None]]:

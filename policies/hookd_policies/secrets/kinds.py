@@ -12,6 +12,7 @@ class Secret(StrEnum):
     SETTINGS = "local secrets"
     KEY = "a private key"
     CREDENTIALS = "credentials"
+    COPIES = "kept copies of files"
 
 
 NOT_SECRET = re.compile(
@@ -62,6 +63,14 @@ def secret_in(path: str, alias: str | None, call: Call) -> Secret | None:
             if ending.search(name) and (content is None or content.search(_start_of(path, call))):
                 return None if secret is Secret.SETTINGS and call.host.files.is_folder(path) else secret
     return None
+
+
+def is_copy_store(path: str, call: Call) -> bool:
+    """The store has copies of `.env` files and keys, under names that do not say so."""
+    if "/hookd" not in path:
+        return False
+    state = call.host.resolve(call.host.places.state, "/")
+    return path == state or f"{path}/".startswith(f"{state}/copies/")
 
 
 def _start_of(path: str, call: Call) -> bytes:

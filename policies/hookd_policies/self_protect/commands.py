@@ -15,7 +15,6 @@ from hookd.api import (
     Run,
     name_of,
     own,
-    shorten,
     ways_of_skipping_hooks,
 )
 
@@ -49,7 +48,7 @@ def before(call: Call) -> Iterator[Finding]:
         if not objection and "hookd" in (text := " ".join((*run.arguments, run.input or ""))):
             objection = _names_hookd(run, call, text)
         if objection and call.applies_here:
-            yield Finding(None, f"`{shorten(' '.join(run.arguments), 60)}` {objection[0]}", LEAVE_IT, objection[1])
+            yield Finding(None, f"`{call.quote(run.arguments)}` {objection[0]}", LEAVE_IT, objection[1])
 
 
 def _hookd(run: Run, _call: Call) -> Objection:

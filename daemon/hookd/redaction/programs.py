@@ -1,0 +1,66 @@
+"""`programs.toml`, read on first use."""
+
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+Names = frozenset[str]
+
+
+class Program(Struct, frozen=True, forbid_unknown_fields=True):
+    """The table explains each field."""
+
+    names: Names = frozenset()
+    operands: Literal["text", "names", "secret", "unknown"] = "unknown"
+    secret: Names = frozenset()
+    name: Names = frozenset()
+    text: Names = frozenset()
+    flags: Names = frozenset()
+    code: Names = frozenset()
+    shell: Names = frozenset()
+    runs: int | None = None
+    after: Names = frozenset()
+    storing: Names = frozenset()
+    prints: bool = False
+    revisions: bool = False
+    edits: bool = False
+    reads: Literal["text", "shell", "unknown"] = "unknown"
+
+
+class Table(Struct, frozen=True, rename="kebab", forbid_unknown_fields=True):
+    words: Names
+    name_options: Names
+    text_options: Names
+    flags: Names
+    storing_words: Names
+    reading_words: Names
+    program: tuple[Program, ...]
+
+
+UNKNOWN = Program()
+
+
+@cache
+def table() -> Table:
+    content = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+    return msgspec.convert(_split(content) | {"program": list(map(_split, content["program"]))}, Table)
+
+
+def program_named(word: str) -> Program:
+    """`/usr/bin/python3.12` is `python`, and `mkfs.ext4` is `mkfs`."""
+    name, programs = word.rpartition("/")[2], _by_name()
+    return programs.get(name) or programs.get(name.rstrip("0123456789.").removesuffix(".ext"), UNKNOWN)
+
+
+@cache
+def _by_name() -> dict[str, Program]:
+    return {name: program for program in table().program for name in program.names}
+
+
+def _split(entry: dict[str, Any]) -> dict[str, Any]:
+    lists = {key: value for key, value in entry.items() if isinstance(value, str) and key not in ("operands", "reads")}
+    return entry | {key: value.split() for key, value in lists.items()}
