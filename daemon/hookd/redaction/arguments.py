@@ -18,7 +18,9 @@ _ASSIGNMENT = re.compile(r"\w++=.*", re.DOTALL)
 _SUBCOMMAND = re.compile(r"[A-Za-z][a-z_:.-]*+|[A-Z_]++")
 _SETTING = re.compile(r"[A-Z][A-Z\d_]*+|[a-z]++(?:[._:-][a-z]++)++")
 _REVISION = re.compile(r"[\da-f]{7,40}(?:[~^:.][\w~^./-]*+)?")
-_SETTINGS_FILE = re.compile(r"(?:^|/)\.(?:env|\w+rc\b|pgpass|my\.cnf)|\.(?:env|ini|cnf|conf|properties)$")
+_SETTINGS_FILE = re.compile(
+    r"(?:^|/)\.(?:env|\w+rc\b|pgpass|my\.cnf)|\.(?:env|ini|cnf|conf|properties)$|(?:database|secrets|credentials)\.\w+$"
+)
 
 
 def holds_secrets(path: str) -> bool:
@@ -55,11 +57,12 @@ class _Arguments:
         self._takes_secrets = hints or self._program.operands == "secret"
         self._only_reads = False
         self._operands = 0
+        self._has_options = False
         self._before_command = None if self._program.after else self._program.runs
         self._next_value: Mask | None = None
 
     def read(self, words: Sequence[str], masked: list[str]) -> None:
-        if self._program.edits and any(is_path(word) and holds_secrets(word) for word in words[len(masked) :]):
+        if self._program.edits and any(is_path(word) and _SETTINGS_FILE.search(word) for word in words[len(masked) :]):
             self._is_text, self._takes_secrets = False, True
         for index in range(len(masked), len(words)):
             word, value = words[index], self._next_value
@@ -85,6 +88,8 @@ class _Arguments:
         return word.startswith("-") and word in self._program.after
 
     def _option(self, dashes: str, name: str, equals: str, rest: str) -> str:
+        self._has_options = True
+        self._takes_secrets |= dashes + name in self._program.storing
         if dashes == "-" and self._has_attached_value(name, equals, rest):
             value = name[1:] + equals + rest
             return f"-{name[0]}{(self._mask_for(name[0]) or self._masker.doubt)(value)}"
@@ -129,7 +134,7 @@ class _Arguments:
         return masker.text if option in known.text_options else masker.doubt
 
     def _text(self, word: str) -> str:
-        if self._program.prints and self._output:
+        if self._program.prints and self._output and not self._takes_secrets:
             return self._output(word)
         if self._program.revisions and not self._takes_secrets and _REVISION.fullmatch(word):
             return word
@@ -156,7 +161,7 @@ class _Arguments:
             return self._text(word)
         if is_sql(word) or " " in word:
             return masker.doubt(word)
-        is_subcommand = not self._operands and _SUBCOMMAND.fullmatch(word)
+        is_subcommand = not (self._operands or self._has_options) and _SUBCOMMAND.fullmatch(word)
         return masker.word(word) if kind == "names" or is_subcommand or self._before_command else masker.doubt(word)
 
     def _note_hint(self, word: str) -> None:
