@@ -54,12 +54,12 @@ class Copies:
             database.execute("DELETE FROM copies WHERE time < ?", (time.time() - MAX_AGE_SECONDS,))
 
     def remove(self, copies: Sequence[Copy]) -> None:
-        with self._database.transaction() as database:
+        with tolerating_failure(), self._database.transaction() as database:
             database.executemany("DELETE FROM copies WHERE digest = ? AND id = ?", [(c.digest, c.id) for c in copies])
 
     def unlisted(self, digests: Iterable[str]) -> set[str]:
         """Those that no copy has. Where the list cannot be read, none."""
-        with self._database.transaction() as database:
+        with tolerating_failure(), self._database.transaction() as database:
             query = "SELECT 1 FROM copies WHERE digest = ?"
             return {digest for digest in digests if not database.execute(query, (digest,)).fetchone()}
         return set()
