@@ -19,14 +19,14 @@ from collections import defaultdict
 from functools import partial
 from pathlib import Path
 
-from hookd.call.written import WrittenFile
+from hookd.analysis.content import grammars
+from hookd.analysis.content.comments import comments_in
+from hookd.analysis.content.languages import Language, language_of
+from hookd.analysis.content.markup import MAX_CHARACTERS
+from hookd.analysis.content.remarks import remarks_in
+from hookd.analysis.content.swallowed import swallowed_errors
+from hookd.engine.written import WrittenFile
 from hookd.host.budget import Budget
-from hookd.source import grammars
-from hookd.source.comments import comments_in
-from hookd.source.languages import Language, language_of
-from hookd.source.markup import MAX_CHARACTERS
-from hookd.source.remarks import remarks_in
-from hookd.source.swallowed import swallowed_errors
 
 FILES = 2000
 LINES = 400

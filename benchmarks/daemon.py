@@ -19,8 +19,8 @@ import uvloop
 
 from benchmarks.corpus import fresh_lab, load_commands, percentile
 from benchmarks.load import calls, exchange, play, play_on_port, request
-from hookd.common.garbage import collect_sparingly
-from hookd.policy.registry import policies
+from hookd.config.registry import policies
+from hookd.host.garbage import collect_sparingly
 from hookd.server.service import Service
 from hookd.shell.programs import models
 from tests.support.client import claude_program

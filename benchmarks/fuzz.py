@@ -26,15 +26,16 @@ from typing import Any
 from unittest import mock
 
 from benchmarks.corpus import load_commands
-from hookd.common.garbage import collect_sparingly
+from hookd.clients.claude.decode import decode
+from hookd.clients.claude.reply import encode_reply
 from hookd.engine import judge as engine
 from hookd.engine.verdict import failure
 from hookd.host import Host
 from hookd.host.budget import Abandon, Budget
+from hookd.host.garbage import collect_sparingly
+from hookd.model.client import BadEvent
 from hookd.model.events import Event
 from hookd.model.findings import Finding
-from hookd.protocol.decode import BadEvent, decode
-from hookd.protocol.reply import encode_reply
 from hookd.server.books import Books
 from hookd.server.lifting import lift
 from hookd.shell.programs import models

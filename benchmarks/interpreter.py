@@ -5,7 +5,7 @@ from collections import Counter
 from time import perf_counter
 
 from benchmarks.corpus import fresh_lab, load_commands, percentile
-from hookd.common.garbage import collect_sparingly
+from hookd.host.garbage import collect_sparingly
 from hookd.model.effects import Unknown
 from hookd.shell.interpreter import interpret
 from tests.support.lab import Lab

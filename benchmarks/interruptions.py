@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from benchmarks.corpus import fresh_lab, load_commands
-from hookd.common.paths import is_within, name_of, upwards
-from hookd.common.text import printable, shorten
 from hookd.model.effects import Action, Discard, FileEffect, Unknown
 from hookd.model.findings import Decision
+from hookd.model.paths import is_within, name_of, upwards
+from hookd.model.text import printable, shorten
 from tests.support.lab import Lab
 
 CLEAN_LIMIT = 0.003

@@ -7,10 +7,10 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 from benchmarks.corpus import fresh_lab, percentile
+from hookd.clients.claude.decode import decode
+from hookd.journal.watcher import Watcher
 from hookd.model.observed import Suspect, Watch
-from hookd.protocol.decode import decode
 from hookd.server.service import Service
-from hookd.watch.watcher import Watcher
 
 FILES_PER_FOLDER = 20
 ROUNDS = 30

@@ -18,7 +18,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from hookd.common.places import PLUGIN_FOLDER, PROFILE_NAME, Places
+from hookd.clients.claude.decode import decode
 from hookd.config.layers import Layers
 from hookd.config.notices import describe_fault
 from hookd.config.records import load_trust, save_trust
@@ -27,12 +27,12 @@ from hookd.engine.judge import NOTHING, judge
 from hookd.engine.verdict import Verdict
 from hookd.host import Host
 from hookd.host.budget import Budget
+from hookd.journal.watcher import Watcher
 from hookd.model.events import Event, Moment
 from hookd.model.findings import Decision, Finding, strictest
 from hookd.model.observed import Observation
+from hookd.model.places import PLUGIN_FOLDER, PROFILE_NAME, Places
 from hookd.model.session import Forget, Session, Summary
-from hookd.protocol.decode import decode
-from hookd.watch.watcher import Watcher
 
 __all__ = ["Project", "Result"]
 

@@ -78,8 +78,8 @@ def _deletions(call: Call) -> Iterator[tuple[FileEffect | Unknown, str]]:
 
 def _is_in_scope(path: str, call: Call, settings: ScopeSettings) -> bool:
     return (
-        call.territory.is_in_project(path)
-        or call.territory.is_disposable(path)
+        call.zones.is_in_project(path)
+        or call.zones.is_disposable(path)
         or any(is_within(path, call.resolve(folder)) for folder in settings.extra)
         or call.was_created(path)
         or call.excludes(path)

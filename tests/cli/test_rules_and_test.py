@@ -6,7 +6,7 @@ import pytest
 
 from hookd.cli.rules import manual
 from hookd.config.document import read_document
-from hookd.policy.registry import policies
+from hookd.config.registry import policies
 
 ROOT = Path(__file__).parents[2]
 RULE = '[[rule]]\nname = "use-pnpm"\nprogram = "npm"\nargs = ["install"]\nreason = "Run pnpm install."\n'

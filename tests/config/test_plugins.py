@@ -4,10 +4,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from hookd.config import isolation
 from hookd.config.compare import loosenings
 from hookd.config.document import read_document
 from hookd.host.budget import Budget, RanLong
-from hookd.policy import isolation
 from hookd.testing import Project
 from tests.support.installed import wait_until
 

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from hookd.state import ledger
+from hookd.store import ledger
 from tests.docs.pages import blocks
 from tests.support import client
 from tests.support.installed import HOOKD, SYSTEM_PATH, wait_until

@@ -9,11 +9,12 @@ from itertools import count, pairwise
 
 import pytest
 
-from hookd.common import redact
+from hookd.analysis.redaction import text as redact
+from hookd.clients.claude import transcript
+from hookd.clients.claude.decode import decode
 from hookd.host.budget import Budget
-from hookd.protocol import transcript
-from hookd.protocol.decode import BadEvent, decode
-from hookd.server import safeguards, service, turns
+from hookd.model.client import BadEvent
+from hookd.server import safeguards, service, worker_limits
 from hookd.server.outline import MAX_LOOP_BYTES
 from hookd.shell.interpreter import Shell
 from tests.faults.load import refusal_id
@@ -26,7 +27,7 @@ def test_endless_commands_leave_a_worker_for_another_session(lab, served):
     long = "echo some words\n" * 3000 + "rm protected/config.txt"
 
     async def crowd():
-        events = [lab.event("PreToolUse", "Bash", {"command": ENDLESS}) for _ in range(turns.MAX_QUICK)]
+        events = [lab.event("PreToolUse", "Bash", {"command": ENDLESS}) for _ in range(worker_limits.MAX_QUICK)]
         endless = [asyncio.create_task(served.answer(event)) for event in events]
         await asyncio.sleep(0.4)
         other = await served.answer(lab.event("PreToolUse", "Bash", {"command": long}, session_id="other"))
@@ -39,12 +40,12 @@ def test_endless_commands_leave_a_worker_for_another_session(lab, served):
 
 
 async def test_slow_jobs_of_many_sessions_give_way_up_to_the_limit(monkeypatch):
-    monkeypatch.setattr(turns, "QUICK_SECONDS", 0.01)
-    queue = turns.Turns()
+    monkeypatch.setattr(worker_limits, "QUICK_SECONDS", 0.01)
+    queue = worker_limits.WorkerLimits()
     for _ in range(2):  # every place comes back
         async with AsyncExitStack() as running:
             async with asyncio.timeout(10):
-                for session in range(turns.MAX_WORKERS):
+                for session in range(worker_limits.MAX_WORKERS):
                     await running.enter_async_context(queue.of(str(session)))
             with pytest.raises(TimeoutError):
                 async with asyncio.timeout(0.05), queue.of("one more"):

@@ -6,9 +6,9 @@ import time
 from collections import Counter
 from random import Random
 
-from hookd.install import calling
+from hookd.setup.install import calling
 from tests.faults.load import frozen_writes, refusal_id
-from tests.install.test_package import pip, source  # noqa: F401
+from tests.setup.install.test_package import pip, source  # noqa: F401
 from tests.support.installed import installed_home, wait_until
 
 

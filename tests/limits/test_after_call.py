@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from hookd.watch import calls
+from hookd.journal import calls
 
 REGEN = "echo v=3 > protected/config.txt"
 

@@ -2,7 +2,7 @@
 
 import time
 
-from hookd.state.sessions import IDLE_SECONDS
+from hookd.store.sessions import IDLE_SECONDS
 from tests.support.served import context_of
 
 LINT = '[[lint.commands]]\nrun = ["false", "{files}"]\n'

@@ -4,9 +4,9 @@ import math
 
 import pytest
 
+from hookd.analysis.unsaved.authorship import ran_between
 from hookd.model.findings import strictest
 from hookd.model.session import Fact, Remember
-from hookd.unsaved.authorship import ran_between
 from tests.support.lab import UNSAVED_WORK, load_cases
 
 PUSHED = "git init -q --bare ~/origin.git && git remote add origin ~/origin.git && git push -qu origin main"

@@ -1,6 +1,6 @@
 import pytest
 
-from hookd.protocol.registration import FINISHING_EVENTS
+from hookd.clients.claude.registration import FINISHING_EVENTS
 
 PROFILE = '[[gates.commands]]\nrun = ["ls", "passes"]\n'
 SUBAGENT = {"agent_id": "a1", "agent_type": "general-purpose"}

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from hookd.protocol.decode import decode
-from hookd.protocol.reply import MAX_CONTEXT_CHARACTERS, encode_reply
-from hookd.protocol.rule_files import rules_covering
+from hookd.clients.claude.decode import decode
+from hookd.clients.claude.reply import MAX_CONTEXT_CHARACTERS, encode_reply
+from hookd.clients.claude.rule_files import rules_covering
 
 
 def rule(lab, name=".claude/rules/python.md", paths='paths:\n  - "src/**/*.py"', text="Use type hints."):

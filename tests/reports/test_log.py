@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from hookd.common.errors import HookdError
+from hookd.model.errors import HookdError
 from tests.support.ledgers import answer, line, output, write_ledger
 
 LINES = [

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from hookd.common.errors import HookdError
+from hookd.model.errors import HookdError
 from tests.support.ledgers import answer, line, output, thirty_one, write_ledger
 
 

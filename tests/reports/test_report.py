@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from hookd.common.errors import HookdError
-from hookd.state import ledger
+from hookd.model.errors import HookdError
+from hookd.store import ledger
 from tests.support.guard import misjudged
 from tests.support.ledgers import answer, clusters, line, output, write_ledger, write_lines
 

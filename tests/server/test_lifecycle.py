@@ -11,9 +11,9 @@ from pathlib import Path
 
 import pytest
 
-from hookd.common.errors import HookdError
-from hookd.install import calling
-from hookd.server.listener import is_listening
+from hookd.model.errors import HookdError
+from hookd.server.sockets import is_listening
+from hookd.setup.install import calling
 from tests.support.installed import installed_home, scratch_home, wait_until
 
 
@@ -54,7 +54,7 @@ def test_post_starts_the_daemon_and_reports_a_refusal(running):
 
 
 def test_the_client_is_quick_to_import():
-    script = "import sys, hookd.install.calling; print({'aiohttp', 'asyncio', 'structlog'} & set(sys.modules))"
+    script = "import sys, hookd.setup.install.calling; print({'aiohttp', 'asyncio', 'structlog'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
 
 

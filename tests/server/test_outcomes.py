@@ -2,7 +2,7 @@ import pytest
 
 from hookd.server.outcomes import WINDOW_CALLS
 from hookd.server.person import Wish, allow
-from hookd.state.tool_calls import load_calls
+from hookd.store.tool_calls import load_calls
 from tests.support.ledgers import answer
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from hookd.install import systemd
-from tests.install.test_systemd import fake_manager, verify
+from hookd.setup.install import systemd
+from tests.setup.install.test_systemd import fake_manager, verify
 from tests.support.installed import wait_until
 from tests.support.programs import require
 

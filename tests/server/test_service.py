@@ -10,15 +10,15 @@ import weakref
 
 import pytest
 
+from hookd.clients.claude.decode import call_event
+from hookd.config.registry import policies
 from hookd.engine import judge
 from hookd.engine.lowering import effects_of
 from hookd.host import Host, recent
 from hookd.host.budget import CHECK_INTERVAL, Budget, RanLong, WouldWait
 from hookd.model.events import Moment
 from hookd.model.findings import Finding
-from hookd.policy.registry import policies
-from hookd.protocol.decode import call_event
-from hookd.server import placement
+from hookd.server import scheduler
 from hookd.server.service import Service
 from hookd.shell.interpreter import Shell
 
@@ -57,7 +57,7 @@ async def test_waiting_moves_to_a_thread(service, lab, monkeypatch):
         return []
 
     replace_frozen_check(monkeypatch, check)
-    monkeypatch.setattr(placement, "THREAD_PROCESSOR_SECONDS", 60)
+    monkeypatch.setattr(scheduler, "THREAD_PROCESSOR_SECONDS", 60)
     assert await answer(service, lab, "ls") == {}
     assert threads == [(os.getpid(), False)]
 
@@ -75,7 +75,7 @@ async def test_a_thread_computes_at_length_only_until_another_event_comes(servic
     def check(call, settings):
         if call.runs[0].arguments == ("slow",):
             call.host.budget.wait()
-            end = time.thread_time() + 2 * placement.THREAD_PROCESSOR_SECONDS
+            end = time.thread_time() + 2 * scheduler.THREAD_PROCESSOR_SECONDS
             while time.thread_time() < end:
                 call.host.budget.check()
             has_begun.set()
@@ -94,7 +94,7 @@ async def test_a_thread_computes_at_length_only_until_another_event_comes(servic
 
 
 async def test_an_endless_command_gets_ask_and_holds_up_nobody(service, lab, monkeypatch):
-    monkeypatch.setattr(placement, "DEADLINE_SECONDS", 2)
+    monkeypatch.setattr(scheduler, "DEADLINE_SECONDS", 2)
     endless = asyncio.create_task(answer(service, lab, ENDLESS))
     await asyncio.sleep(0.2)
     assert (await answer(service, lab, "rm protected/config.txt"))["permissionDecision"] == "deny"

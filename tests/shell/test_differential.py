@@ -6,8 +6,8 @@ from fnmatch import fnmatchcase
 
 import pytest
 
-from hookd.common.paths import is_within
 from hookd.model.effects import HOLE, FileEffect, Unknown
+from hookd.model.paths import is_within
 from tests.shell.generator import generate
 from tests.support.programs import require
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from hookd.install.record import record_path
+from hookd.setup.install.record import record_path
 from tests.support.installed import installed_home
 
 
@@ -106,13 +106,14 @@ def test_after_kill_9_the_next_call_is_guarded_and_reads_are_remembered(stopped)
 
 DYING_DAEMON = """
 import os, socket, sys
-from hookd.common.places import Places
-from hookd.install.record import find_daemon
-from hookd.server import listener, tenure
+from hookd.model.places import Places
+from hookd.setup.install.record import find_daemon
+from hookd.server import instance
+from hookd.server import sockets
 
 daemon = find_daemon(Places.from_environment())
-tenure.claim(daemon)
-bound = listener.bind(daemon.socket)
+instance.claim(daemon)
+bound = sockets.bind(daemon.socket)
 bound.listen()
 while (connection := bound.accept()[0]).recv(65536).startswith(b"GET"):
     connection.sendall(b"HTTP/1.0 200 OK\\r\\nContent-Length: 2\\r\\n\\r\\n{}")

@@ -14,9 +14,9 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from hookd.common.places import Places
-from hookd.install import record, wrapper
-from hookd.install.control import terminate
+from hookd.model.places import Places
+from hookd.setup.install import record, wrapper
+from hookd.setup.install.control import terminate
 
 HOOKD = Path(sys.executable).with_name("hookd")
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"

@@ -8,13 +8,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+from hookd.clients.claude.decode import decode
 from hookd.config.layers import Layers
 from hookd.host import Host
 from hookd.host.budget import Budget
 from hookd.model.effects import HOLE, FileEffect, Unknown
 from hookd.model.findings import strictest
 from hookd.model.session import Session, Summary
-from hookd.protocol.decode import decode
 from hookd.shell.interpreter import interpret
 from hookd.testing import judge_and_keep
 from tests.support.installed import Home, user_env

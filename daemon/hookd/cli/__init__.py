@@ -6,7 +6,7 @@ from importlib import import_module
 
 import click
 
-from hookd.common.errors import HookdError
+from hookd.model.errors import HookdError
 
 COMMANDS = {
     "install": "Register with Claude Code and start the daemon.",

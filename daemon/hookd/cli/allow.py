@@ -1,7 +1,7 @@
 import click
 
+from hookd.cli.control import wish
 from hookd.cli.output import print_line
-from hookd.cli.wishes import wish
 
 
 @click.command()

@@ -4,23 +4,23 @@ from collections.abc import Iterator, Sequence
 
 import click
 
-from hookd.audit import run, sources, tables
-from hookd.audit.replay import Request
-from hookd.audit.report import Period, Report, report_of
-from hookd.audit.sources import Transcript
-from hookd.audit.tally import Counts
 from hookd.cli.here import Here
 from hookd.cli.output import json_option, print_json, print_line, print_table
 from hookd.cli.times import parse_moment, since_option
-from hookd.common.errors import HookdError
-from hookd.common.paths import child
-from hookd.common.places import PROFILE_NAME
-from hookd.common.text import counted, printable, shorten, some_of
+from hookd.clients.claude.rule_files import scoped_rules_of
 from hookd.config.document import MAX_BYTES, read_document
 from hookd.config.layers import Layer
 from hookd.config.notices import describe_fault
 from hookd.config.plugins import plugins_beside
-from hookd.protocol.rule_files import scoped_rules_of
+from hookd.model.errors import HookdError
+from hookd.model.paths import child
+from hookd.model.places import PROFILE_NAME
+from hookd.model.text import counted, printable, shorten, some_of
+from hookd.reports.audit import run, sources, tables
+from hookd.reports.audit.replay import Request
+from hookd.reports.audit.report import Period, Report, report_of
+from hookd.reports.audit.sources import Transcript
+from hookd.reports.audit.tally import Counts
 
 WIDTH = 100
 PROGRESS_BYTES = 20 << 20

@@ -10,9 +10,9 @@ import msgspec
 from hookd.cli.here import Here
 from hookd.cli.output import json_option, print_json, print_line
 from hookd.config.document import DEFAULT_FLOOR
+from hookd.config.registry import Policy
 from hookd.config.rules import Plan, Rule
 from hookd.config.schema import Examples, OpaqueSettings
-from hookd.policy.registry import Policy
 
 
 @click.command()

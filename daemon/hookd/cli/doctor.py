@@ -6,10 +6,10 @@ import click
 
 from hookd.cli.here import Here
 from hookd.cli.output import json_option, print_json, print_line
-from hookd.common.text import counted
-from hookd.doctor.check import Status
-from hookd.doctor.examination import Row, examine
-from hookd.doctor.setup import Setup
+from hookd.model.text import counted
+from hookd.setup.doctor.check import Status
+from hookd.setup.doctor.examination import Row, examine
+from hookd.setup.doctor.setup import Setup
 
 WIDTH = 100
 NAME_WIDTH = 13

@@ -9,22 +9,23 @@ import click
 import msgspec
 from msgspec.structs import replace
 
+from hookd.analysis.redaction import Shape, shape_of_call
+from hookd.analysis.redaction.text import redact
 from hookd.cli.output import json_option, print_json, print_line, print_table
-from hookd.common.errors import HookdError
-from hookd.common.places import Places
-from hookd.common.redact import redact
-from hookd.common.text import shorten
+from hookd.clients.claude.decode import decode, shell_event
+from hookd.clients.claude.reply import encode_reply
 from hookd.config.layers import Layers
 from hookd.engine.judge import judge
 from hookd.engine.verdict import DEADLINE_SECONDS, Verdict, overran
 from hookd.host import Host
 from hookd.host.budget import Budget, OutOfTime
+from hookd.model.client import BadEvent
 from hookd.model.effects import Discard, Effect, Fetch, FileEffect, GitStep, Run, TreeChange, Unknown
+from hookd.model.errors import HookdError
 from hookd.model.findings import strictest
-from hookd.protocol.decode import BadEvent, decode, shell_event
-from hookd.protocol.reply import encode_reply
-from hookd.redaction import Shape, shape_of_call
-from hookd.state.sessions import peek
+from hookd.model.places import Places
+from hookd.model.text import shorten
+from hookd.store.sessions import peek
 
 MAX_LISTED = 60
 

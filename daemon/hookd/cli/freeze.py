@@ -8,13 +8,13 @@ import tomlkit
 from hookd.cli.here import Here
 from hookd.cli.init import PROFILE_MODE, template
 from hookd.cli.output import print_line
-from hookd.common.errors import HookdError
-from hookd.common.files import write_atomically
-from hookd.common.paths import is_within, relative
-from hookd.common.places import PROFILE_NAME
 from hookd.config.document import read_document
 from hookd.config.patterns import literal_pattern
 from hookd.config.plugins import plugins_beside
+from hookd.host.saving import write_atomically
+from hookd.model.errors import HookdError
+from hookd.model.paths import is_within, relative
+from hookd.model.places import PROFILE_NAME
 
 
 @click.command()

@@ -3,15 +3,15 @@
 import math
 import os
 
-from hookd.common.caching import cached_property
-from hookd.common.errors import HookdError
-from hookd.common.places import Places
 from hookd.config.layers import Layer, Layers
 from hookd.config.notices import describe_fault, settings_notices
+from hookd.config.registry import Policy, policies
 from hookd.config.rules import Plan, plan_for
 from hookd.host import Host
 from hookd.host.budget import Budget
-from hookd.policy.registry import Policy, policies
+from hookd.model.caching import cached_property
+from hookd.model.errors import HookdError
+from hookd.model.places import Places
 
 
 class Here:

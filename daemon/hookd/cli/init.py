@@ -5,8 +5,8 @@ import click
 from hookd import config
 from hookd.cli.here import Here
 from hookd.cli.output import print_line
-from hookd.common.files import write_atomically
-from hookd.common.places import PROFILE_NAME
+from hookd.host.saving import write_atomically
+from hookd.model.places import PROFILE_NAME
 
 PROFILE_MODE = 0o644
 

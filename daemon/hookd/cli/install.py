@@ -2,8 +2,8 @@ from pathlib import Path
 
 import click
 
-from hookd.common.places import Places
-from hookd.install.installation import Installation
+from hookd.model.places import Places
+from hookd.setup.install.installation import Installation
 
 
 @click.command()

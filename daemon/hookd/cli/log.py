@@ -6,7 +6,7 @@ import msgspec
 
 from hookd.cli.output import json_option, print_json, print_line, print_table
 from hookd.cli.selection import selecting
-from hookd.common.text import shorten
+from hookd.model.text import shorten
 from hookd.reports.ledgers import Filter, Ledgers
 from hookd.reports.lines import describe_skipped
 from hookd.reports.rows import Case, shorten_start

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import click
 import msgspec
 
-from hookd.common.text import printable
+from hookd.model.text import printable
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 

@@ -1,8 +1,8 @@
 import click
 
+from hookd.cli.control import wish
 from hookd.cli.output import print_line
 from hookd.cli.times import clock, parse_duration
-from hookd.cli.wishes import wish
 
 
 @click.command()

@@ -4,11 +4,11 @@ from hookd.cli.here import Here
 from hookd.cli.output import json_option, print_json, print_line
 from hookd.cli.selection import ledger_option
 from hookd.cli.times import parse_moment, since_option
-from hookd.common.places import Places
-from hookd.install import skill
+from hookd.model.places import Places
 from hookd.reports.ledgers import Ledgers
 from hookd.reports.lines import describe_skipped
 from hookd.reports.reflection import reflect_on, save, sections
+from hookd.setup.install import skill
 
 
 @click.command()

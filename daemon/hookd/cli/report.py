@@ -5,10 +5,10 @@ import click
 
 from hookd.cli.output import json_option, print_json, print_line, print_table
 from hookd.cli.selection import selecting
-from hookd.common.text import counted, shorten
+from hookd.model.text import counted, shorten
 from hookd.reports.ledgers import Filter, Ledgers
 from hookd.reports.summary import Cluster, Figures, Report, report_of
-from hookd.state.sequels import Result
+from hookd.store.outcomes import Result
 
 MAX_LISTED = 10
 WIDTH = 100

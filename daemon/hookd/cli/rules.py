@@ -8,10 +8,10 @@ import click
 
 from hookd.cli.here import Here
 from hookd.cli.output import json_option, print_json, print_line, print_table
-from hookd.common.errors import HookdError
-from hookd.common.text import printable
+from hookd.config.registry import Policy, policies
 from hookd.config.rules import Rule
-from hookd.policy.registry import Policy, policies
+from hookd.model.errors import HookdError
+from hookd.model.text import printable
 
 MANUAL_OPENING = """\
 # Policies

@@ -8,7 +8,7 @@ from functools import wraps
 import click
 
 from hookd.cli.times import parse_moment, since_option
-from hookd.common.paths import child
+from hookd.model.paths import child
 from hookd.reports.ledgers import Filter, Ledgers
 from hookd.reports.rows import BY_A_PERSON, in_project
 from hookd.reports.tally import DECISIONS

@@ -1,7 +1,7 @@
 import click
 
-from hookd.common.places import Places
-from hookd.install import control
+from hookd.model.places import Places
+from hookd.setup.install import control
 
 
 @click.command()

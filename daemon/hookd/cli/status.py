@@ -5,12 +5,12 @@ import click
 
 from hookd.cli.output import json_option, print_json, print_line, print_table
 from hookd.cli.times import age, clock
-from hookd.common.errors import HookdError
-from hookd.common.paths import is_within
-from hookd.common.places import Places
-from hookd.common.text import counted
-from hookd.install import calling, record
-from hookd.protocol.registration import changes_since
+from hookd.clients.claude.registration import changes_since
+from hookd.model.errors import HookdError
+from hookd.model.paths import is_within
+from hookd.model.places import Places
+from hookd.model.text import counted
+from hookd.setup.install import calling, record
 
 EXIT_STOPPED = 3
 MAX_LISTED = 20

@@ -5,7 +5,7 @@ import time
 
 import click
 
-from hookd.common.errors import HookdError
+from hookd.model.errors import HookdError
 from hookd.reports.times import NO_TIME, moment_of
 
 UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}

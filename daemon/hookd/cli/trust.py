@@ -5,14 +5,14 @@ import click
 
 from hookd.cli.here import Here
 from hookd.cli.output import print_line
-from hookd.common.errors import HookdError
-from hookd.common.paths import is_within
 from hookd.config.compare import loosenings
 from hookd.config.document import read_document
 from hookd.config.layers import Layer
 from hookd.config.plugins import plugins_beside
 from hookd.config.records import load_trust, save_trust
 from hookd.config.rules import approved_parts, exceptions_of
+from hookd.model.errors import HookdError
+from hookd.model.paths import is_within
 
 
 @click.command()

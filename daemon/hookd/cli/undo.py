@@ -3,11 +3,11 @@ from typing import Any
 
 import click
 
+from hookd.analysis.redaction import mask_cause
+from hookd.cli.control import wish
 from hookd.cli.output import json_option, print_json, print_line, print_table
 from hookd.cli.times import age
-from hookd.cli.wishes import wish
-from hookd.common.text import shorten
-from hookd.redaction import mask_cause
+from hookd.model.text import shorten
 
 MAX_LISTED = 30
 CAUSE_CHARACTERS = 50

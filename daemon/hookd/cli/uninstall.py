@@ -2,8 +2,8 @@ from pathlib import Path
 
 import click
 
-from hookd.common.places import Places
-from hookd.install.removal import Removal
+from hookd.model.places import Places
+from hookd.setup.install.removal import Removal
 
 
 @click.command()

@@ -12,9 +12,9 @@ from msgspec import Struct
 from hookd.config.faults import UNKNOWN_TABLE, Fault, explain_fault
 from hookd.config.patterns import can_compile, fault_in
 from hookd.config.plugins import Plugin
+from hookd.config.registry import RESERVED_NAMES, Policy, policies
 from hookd.config.schema import Examples, NamedSettings, OpaqueSettings, PathSettings, Settings, relaxable_fields
 from hookd.config.spelling import MAX_EXPANSIONS, has_too_many_choices, tidied
-from hookd.policy.registry import RESERVED_NAMES, Policy, policies
 
 MAX_BYTES = 256 << 10
 DEFAULT_FLOOR: tuple[str, ...] = (".htaccess",)

@@ -3,12 +3,12 @@
 import stat
 from collections.abc import Iterable, Sequence
 
-from hookd.common.paths import child, name_of, parent, upwards
-from hookd.common.places import PROFILE_NAME
 from hookd.host import Host
 from hookd.host.files import MAX_SYMLINK_HOPS
 from hookd.model.effects import Action
 from hookd.model.observed import Change
+from hookd.model.paths import child, name_of, parent, upwards
+from hookd.model.places import PROFILE_NAME
 
 
 def texts_before(paths: Iterable[str], changes: Sequence[Change], host: Host) -> dict[str, str]:

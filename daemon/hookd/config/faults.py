@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping
 import msgspec
 from msgspec import Struct
 
+from hookd.config.registry import Policy
 from hookd.config.schema import Examples
-from hookd.policy.registry import Policy
 
 UNKNOWN_TABLE = "unknown table"
 

@@ -8,9 +8,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from hookd.common.caching import BoundedDict
-from hookd.common.paths import all_upwards, child, is_within, parent
-from hookd.common.places import PROFILE_NAME, Places
 from hookd.config import records
 from hookd.config.compare import loosenings
 from hookd.config.document import MAX_BYTES, Document, read_document, unreadable
@@ -22,7 +19,10 @@ from hookd.host.budget import Budget
 from hookd.host.files import Files
 from hookd.host.stamps import Stamp, is_settled, stamp_of
 from hookd.host.writers import is_being_written
+from hookd.model.caching import BoundedDict
 from hookd.model.findings import Hold
+from hookd.model.paths import all_upwards, child, is_within, parent
+from hookd.model.places import PROFILE_NAME, Places
 
 MAX_CACHED = 512
 PARSE_SECONDS_PER_BYTE = 1e-6

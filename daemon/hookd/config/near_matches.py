@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from itertools import islice
 
-from hookd.common.caching import BoundedDict, cached_property
-from hookd.common.paths import child, name_of, relative
 from hookd.config.layers import MAX_CACHED, Layer
 from hookd.config.patterns import Patterns, fault_in, literal_start
 from hookd.config.spelling import below, is_from_home, is_negation, tidied
 from hookd.host import TOOL_FOLDERS, Host
 from hookd.host.files import Kind
+from hookd.model.caching import BoundedDict, cached_property
 from hookd.model.needs import NeedsFiles, NeedsText
+from hookd.model.paths import child, name_of, relative
 
 MAX_ENTRIES = 3000
 MAX_SEARCHES = 20  # for one settings file

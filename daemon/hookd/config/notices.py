@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from hookd.common.text import some_of
 from hookd.config.faults import Fault
 from hookd.config.layers import Layer
 from hookd.config.near_matches import doubtful_patterns
+from hookd.config.registry import loading_faults
 from hookd.config.rules import Plan
 from hookd.host import Host
 from hookd.model.findings import Audience, Decision, Finding
-from hookd.policy.registry import loading_faults
+from hookd.model.text import some_of
 
 
 def settings_notices(

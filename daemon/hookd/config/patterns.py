@@ -8,9 +8,9 @@ from itertools import takewhile
 import re2
 from pathspec import GitIgnoreSpec
 
-from hookd.common.paths import is_within, name_of
 from hookd.host import TOOL_FOLDERS
 from hookd.host.files import fold
+from hookd.model.paths import is_within, name_of
 
 _WILDCARD = re.compile(r"[*?\[\\]")
 # pathspec's expressions stop at a newline, and re2 takes only valid Unicode.

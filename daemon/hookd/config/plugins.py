@@ -15,17 +15,17 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from hookd.common.caching import BoundedDict
-from hookd.common.paths import child, is_within, name_of
-from hookd.common.places import PLUGIN_FOLDER, PROFILE_NAME
+from hookd.config.declarations import declarations
+from hookd.config.isolation import PolicyFailure, importing, isolated
+from hookd.config.registry import RESERVED_NAMES, Policy, policies, registered_by
 from hookd.config.schema import OpaqueSettings, PathSettings, Settings
 from hookd.config.scope import Area
 from hookd.host.files import Files
+from hookd.model.caching import BoundedDict
 from hookd.model.events import Moment
 from hookd.model.findings import Finding
-from hookd.policy.declarations import declarations
-from hookd.policy.isolation import PolicyFailure, importing, isolated
-from hookd.policy.registry import RESERVED_NAMES, Policy, policies, registered_by
+from hookd.model.paths import child, is_within, name_of
+from hookd.model.places import PLUGIN_FOLDER, PROFILE_NAME
 
 MAX_FILES = 50
 MAX_BYTES = 256 << 10

@@ -8,8 +8,8 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from hookd.common.files import make_private_folder, write_atomically
-from hookd.common.places import Places
+from hookd.host.saving import make_private_folder, write_atomically
+from hookd.model.places import Places
 
 FORMAT_VERSION = 1
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from hookd.common.paths import is_within, parent
 from hookd.config.compare import loosenings
 from hookd.config.document import MAX_BYTES, Document, read_document
 from hookd.config.layers import PARSE_SECONDS_PER_BYTE, Layer
@@ -10,6 +9,7 @@ from hookd.config.plugins import plugins_beside
 from hookd.config.records import load_last_good
 from hookd.config.schema import allows_more
 from hookd.host import Host
+from hookd.model.paths import is_within, parent
 
 
 def loosened_by(text: str, path: str, layers: Sequence[Layer], host: Host) -> list[str]:

@@ -11,16 +11,16 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from hookd.common.paths import is_within
 from hookd.config.document import DEFAULT_FLOOR, Table
 from hookd.config.layers import Layer
 from hookd.config.plugins import Plugin
 from hookd.config.records import Exceptions
+from hookd.config.registry import Policy, policies
 from hookd.config.schema import NamedSettings, Settings, allows_more, relaxable_fields
 from hookd.config.scope import Area, Scope
 from hookd.host import Host
 from hookd.model.events import Moment
-from hookd.policy.registry import Policy, policies
+from hookd.model.paths import is_within
 
 _REFUSING_MOMENTS = frozenset({Moment.BEFORE_CALL, Moment.AFTER_CALL, Moment.FINISH})
 

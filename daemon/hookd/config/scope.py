@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from hookd.common.caching import BoundedDict
-from hookd.common.paths import child, is_within, name_of, parent, relative
 from hookd.config.patterns import Patterns
 from hookd.config.spelling import below, tidied
 from hookd.host import TOOL_FOLDERS, Host
 from hookd.host.files import Kind
+from hookd.model.caching import BoundedDict
+from hookd.model.paths import child, is_within, name_of, parent, relative
 
 MAX_ROOTS = 64
 

@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
-from hookd.common.paths import is_within, relative
 from hookd.config.patterns import literal_start
 from hookd.host import Host
 from hookd.host.budget import Budget
 from hookd.model.effects import HOLE
+from hookd.model.paths import is_within, relative
 from hookd.shell.braces import expand_braces
 from hookd.shell.syntax.nodes import Text
 

@@ -1,15 +1,15 @@
 """Findings, turned into ledger entries."""
 
-from hookd.common.caching import BoundedDict
-from hookd.common.paths import is_within
-from hookd.common.places import PROFILE_NAME
-from hookd.common.text import printable, shorten
+from hookd.analysis.redaction import shape_of_call
 from hookd.host import Host
 from hookd.host.stamps import Stamp, stamp_of
+from hookd.model.caching import BoundedDict
 from hookd.model.events import Event, RunShell
 from hookd.model.findings import Finding
-from hookd.redaction import shape_of_call
-from hookd.state.ledger import FORMAT_VERSION, PROJECT_FOLDER, Entry, Line, new_id, timestamp
+from hookd.model.paths import is_within
+from hookd.model.places import PROFILE_NAME
+from hookd.model.text import printable, shorten
+from hookd.store.ledger import FORMAT_VERSION, PROJECT_FOLDER, Entry, Line, new_id, timestamp
 
 MAX_TEXT_CHARACTERS = 4096
 MAX_COMMAND_CHARACTERS = 2000

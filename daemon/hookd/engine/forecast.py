@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from hookd.call import Call
+from hookd.engine.call import Call
 from hookd.model.effects import Effect, FileEffect
 from hookd.model.events import Moment
 

@@ -6,13 +6,12 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from hookd.call import Call
-from hookd.common.paths import moved, name_of, parent
-from hookd.common.places import PROFILE_NAME
 from hookd.config.earlier import settings_before
+from hookd.config.isolation import PolicyFailure
 from hookd.config.layers import Layers
 from hookd.config.notices import settings_notices
 from hookd.config.rules import Rule, plan_for
+from hookd.engine.call import Call
 from hookd.engine.entries import entry_for, stored_message
 from hookd.engine.forecast import Forecast, forecast_of
 from hookd.engine.lowering import effects_of
@@ -26,8 +25,9 @@ from hookd.model.events import SHOWN_MOMENTS, Event, Moment
 from hookd.model.findings import STRICTNESS, Context, Decision, Finding, Hold, Keep, notice
 from hookd.model.launches import Launch, Output
 from hookd.model.observed import Observation
+from hookd.model.paths import moved, name_of, parent
+from hookd.model.places import PROFILE_NAME
 from hookd.model.session import Fact, Forget, Remember, Session, Summary
-from hookd.policy.isolation import PolicyFailure
 from hookd.shell.syntax import LimitExceeded
 
 NOTHING = Observation()
@@ -72,7 +72,7 @@ def judge(
         verdict.watch = watch_for(call, verdict.findings)
         verdict.forecast = forecast_of(call, is_watched=bool(verdict.watch)) if call.is_shell else None
         if call.may_write:
-            verdict.keeps += map(Keep, dict.fromkeys(path for stake in call.stakes for path in stake.files))
+            verdict.keeps += map(Keep, dict.fromkeys(path for risk in call.risks for path in risk.files))
     else:
         verdict.facts += [Remember(Fact.READ, path, event.agent) for path in files_seen(event, call.effects, host)]
         verdict.facts += origins(call)

@@ -3,13 +3,13 @@
 import time
 from collections.abc import Iterator, Sequence
 
-from hookd.common.paths import is_within, name_of, parent
+from hookd.clients.claude import transcript
 from hookd.engine.lowering import effects_of
 from hookd.host import Host
 from hookd.model.effects import Action, Effect, FileEffect
 from hookd.model.events import Event, RunShell
+from hookd.model.paths import is_within, name_of, parent
 from hookd.model.session import Fact, Session
-from hookd.protocol import transcript
 
 MAX_MATCHED_FILES = 200
 # This soon after a session starts or is compacted, its history may not be on disk.

@@ -5,15 +5,16 @@ from collections.abc import Iterator
 import msgspec
 from msgspec import Struct
 
+from hookd.clients.claude.decode import call_event
 from hookd.config.layers import Layer, Layers
 from hookd.config.schema import Example, Examples, NamedSettings, ToolCall
 from hookd.engine.judge import judge
 from hookd.engine.verdict import DEADLINE_SECONDS, failure, overran
 from hookd.host import Host
 from hookd.host.budget import Budget, OutOfTime
+from hookd.model.client import BadEvent
 from hookd.model.findings import Decision, Finding
 from hookd.model.session import Session, Summary
-from hookd.protocol.decode import BadEvent, call_event
 
 # An example comes from no session, so it could never have read a file.
 NEEDS_A_SESSION = "read-before-edit"

@@ -11,7 +11,7 @@ from hookd.model.findings import Audience, Decision, Finding, Hold, Keep, strict
 from hookd.model.launches import Launch
 from hookd.model.observed import Watch
 from hookd.model.session import Forget, Remember
-from hookd.state.ledger import Entry
+from hookd.store.ledger import Entry
 
 DEADLINE_SECONDS = 5.0
 

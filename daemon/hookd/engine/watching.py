@@ -5,16 +5,16 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from hookd.call import Call
-from hookd.call.written import writes_of
-from hookd.common.paths import is_within, name_of, parent
+from hookd.analysis.redaction import MAX_CHARACTERS
+from hookd.analysis.unsaved.authorship import ran_between
+from hookd.engine.call import Call
+from hookd.engine.written import writes_of
 from hookd.model.effects import Action, FileEffect, Run
 from hookd.model.events import Moment, RunShell
 from hookd.model.findings import Decision, Finding
 from hookd.model.observed import Change, Observation, Suspect, Watch
+from hookd.model.paths import is_within, name_of, parent
 from hookd.model.session import Fact, Remember
-from hookd.redaction import MAX_CHARACTERS
-from hookd.unsaved.authorship import ran_between
 
 MAX_RUNS = 200
 MAX_UNDERSTOOD_CHANGES = 100

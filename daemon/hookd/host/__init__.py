@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Mapping
 
-from hookd.common.caching import cached_property
-from hookd.common.paths import child, is_within, moved, name_of, parent, relative, upwards
-from hookd.common.places import PROFILE_NAME, Places
 from hookd.host.budget import Budget
 from hookd.host.copies import copy_path
 from hookd.host.files import Files
 from hookd.host.git import Git
+from hookd.model.caching import cached_property
+from hookd.model.paths import child, is_within, moved, name_of, parent, relative, upwards
+from hookd.model.places import PROFILE_NAME, Places
 
 # Folders that tools fill. A search for a project's own files stays out of them.
 TOOL_FOLDERS = frozenset(

@@ -5,9 +5,9 @@ from contextlib import suppress
 
 from msgspec import Struct
 
-from hookd.common.paths import child
 from hookd.host import Host
 from hookd.host.repository import BRANCHES, CannotTell, Repository
+from hookd.model.paths import child
 
 _USUAL_TRUNKS = ("refs/heads/main", "refs/heads/master", "refs/remotes/origin/main", "refs/remotes/origin/master")
 _MARKERS = {

@@ -1,6 +1,6 @@
 """Where kept copies are, and how large they may be."""
 
-from hookd.common.places import Places
+from hookd.model.places import Places
 
 MAX_FILE_BYTES = 32 << 20
 MAX_CALL_BYTES = 256 << 20

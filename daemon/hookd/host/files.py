@@ -12,9 +12,9 @@ from functools import lru_cache
 from itertools import islice
 from time import monotonic
 
-from hookd.common.caching import BoundedDict
-from hookd.common.paths import child, name_of, parent
 from hookd.host.budget import Budget
+from hookd.model.caching import BoundedDict
+from hookd.model.paths import child, name_of, parent
 
 MAX_READ_BYTES = 4 << 20
 MAX_SYMLINK_HOPS = 40

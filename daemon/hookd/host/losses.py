@@ -6,11 +6,11 @@ from fnmatch import fnmatchcase
 from msgspec import Struct
 from msgspec.structs import astuple, replace
 
-from hookd.common.paths import relative
 from hookd.host import Host
 from hookd.host.repository import BRANCHES, CannotTell, Repository
 from hookd.host.work import Work
 from hookd.model.effects import HOLE, Discard, Discarded, Step
+from hookd.model.paths import relative
 
 MAX_COMMITS = 1000
 NEW_COMMIT = "the commit made earlier in this command"

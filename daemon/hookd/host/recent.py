@@ -7,10 +7,10 @@ and events that waited together, ask each question once.
 from collections.abc import Mapping
 from time import monotonic
 
-from hookd.common.places import Places
 from hookd.host import Host
 from hookd.host.budget import LOOP_SECONDS, Budget
 from hookd.host.files import Files
+from hookd.model.places import Places
 
 
 class RecentView:

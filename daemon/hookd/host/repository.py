@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-from hookd.common.paths import child
 from hookd.host import Host
 from hookd.model.effects import HOLE, Action, GitPlace
+from hookd.model.paths import child
 
 BRANCHES = "refs/heads/"
 PARSE_SECONDS_PER_CHARACTER = 5e-8

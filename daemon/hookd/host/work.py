@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Sequence
 from msgspec import Struct
 from pathspec import GitIgnoreSpec
 
-from hookd.common.caching import cached_property
-from hookd.common.paths import all_upwards, child, relative, upwards
 from hookd.host.repository import CannotTell, Repository
+from hookd.model.caching import cached_property
 from hookd.model.effects import HOLE, Bookkeeping, GitPlace, Selection, Step
+from hookd.model.paths import all_upwards, child, relative, upwards
 
 MAX_STEPS = 100
 

@@ -5,8 +5,8 @@ from enum import Enum
 
 from msgspec import Struct
 
-from hookd.common.text import shorten
 from hookd.model.events import Moment
+from hookd.model.text import shorten
 
 # For all the programs of one event together. At no other moment may a program run.
 MAX_PROGRAM_SECONDS = {Moment.AFTER_CALL: 60, Moment.FINISH: 600}

@@ -6,10 +6,10 @@ from typing import Any
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
-from hookd.common.paths import child
-from hookd.common.places import PROFILE_NAME
 from hookd.config.document import MAX_BYTES, read_document
 from hookd.host import Host
+from hookd.model.paths import child
+from hookd.model.places import PROFILE_NAME
 from hookd.reports.rows import clean
 
 

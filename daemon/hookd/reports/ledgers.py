@@ -11,20 +11,21 @@ from typing import Any, BinaryIO
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from hookd.common.caching import cached_property
-from hookd.common.errors import HookdError
-from hookd.common.paths import child, is_within, parent
-from hookd.common.places import Places
-from hookd.common.text import printable
+from hookd.analysis.redaction import mask_stored
 from hookd.host import Host
 from hookd.host.budget import Budget
-from hookd.redaction import mask_stored
+from hookd.model.caching import cached_property
+from hookd.model.errors import HookdError
+from hookd.model.paths import child, is_within, parent
+from hookd.model.places import Places
+from hookd.model.text import printable
 from hookd.reports.lines import LineReader, Skipped, with_rotated
 from hookd.reports.rows import Case, Row, clean, in_project
 from hookd.reports.times import NO_TIME, moment_of
-from hookd.state import ledger, sequels
-from hookd.state.sequels import Sequel
-from hookd.state.tool_calls import ByDay, load_calls
+from hookd.store import ledger
+from hookd.store import outcomes as outcome_file
+from hookd.store.outcomes import OutcomeRecord
+from hookd.store.tool_calls import ByDay, load_calls
 
 POLL_SECONDS = 0.2
 
@@ -75,9 +76,9 @@ class Ledgers:
         """Each entry's outcome, and the entries that are marked as mistakes. Rotation bounds their number."""
         outcomes: dict[str | None, str] = {}
         mistakes = set()
-        reader = LineReader(Sequel, sequels.FORMAT_VERSION, self.skipped)
+        reader = LineReader(OutcomeRecord, outcome_file.FORMAT_VERSION, self.skipped)
         for source in self.sources:
-            for sequel in reader.read_all(child(parent(source.path), sequels.FILE_NAME)):
+            for sequel in reader.read_all(child(parent(source.path), outcome_file.FILE_NAME)):
                 if sequel.outcome:
                     outcomes[sequel.id] = sequel.outcome
                 if sequel.mistake:

@@ -8,11 +8,11 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from hookd.common.paths import child, is_within
-from hookd.common.text import shorten
 from hookd.config.patterns import literal_pattern
 from hookd.config.rules import Plan
 from hookd.host import Host
+from hookd.model.paths import child, is_within
+from hookd.model.text import shorten
 from hookd.reports.diffs import profile_diff
 from hookd.reports.memories import Memory
 from hookd.reports.summary import Cluster

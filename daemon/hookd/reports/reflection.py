@@ -10,10 +10,10 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from hookd.common.files import make_private_folder
-from hookd.common.paths import child
-from hookd.common.text import counted, printable
 from hookd.config.rules import Plan
+from hookd.host.saving import make_private_folder
+from hookd.model.paths import child
+from hookd.model.text import counted, printable
 from hookd.reports.ledgers import Filter, Ledgers
 from hookd.reports.lines import open_plain
 from hookd.reports.memories import Memory, feedback_for
@@ -21,7 +21,7 @@ from hookd.reports.proposals import Proposal, Proposer
 from hookd.reports.snapshots import PER_CALLS, Comparison, Snapshot, compare, take_snapshot
 from hookd.reports.summary import Cluster, report_of
 from hookd.reports.times import NO_TIME, moment_of
-from hookd.state import ledger
+from hookd.store import ledger
 
 MAX_FILE_BYTES = 4 << 20
 WIDTH = 96

@@ -5,9 +5,9 @@ import re
 
 from msgspec import Struct
 
-from hookd.common.paths import is_within, relative
-from hookd.common.redact import redact
-from hookd.common.text import printable, shorten
+from hookd.analysis.redaction.text import redact
+from hookd.model.paths import is_within, relative
+from hookd.model.text import printable, shorten
 
 BY_A_PERSON = frozenset({"allow", "pause", "resume", "undo"})
 MAX_SHOWN_CHARACTERS = 4096

@@ -15,7 +15,7 @@ from hookd.reports.lines import describe_skipped
 from hookd.reports.rows import Case, clean
 from hookd.reports.tally import EXAMPLES, MISTAKE, WEEKS, Folder, Tally
 from hookd.reports.times import moment_of
-from hookd.state.sequels import Result
+from hookd.store.outcomes import Result
 
 FORMAT_VERSION = 1
 MAX_CLUSTERS = 100

@@ -2,20 +2,21 @@
 
 import structlog
 
-from hookd.common.caching import BoundedDict
-from hookd.common.files import make_private_folder
-from hookd.common.places import Places
 from hookd.config.layers import Layers
 from hookd.engine.verdict import Verdict
+from hookd.host.saving import make_private_folder
+from hookd.model.caching import BoundedDict
 from hookd.model.events import SHOWN_MOMENTS, Event, Moment
 from hookd.model.findings import Finding, notice
+from hookd.model.places import Places
 from hookd.server.outcomes import Outcomes, Settled
-from hookd.state import ledger, sequels
-from hookd.state.copies import Copies
-from hookd.state.database import Database
-from hookd.state.exceptions import Exceptions
-from hookd.state.sessions import MAX_IN_MEMORY, Sessions
-from hookd.state.tool_calls import ToolCalls
+from hookd.store import ledger
+from hookd.store import outcomes as outcome_file
+from hookd.store.copies import Copies
+from hookd.store.database import Database
+from hookd.store.overrides import Overrides
+from hookd.store.sessions import MAX_IN_MEMORY, Sessions
+from hookd.store.tool_calls import ToolCalls
 
 log = structlog.get_logger()
 
@@ -28,7 +29,7 @@ class Books:
         self.database = Database(places.database)
         self.sessions = Sessions(self.database)
         self.copies = Copies(self.database)
-        self.exceptions = Exceptions(self.database)
+        self.overrides = Overrides(self.database)
         self.outcomes = Outcomes()
         self._calls = ToolCalls(places)
         self._told = BoundedDict[str, str](MAX_IN_MEMORY)  # by session
@@ -56,8 +57,10 @@ class Books:
     def settle(self, settled: Settled) -> None:
         try:
             for ref, result in settled:
-                line = sequels.Sequel(sequels.FORMAT_VERSION, ref.id, result)
-                ledger.append_beside(ref.project, self._places.state, sequels.FILE_NAME, line, sequels.ROTATE_BYTES)
+                line = outcome_file.OutcomeRecord(outcome_file.FORMAT_VERSION, ref.id, result)
+                ledger.append_beside(
+                    ref.project, self._places.state, outcome_file.FILE_NAME, line, outcome_file.ROTATE_BYTES
+                )
         except OSError as error:
             log.error("an outcome could not be written", cause=str(error))
 

@@ -16,8 +16,8 @@ import structlog
 from aiohttp import HttpVersion11, web
 from msgspec import Struct
 
-from hookd.common.caching import BoundedDict
-from hookd.protocol.decode import BadEvent
+from hookd.model.caching import BoundedDict
+from hookd.model.client import BadEvent
 from hookd_shim.call import MAX_EVENT_BYTES
 
 MAX_KNOWN_HEADS = 128

@@ -1,8 +1,8 @@
 """The forecasts of the calls that are running."""
 
-from hookd.common.caching import BoundedDict
 from hookd.engine.forecast import Forecast
 from hookd.engine.verdict import Verdict
+from hookd.model.caching import BoundedDict
 from hookd.model.events import Event, Moment, RunShell
 
 MAX_CALLS = 256

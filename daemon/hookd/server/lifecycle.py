@@ -12,18 +12,18 @@ from functools import partial
 import structlog
 import uvloop
 
-from hookd.common.garbage import collect_sparingly
-from hookd.common.places import Places
-from hookd.install import package, record
-from hookd.install.record import Loopback
-from hookd.policy.registry import policies
-from hookd.protocol.registration import EVENTS
-from hookd.server import callers, listener, log
+from hookd.clients.claude.registration import EVENTS
+from hookd.config.registry import policies
+from hookd.host.garbage import collect_sparingly
+from hookd.model.places import Places
+from hookd.server import callers, log, sockets
 from hookd.server.connection import Connection
+from hookd.server.instance import InstanceLock, claim
 from hookd.server.port import port_door
 from hookd.server.routes import Routes
 from hookd.server.service import Service
-from hookd.server.tenure import Tenure, claim
+from hookd.setup.install import package, record
+from hookd.setup.install.record import Loopback
 from hookd.shell.programs import models
 
 WATCH_SECONDS = 1
@@ -37,7 +37,7 @@ def run() -> None:
     places = Places.from_environment()
     installed = record.load(places)
     daemon = record.find_daemon(places)
-    passed = listener.inherited()
+    passed = sockets.inherited()
     manager = os.environ.get("NOTIFY_SOCKET")
     os.environ.clear()
     os.environ.update(daemon.environment)
@@ -48,23 +48,23 @@ def run() -> None:
     log.configure(places)
     if installed and set(installed.events) != set(EVENTS):
         logger.warning("this version uses other events than are registered: run `hookd install`")
-    bound = passed.get(socket.AF_UNIX) or listener.bind(daemon.usable_socket())
-    tenure = Tenure(daemon, bound.getsockname(), bound_here=not passed)
-    server, loopback = Server(bound, tenure, manager), installed.loopback if installed else None
+    bound = passed.get(socket.AF_UNIX) or sockets.bind(daemon.usable_socket())
+    instance = InstanceLock(daemon, bound.getsockname(), bound_here=not passed)
+    server, loopback = Server(bound, instance, manager), installed.loopback if installed else None
     try:
-        port = (loopback, passed.get(socket.AF_INET) or listener.bind_port(loopback)) if loopback else None
+        port = (loopback, passed.get(socket.AF_INET) or sockets.bind_port(loopback)) if loopback else None
         uvloop.run(server.serve(places, port))
     finally:
-        tenure.remove_socket()
+        instance.remove_socket()
     if loopback and not passed and server.wants_successor and os.path.exists(daemon.lock):
         # No shim comes with the next call to start one.
         os.execv(daemon.command[0], daemon.command)
 
 
 class Server:
-    def __init__(self, bound: socket.socket, tenure: Tenure, manager: str | None) -> None:
+    def __init__(self, bound: socket.socket, instance: InstanceLock, manager: str | None) -> None:
         self._socket = bound
-        self._tenure = tenure
+        self._instance = instance
         self._manager = manager
         self._leaving = asyncio.Event()
         self.wants_successor = True
@@ -76,7 +76,7 @@ class Server:
         identity: dict[str, object] = {
             "pid": os.getpid(),
             "version": package.version(),
-            "build": self._tenure.build,
+            "build": self._instance.build,
             "socket": self._socket.getsockname(),
             "started": time.time(),
         }
@@ -91,10 +91,10 @@ class Server:
         chores = [loop.create_task(service.keep_tidy()), loop.create_task(callers.watch(doors.values()))]
         try:
             listeners = [
-                await loop.create_server(partial(Connection, door), sock=bound, backlog=listener.BACKLOG)
+                await loop.create_server(partial(Connection, door), sock=bound, backlog=sockets.BACKLOG)
                 for bound, door in doors.items()
             ]
-            listener.notify(self._manager, b"READY=1")
+            sockets.notify(self._manager, b"READY=1")
             logger.info("started", **identity)
             await self._watch()
             for each in listeners:
@@ -107,7 +107,7 @@ class Server:
             await service.close()
 
     def _gives_way(self, received: float) -> str | None:
-        if reason := self._tenure.reason_not_to_answer(received):
+        if reason := self._instance.reason_not_to_answer(received):
             self._leave(reason)
         return reason
 
@@ -116,7 +116,7 @@ class Server:
         while not self._leaving.is_set():
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._leaving.wait(), WATCH_SECONDS)
-            if reason := self._tenure.reason_to_leave():
+            if reason := self._instance.reason_to_leave():
                 self._leave(reason)
 
     def _stop(self, signal_name: str) -> None:
@@ -126,5 +126,5 @@ class Server:
     def _leave(self, reason: str) -> None:
         if not self._leaving.is_set():
             self._leaving.set()
-            listener.notify(self._manager, b"STOPPING=1")
+            sockets.notify(self._manager, b"STOPPING=1")
             logger.info("stopping", reason=reason)

@@ -1,4 +1,4 @@
-"""Apply a person's exceptions to a verdict."""
+"""Apply a person's overrides to a verdict."""
 
 import time
 from collections.abc import Callable
@@ -9,15 +9,15 @@ from hookd.engine.verdict import Verdict
 from hookd.model.events import Event, Moment
 from hookd.model.findings import Decision, Finding, notice
 from hookd.model.session import Fact, Remember, Session
-from hookd.state.exceptions import Exceptions
+from hookd.store.overrides import Overrides
 
 # Otherwise the agent could make a pause last for ever.
 NEVER_PAUSED = "self-protect"
 
 
-def lift(event: Event, verdict: Verdict, exceptions: Exceptions, session: Session) -> None:
+def lift(event: Event, verdict: Verdict, overrides: Overrides, session: Session) -> None:
     """Lifted findings leave the reply, and stay in the ledger with the decision `paused` or `allowed`."""
-    if until := exceptions.paused_until:
+    if until := overrides.paused_until:
         _lift(verdict, "paused", lambda finding: finding.rule != NEVER_PAUSED)
         if not session.knows(Fact.TOLD, subject := f"paused until {until}"):
             verdict.facts.append(Remember(Fact.TOLD, subject))
@@ -28,10 +28,10 @@ def lift(event: Event, verdict: Verdict, exceptions: Exceptions, session: Sessio
     refusing = [verdict.entry_of[finding] for finding in verdict.findings if finding.decision is not Decision.WARN]
     if not refusing:
         return
-    if exceptions.use_allow(event, {entry.line.rule for entry in refusing}):
+    if overrides.use_allow(event, {entry.line.rule for entry in refusing}):
         _lift(verdict, "allowed", lambda finding: finding.decision is not Decision.WARN)
     else:
-        exceptions.note_refusal(event, refusing)
+        overrides.note_refusal(event, refusing)
         line = refusing[0].line
         verdict.notices.append(notice(line.rule, f"`hookd allow {line.id}` lets this call through once"))
 

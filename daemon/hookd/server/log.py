@@ -9,9 +9,9 @@ from logging.handlers import RotatingFileHandler
 
 import structlog
 
-from hookd.common.files import make_private_folder
-from hookd.common.places import Places
-from hookd.common.redact import redact
+from hookd.analysis.redaction.text import redact
+from hookd.host.saving import make_private_folder
+from hookd.model.places import Places
 
 MAX_BYTES = 2 << 20
 

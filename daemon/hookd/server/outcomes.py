@@ -8,15 +8,15 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from hookd.common.caching import BoundedDict
-from hookd.common.paths import is_within
 from hookd.engine.verdict import Verdict
+from hookd.model.caching import BoundedDict
 from hookd.model.effects import FileEffect
 from hookd.model.events import Event, Moment, RunShell
 from hookd.model.findings import Audience, Decision, Finding
-from hookd.state.fingerprints import fingerprint
-from hookd.state.ledger import Entry
-from hookd.state.sequels import Result
+from hookd.model.paths import is_within
+from hookd.store.fingerprints import fingerprint
+from hookd.store.ledger import Entry
+from hookd.store.outcomes import Result
 
 WINDOW_CALLS = 10
 MAX_OPEN = 40  # in one session

@@ -2,9 +2,9 @@
 
 from msgspec.structs import replace
 
+from hookd.analysis.redaction import MAX_CHARACTERS
 from hookd.model.events import Event, RunShell, UseOtherTool
-from hookd.redaction import MAX_CHARACTERS
-from hookd.state.fingerprints import fingerprint
+from hookd.store.fingerprints import fingerprint
 
 MAX_LOOP_BYTES = 1 << 20
 

@@ -9,17 +9,17 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from hookd.common.errors import HookdError
-from hookd.common.files import write_atomically
-from hookd.common.paths import parent
-from hookd.common.text import counted, printable
+from hookd.analysis.redaction import mask_stored
 from hookd.host.copies import copy_path
+from hookd.host.saving import write_atomically
+from hookd.model.errors import HookdError
 from hookd.model.events import Event, Moment
 from hookd.model.findings import Finding
-from hookd.redaction import mask_stored
+from hookd.model.paths import parent
+from hookd.model.text import counted, printable
 from hookd.server.service import Service
-from hookd.state.copies import Copy
-from hookd.state.ledger import new_id, timestamp
+from hookd.store.copies import Copy
+from hookd.store.ledger import new_id, timestamp
 
 MAX_LISTED_COPIES = 1000
 
@@ -31,7 +31,7 @@ class Wish(Struct):
 
 
 async def allow(service: Service, wish: Wish) -> dict[str, Any]:
-    refusal = service.books.exceptions.allow(wish.id)
+    refusal = service.books.overrides.allow(wish.id)
     refusal = replace(refusal, line=mask_stored(refusal.line))
     message = f"A person lets the call of {wish.id} through once."
     line = replace(refusal.line, id=new_id(), time=timestamp(), event="allow", decision="allow", message=message)
@@ -41,13 +41,13 @@ async def allow(service: Service, wish: Wish) -> dict[str, Any]:
 
 
 async def pause(service: Service, wish: Wish) -> dict[str, Any]:
-    was_paused = service.books.exceptions.paused_until is not None
-    service.books.exceptions.pause(wish.seconds)
+    was_paused = service.books.overrides.paused_until is not None
+    service.books.overrides.pause(wish.seconds)
     if wish.seconds:
         await _note(service, wish, "pause", f"a person pauses the rules for {wish.seconds:g} seconds")
     elif was_paused:
         await _note(service, wish, "resume", "a person ends the pause")
-    return {"until": service.books.exceptions.paused_until, "was_paused": was_paused}
+    return {"until": service.books.overrides.paused_until, "was_paused": was_paused}
 
 
 async def copies(service: Service, _wish: Wish) -> dict[str, Any]:

@@ -4,9 +4,9 @@ import hmac
 
 from aiohttp import web
 
-from hookd.install.record import LOOPBACK_PATH, SECRET_HEADER, Loopback
 from hookd.server.connection import Connection, Door, Reply, Route
 from hookd.server.service import Service
+from hookd.setup.install.record import LOOPBACK_PATH, SECRET_HEADER, Loopback
 
 
 def port_door(service: Service, loopback: Loopback) -> Door:

@@ -8,12 +8,12 @@ from functools import partial
 import msgspec
 from aiohttp import web
 
-from hookd.common.errors import HookdError
-from hookd.common.text import printable
+from hookd.model.errors import HookdError
+from hookd.model.text import printable
 from hookd.server.connection import Connection, Door, Reply, Route
 from hookd.server.person import WISHES, Wish
 from hookd.server.service import Service
-from hookd.state.report import describe_session
+from hookd.store.report import describe_session
 from hookd_shim.call import FORWARDED, STILL_WORKING
 from hookd_shim.launch import GIVING_WAY
 
@@ -61,7 +61,7 @@ class Routes:
             sessions.append(describe_session(books.sessions.look_up(session_id)))
             await asyncio.sleep(0)  # events go first
         sessions.sort(key=lambda session: -session["last_seen"])
-        condition = {"paused_until": books.exceptions.paused_until, "state_fault": books.database.check()}
+        condition = {"paused_until": books.overrides.paused_until, "state_fault": books.database.check()}
         return _json({"daemon": self._identity | condition, "sessions": sessions})
 
     async def _wish(self, name: str, body: bytes, _caller: Connection) -> Reply:

@@ -5,15 +5,15 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping
 from contextlib import suppress
 from itertools import islice
 
+from hookd.analysis.redaction import label_of
 from hookd.engine.verdict import Verdict
+from hookd.journal.unused import AwaitedCalls, unchanged
+from hookd.journal.watcher import Watcher
 from hookd.model.events import Event
 from hookd.model.findings import Audience, Finding, notice
 from hookd.model.observed import Observation, Suspect, Version, Watch
-from hookd.redaction import label_of
-from hookd.state.copies import Copies, Copy
-from hookd.state.ledger import Entry
-from hookd.watch.unused import AwaitedCalls, unchanged
-from hookd.watch.watcher import Watcher
+from hookd.store.copies import Copies, Copy
+from hookd.store.ledger import Entry
 
 COPIES_AT_ONCE = 100
 TOO_SLOW = "the guarded files could not be scanned in time"

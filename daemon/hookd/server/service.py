@@ -10,8 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 import structlog
 from msgspec.structs import replace
 
-from hookd.common.garbage import collect_survivors
-from hookd.common.places import Places
+from hookd.clients.claude.decode import decode
+from hookd.clients.claude.reply import encode_reply
 from hookd.config.layers import Layers
 from hookd.engine.entries import entry_for
 from hookd.engine.probe import is_probe
@@ -19,24 +19,25 @@ from hookd.engine.verdict import Verdict, failure
 from hookd.host import Host
 from hookd.host.budget import Budget
 from hookd.host.copies import MAX_CALL_BYTES
+from hookd.host.garbage import collect_survivors
 from hookd.host.recent import RecentView
+from hookd.journal.watcher import Watcher
+from hookd.model.client import BadEvent
 from hookd.model.events import Event, Moment
 from hookd.model.findings import Finding
 from hookd.model.launches import MAX_PROGRAM_SECONDS
 from hookd.model.observed import Observation
+from hookd.model.places import Places
 from hookd.model.session import Summary
-from hookd.protocol.decode import BadEvent, decode
-from hookd.protocol.reply import encode_reply
 from hookd.server.books import Books
 from hookd.server.foresight import Foresight
 from hookd.server.launcher import Launcher
 from hookd.server.lifting import lift
 from hookd.server.outline import MAX_LOOP_BYTES
-from hookd.server.placement import Placement
 from hookd.server.safeguards import Safeguards
+from hookd.server.scheduler import Scheduler
 from hookd.server.worker import Job
-from hookd.state.ledger import Entry
-from hookd.watch.watcher import Watcher
+from hookd.store.ledger import Entry
 
 MAX_THREADS = 32
 TIDY_SECONDS = 2
@@ -54,7 +55,7 @@ class Service:
         self._threads = ThreadPoolExecutor(MAX_THREADS)
         self.watcher = Watcher(places, settings, self._threads, view)
         self.launcher = Launcher(places.home)
-        self._placement = Placement(settings, self._threads, view)
+        self._scheduler = Scheduler(settings, self._threads, view)
         self._foresight = Foresight()
         self._safeguards = Safeguards(self.watcher, self.books.copies, self.entry_for)
         self._next_sweep = 0.0
@@ -72,7 +73,7 @@ class Service:
         """
         large = body if len(body) > MAX_LOOP_BYTES else b""
         try:
-            event = await self._placement.outline(large) if large else decode(body)
+            event = await self._scheduler.outline(large) if large else decode(body)
         except BadEvent as error:
             if error.event is None:
                 raise
@@ -103,21 +104,21 @@ class Service:
         collect_survivors()
         self.books.tidy()
         await self.watcher.tidy()
-        await self._placement.workers.dismiss()
+        await self._scheduler.workers.dismiss()
         if time.monotonic() > self._next_sweep or self.watcher.keeper.bytes_since_sweep > MAX_CALL_BYTES / 4:
             self._next_sweep = time.monotonic() + SWEEP_SECONDS
             self.books.copies.drop(await self.watcher.sweep())
-            self.books.exceptions.expire()
+            self.books.overrides.expire()
 
     async def close(self) -> None:
         self.books.close()
         self._threads.shutdown(wait=False, cancel_futures=True)
-        await self._placement.workers.dismiss(idle_seconds=0)
+        await self._scheduler.workers.dismiss(idle_seconds=0)
 
     async def _answer_probe(self, event: Event, environment: dict[str, str]) -> bytes:
         """A probe never runs, so there is nothing to keep, watch, lift or record."""
         job = Job(event, self.books.sessions.look_up(event.session), environment, self.places, Observation())
-        return encode_reply(event, (await self._placement.judge(job)).findings)
+        return encode_reply(event, (await self._scheduler.judge(job)).findings)
 
     async def _decide(
         self, event: Event, body: bytes, environment: dict[str, str] | None, pulse: Callable[[], None]
@@ -129,11 +130,11 @@ class Service:
         environment = session.summary.environment or {"PATH": os.environ.get("PATH", "")}
         forecast = self._foresight.take(event)
         job = Job(event, session, environment, self.places, observation, self._others(event), forecast, body=body)
-        verdict = await self._placement.judge(job)
-        if verdict.launches and not self.books.exceptions.paused_until:
+        verdict = await self._scheduler.judge(job)
+        if verdict.launches and not self.books.overrides.paused_until:
             verdict = await self._judge_with_outputs(job, verdict, pulse)
         verdict.notices += notices
-        lift(event, verdict, self.books.exceptions, session)
+        lift(event, verdict, self.books.overrides, session)
         if observation.changes:
             await self._safeguards.list_changed(observation, verdict)
         if event.moment is Moment.BEFORE_CALL and not verdict.is_denied:
@@ -161,6 +162,6 @@ class Service:
                     first.launches, job.environment, MAX_PROGRAM_SECONDS[job.event.moment]
                 )
             event = replace(job.event, received=time.monotonic())  # the programs may have changed files
-            return await self._placement.judge(replace(job, event=event, outputs=outputs))
+            return await self._scheduler.judge(replace(job, event=event, outputs=outputs))
         finally:
             pulsing.cancel()

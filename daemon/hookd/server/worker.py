@@ -8,19 +8,19 @@ import sys
 from msgspec import Struct
 from msgspec.structs import replace
 
-from hookd.common.garbage import collect_sparingly
-from hookd.common.places import Places
+from hookd.clients.claude.decode import decode
 from hookd.config.layers import Layers
 from hookd.engine.forecast import Forecast
 from hookd.engine.judge import judge
 from hookd.engine.verdict import Verdict
 from hookd.host import Host
 from hookd.host.budget import Budget
+from hookd.host.garbage import collect_sparingly
 from hookd.model.events import Event
 from hookd.model.launches import Launch, Output
 from hookd.model.observed import Observation
+from hookd.model.places import Places
 from hookd.model.session import Session, Summary
-from hookd.protocol.decode import decode
 from hookd.server.outline import outline
 
 LENGTH = struct.Struct("!Q")

@@ -12,8 +12,8 @@ from msgspec.structs import replace
 
 from hookd.engine.verdict import Verdict
 from hookd.model.events import Event
-from hookd.server.turns import Turns
 from hookd.server.worker import LENGTH, Job, framed
+from hookd.server.worker_limits import WorkerLimits
 
 IDLE_SECONDS = 60
 
@@ -22,7 +22,7 @@ class Workers:
     def __init__(self) -> None:
         self._idle: list[tuple[float, Process]] = []
         self._killed: list[Process] = []
-        self._turns = Turns()
+        self._limits = WorkerLimits()
 
     @property
     def has_idle(self) -> bool:
@@ -36,7 +36,7 @@ class Workers:
 
     async def _ask(self, job: Job | None, body: bytes, deadline: float) -> Any:
         """Cancelling this kills the worker. The body follows the pickle, which would copy it."""
-        async with self._turns.of(job.event.session if job else ""):
+        async with self._limits.of(job.event.session if job else ""):
             worker = await self._take()
             assert worker.stdin and worker.stdout
             try:

@@ -4,8 +4,8 @@ import os
 import re
 from collections.abc import Sequence
 
-from hookd.common.paths import child
 from hookd.model.effects import HOLE
+from hookd.model.paths import child
 from hookd.shell import arithmetic, zsh
 from hookd.shell.conditions import evaluate_test, tested_file
 from hookd.shell.expansion import DEFAULT_SEPARATORS, Expander, as_list

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from hookd.common.paths import name_of, parent
 from hookd.model.effects import HOLE, Run
+from hookd.model.paths import name_of, parent
 from hookd.shell import builtins
 from hookd.shell.expansion import Expander
 from hookd.shell.invocation import Invocation

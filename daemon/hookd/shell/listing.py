@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from time import monotonic
 
-from hookd.common.paths import child, is_within, parent, relative, upwards
 from hookd.host.files import Kind
 from hookd.model.effects import HOLE
+from hookd.model.paths import child, is_within, parent, relative, upwards
 from hookd.shell.globs import matcher
 from hookd.shell.recorder import Recorder
 

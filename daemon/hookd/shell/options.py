@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import repeat
 
-from hookd.common.caching import cached_property
+from hookd.model.caching import cached_property
 from hookd.shell.values import sweep_of, swept
 
 _NUMBER = re.compile("[-+]?[0-9]{1,18}")

@@ -7,9 +7,9 @@ from itertools import chain
 from msgspec import Struct
 from msgspec.structs import replace
 
-from hookd.common.paths import child, parent, upwards
 from hookd.host.files import MAX_READ_BYTES, Files, Kind
 from hookd.model.effects import HOLE
+from hookd.model.paths import child, parent, upwards
 from hookd.shell.values import Stream
 
 

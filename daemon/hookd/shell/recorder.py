@@ -11,9 +11,9 @@ import re
 from itertools import islice, takewhile
 from typing import TYPE_CHECKING, Any
 
-from hookd.common.paths import MAX_PATH_CHARACTERS, child, parent, relative, upwards
 from hookd.host.files import Kind
 from hookd.model.effects import HOLE, WRITES, Action, Fetch, FileEffect, Unknown
+from hookd.model.paths import MAX_PATH_CHARACTERS, child, parent, relative, upwards
 from hookd.shell.overlay import Entry
 from hookd.shell.values import Stream, Swept, swept
 

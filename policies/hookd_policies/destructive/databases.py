@@ -74,7 +74,7 @@ def _is_scratch(operands: list[str], run: Run, call: Call) -> bool:
     if not name or ":memory:" in name or "mode=memory" in name:
         return True
     path = call.host.resolve(name.removeprefix("file:"), run.folder)
-    return HOLE not in run.folder and (call.territory.is_disposable(path) or call.was_created(path))
+    return HOLE not in run.folder and (call.zones.is_disposable(path) or call.was_created(path))
 
 
 def _bare(script: str) -> str:

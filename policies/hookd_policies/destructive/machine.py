@@ -61,12 +61,12 @@ def _wipes_permissions(change: FileEffect, call: Call) -> bool:
     """Any change to a part of the system, and a blanket mode for a whole project or a part of the home folder."""
     if change.action is not Action.CHANGE_MODE or not change.subtree or not call.host.files.exists(change.path):
         return False
-    path, territory = change.path, call.territory
-    if territory.is_disposable(path) or call.was_created(path):
+    path, zones = change.path, call.zones
+    if zones.is_disposable(path) or call.was_created(path):
         return False
-    if path not in territory.projects and territory.is_in_project(path):
+    if path not in zones.projects and zones.is_in_project(path):
         return False
-    if path not in territory.projects and not is_within(path, call.host.places.home):
+    if path not in zones.projects and not is_within(path, call.host.places.home):
         return True
     chmods = (run for run in call.runs if run.source == change.source and program_of(run) == "chmod")
     return any(BLANKET_MODE.fullmatch(word) for run in chmods for word in run.arguments)

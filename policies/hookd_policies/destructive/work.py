@@ -2,7 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 
-from hookd.api import HOLE, Action, Call, Decision, Discard, Discarded, Finding, Keep, Stake, Unknown, counted, shorten
+from hookd.api import (
+    HOLE,
+    Action,
+    Call,
+    Decision,
+    Discard,
+    Discarded,
+    Finding,
+    Keep,
+    Unknown,
+    WorkAtRisk,
+    counted,
+    shorten,
+)
 
 SAVE_FILES = "Save it first (`git stash -u`; copy what git ignores), or name each file that should go."
 SAVE_LOOSE_FILES = "Move what matters elsewhere first, or name each file that should go."
@@ -12,24 +25,24 @@ SPELL_OUT = "Check with `git status` and `git log`, then spell out the folder an
 
 
 def lost_work(call: Call) -> Iterator[Finding | Keep]:
-    steps: dict[tuple[str, str], list[Stake]] = {}
-    for stake in call.stakes:
-        if not stake.is_named:
-            steps.setdefault((stake.effect.program, stake.effect.source), []).append(stake)
-        elif stake.lost and call.covers(stake.target):
-            problem = f"{_cause(stake, call)} {call.show(stake.target)}, and no copy of it could be kept"
-            yield Keep(stake.target, Finding(stake.target, problem, "Move it aside instead.", Decision.ASK))
-    for stakes in steps.values():
-        yield from _sweep(call, stakes)
+    steps: dict[tuple[str, str], list[WorkAtRisk]] = {}
+    for risk in call.risks:
+        if not risk.is_named:
+            steps.setdefault((risk.effect.program, risk.effect.source), []).append(risk)
+        elif risk.lost and call.covers(risk.target):
+            problem = f"{_cause(risk, call)} {call.show(risk.target)}, and no copy of it could be kept"
+            yield Keep(risk.target, Finding(risk.target, problem, "Move it aside instead.", Decision.ASK))
+    for risks in steps.values():
+        yield from _sweep(call, risks)
 
 
-def _sweep(call: Call, stakes: Sequence[Stake]) -> Iterator[Finding]:
-    files = list(dict.fromkeys(file for stake in stakes for file in stake.lost if call.covers(file)))
-    governed = [stake for stake in stakes if call.covers(call.host.cwd if HOLE in stake.target else stake.target)]
-    commits = list(dict.fromkeys(commit for stake in governed for commit in stake.commits))
-    stashes = list(dict.fromkeys(stash for stake in governed for stash in stake.stashes))
-    is_certain = all(stake.is_certain for stake in governed)
-    paths = list(dict.fromkeys((*(stake.target for stake in stakes if HOLE not in stake.target), *files)))
+def _sweep(call: Call, risks: Sequence[WorkAtRisk]) -> Iterator[Finding]:
+    files = list(dict.fromkeys(file for risk in risks for file in risk.lost if call.covers(file)))
+    governed = [risk for risk in risks if call.covers(call.host.cwd if HOLE in risk.target else risk.target)]
+    commits = list(dict.fromkeys(commit for risk in governed for commit in risk.commits))
+    stashes = list(dict.fromkeys(stash for risk in governed for stash in risk.stashes))
+    is_certain = all(risk.is_certain for risk in governed)
+    paths = list(dict.fromkeys((*(risk.target for risk in risks if HOLE not in risk.target), *files)))
 
     losses, remedy = [], SPELL_OUT
     if stashes:
@@ -43,23 +56,23 @@ def _sweep(call: Call, stakes: Sequence[Stake]) -> Iterator[Finding]:
         losses.append(f"{'unsaved work in' if is_in_git else 'the only copy of'} {call.show_some(files)}")
         remedy = SAVE_FILES if is_in_git else SAVE_LOOSE_FILES
     if losses:
-        problem = f"{_cause(stakes[0], call)} {', and '.join(reversed(losses))}"
+        problem = f"{_cause(risks[0], call)} {', and '.join(reversed(losses))}"
     elif not is_certain:
-        problem = f"git cannot tell what `{call.quote(stakes[0].effect.source)}` would discard"
+        problem = f"git cannot tell what `{call.quote(risks[0].effect.source)}` would discard"
     else:
         return
     yield Finding(paths[0] if paths else None, problem, remedy, Decision.ASK, is_certain, also=tuple(paths[1:]))
 
 
-def _cause(stake: Stake, call: Call) -> str:
+def _cause(risk: WorkAtRisk, call: Call) -> str:
     """Such as "`rm` would delete"."""
-    effect = stake.effect
+    effect = risk.effect
     if isinstance(effect, Discard):
         verb = "delete" if effect.what in (Discarded.UNTRACKED, Discarded.WORKTREE) else "discard"
-    elif "/.git/" in stake.target:
+    elif "/.git/" in risk.target:
         verb = "break a repository that holds"
     else:
         verb = "overwrite" if effect.action is Action.OVERWRITE else "delete"
-    mood = "would" if stake.is_certain and not isinstance(effect, Unknown) else "may"
+    mood = "would" if risk.is_certain and not isinstance(effect, Unknown) else "may"
     cause = call.quote(effect.source, 50) if isinstance(effect, Discard) else shorten(effect.program, 50)
     return f"`{cause}` {mood} {verb}"

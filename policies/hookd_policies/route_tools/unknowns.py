@@ -29,4 +29,4 @@ def _is_own(unknown: Unknown, call: Call) -> bool:
     """A program that was built in the project or in a temp folder."""
     runs = (run for run in call.runs if run.source == unknown.source and "/" in run.arguments[0])
     paths = (call.host.resolve(run.arguments[0], run.folder) for run in runs)
-    return any(call.territory.is_in_project(path) or call.territory.is_disposable(path) for path in paths)
+    return any(call.zones.is_in_project(path) or call.zones.is_disposable(path) for path in paths)

@@ -55,13 +55,13 @@ def _harms(call: Call) -> Iterator[tuple[str, Action | None, str, str | None]]:
     """The program, what it does, the file, and the symlink that leads there."""
     if not call.is_shell:
         yield from ((c.program, c.action, c.path, c.alias) for c in call.changes if c.action is Action.OVERWRITE)
-    for stake in call.stakes:
-        effect = stake.effect
+    for risk in call.risks:
+        effect = risk.effect
         if isinstance(effect, FileEffect):
-            alias = effect.alias if stake.is_named else None
-            yield from ((effect.program, effect.action, file, alias) for file in stake.files)
+            alias = effect.alias if risk.is_named else None
+            yield from ((effect.program, effect.action, file, alias) for file in risk.files)
         else:
-            yield from ((effect.program, Action.DELETE, file, None) for file in stake.lost)
+            yield from ((effect.program, Action.DELETE, file, None) for file in risk.lost)
 
 
 def _has_content(path: str, call: Call) -> bool:
@@ -69,4 +69,4 @@ def _has_content(path: str, call: Call) -> bool:
 
 
 def _is_guarded(path: str, call: Call) -> bool:
-    return call.covers(path) and not call.was_created(path) and not call.territory.is_disposable(path)
+    return call.covers(path) and not call.was_created(path) and not call.zones.is_disposable(path)

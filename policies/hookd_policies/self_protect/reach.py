@@ -70,5 +70,5 @@ def discards_project(change: FileEffect, folder: str, call: Call) -> bool:
 
 
 def is_throwaway(folder: str, call: Call) -> bool:
-    is_temporary = any(is_within(folder, temp) for temp in call.territory.temp_folders)
+    is_temporary = any(is_within(folder, temp) for temp in call.zones.temp_folders)
     return is_temporary or call.was_created(folder)

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import TypeVar
 
-from hookd.common.modules import import_with_submodules
+from hookd.host.modules import import_with_submodules
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Options, Parsed
 

@@ -4,8 +4,8 @@ import re
 import sys
 from collections.abc import Sequence
 
-from hookd.common.paths import parent
 from hookd.model.effects import HOLE
+from hookd.model.paths import parent
 from hookd.shell.invocation import Invocation
 from hookd.shell.scripts import library
 from hookd.shell.scripts.evaluator import Evaluator

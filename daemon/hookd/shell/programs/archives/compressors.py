@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from hookd.common.paths import name_of
 from hookd.host.files import Kind
 from hookd.model.effects import HOLE
+from hookd.model.paths import name_of
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Options, Parsed
 from hookd.shell.programs import each, program

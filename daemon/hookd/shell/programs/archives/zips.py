@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable
 
-from hookd.common.paths import name_of
 from hookd.host.archives import Member
 from hookd.host.files import Kind
 from hookd.model.effects import HOLE
+from hookd.model.paths import name_of
 from hookd.shell.globs import matcher
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Options, Parsed

@@ -4,9 +4,9 @@ import os
 import re
 from collections.abc import Callable
 
-from hookd.common.paths import relative
 from hookd.host.files import Kind
 from hookd.model.effects import HOLE
+from hookd.model.paths import relative
 from hookd.shell import globs
 from hookd.shell.invocation import Invocation
 from hookd.shell.recorder import MAX_LISTED_MEMBERS

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from hookd.common.paths import name_of
 from hookd.host.files import Kind
 from hookd.host.userland import is_bsd_program
 from hookd.model.effects import HOLE
+from hookd.model.paths import name_of
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Parsed
 from hookd.shell.programs import program, takes

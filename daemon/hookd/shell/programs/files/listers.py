@@ -1,8 +1,8 @@
 """ls, du and tree."""
 
-from hookd.common.paths import child, name_of, parent
 from hookd.host.files import Kind
 from hookd.model.effects import HOLE, Action
+from hookd.model.paths import child, name_of, parent
 from hookd.model.views import NAME_GLOB, Names
 from hookd.shell.invocation import Invocation
 from hookd.shell.listing import Timer, joined, terminated

@@ -1,6 +1,6 @@
 """patch, as GNU's behaves."""
 
-from hookd.common.paths import name_of
+from hookd.model.paths import name_of
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Parsed
 from hookd.shell.programs import program, takes

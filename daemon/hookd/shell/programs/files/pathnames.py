@@ -3,9 +3,9 @@
 import os
 import re
 
-from hookd.common.paths import child, name_of
 from hookd.host.files import Kind
 from hookd.model.effects import HOLE
+from hookd.model.paths import child, name_of
 from hookd.shell.invocation import Invocation
 from hookd.shell.listing import joined, terminated
 from hookd.shell.options import Parsed

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from hookd.common.paths import name_of
 from hookd.host.files import Kind
 from hookd.model.effects import HOLE, Action
+from hookd.model.paths import name_of
 from hookd.shell.globs import matcher
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Parsed

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
-from hookd.common.paths import is_within, name_of, parent, relative, upwards
 from hookd.host import TOOL_FOLDERS
+from hookd.model.paths import is_within, name_of, parent, relative, upwards
 from hookd.shell.invocation import Invocation
 from hookd.shell.listing import Rule, last_match
 from hookd.shell.options import Parsed

@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from hookd.common.caching import cached_property
-from hookd.common.paths import child, is_within, upwards
 from hookd.host.repository import BRANCHES, Repository
 from hookd.host.work import MAX_STEPS
+from hookd.model.caching import cached_property
 from hookd.model.effects import HOLE, Bookkeeping, Discard, Discarded, GitPlace, GitStep, Run, Selection, Step
+from hookd.model.paths import child, is_within, upwards
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Parsed
 from hookd.shell.programs.text import line_end

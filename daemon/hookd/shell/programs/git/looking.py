@@ -3,9 +3,9 @@
 import os
 from collections.abc import Callable
 
-from hookd.common.paths import child, relative
 from hookd.host.repository import CannotTell
 from hookd.model.effects import HOLE, Action, Bookkeeping
+from hookd.model.paths import child, relative
 from hookd.shell.listing import something_below, terminated
 from hookd.shell.options import Options, Parsed
 from hookd.shell.programs.git.command import GitCommand, is_pattern, subcommand

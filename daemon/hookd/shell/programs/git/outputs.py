@@ -1,10 +1,10 @@
 """Subcommands that write files which their arguments or a patch name."""
 
-from hookd.common.paths import child, is_within, relative
 from hookd.host.archives import Member
 from hookd.host.files import Kind
 from hookd.host.repository import CannotTell
 from hookd.model.effects import HOLE, Action, Bookkeeping, TreeOperation
+from hookd.model.paths import child, is_within, relative
 from hookd.shell import globs
 from hookd.shell.options import Options, Parsed
 from hookd.shell.programs.archives import Packed

@@ -1,9 +1,9 @@
 """Making repositories, worktrees and submodules, and running commands in them."""
 
-from hookd.common.paths import child, name_of, parent, relative
 from hookd.host.files import Kind
 from hookd.host.repository import CannotTell
 from hookd.model.effects import HOLE, Action, Bookkeeping, Discarded, GitPlace, Selection, TreeChange, TreeOperation
+from hookd.model.paths import child, name_of, parent, relative
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Options
 from hookd.shell.overlay import GONE, Entry

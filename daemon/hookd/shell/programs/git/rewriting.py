@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from hookd.common.paths import parent
 from hookd.host.repository import CannotTell
 from hookd.host.trees import changed_paths
 from hookd.model.effects import HOLE, Action, Bookkeeping, Selection, TreeChange, TreeOperation
+from hookd.model.paths import parent
 from hookd.shell.programs.git.command import EVERYTHING, GitCommand, is_excluding, is_pattern, select
 from hookd.shell.values import swept
 

@@ -4,9 +4,9 @@ import os
 from collections.abc import Callable
 from itertools import accumulate
 
-from hookd.common.paths import child, relative
 from hookd.host.repository import CannotTell
 from hookd.model.effects import HOLE, Action, Bookkeeping, TreeOperation
+from hookd.model.paths import child, relative
 from hookd.shell.listing import Rule, last_match
 from hookd.shell.options import Options, Parsed
 from hookd.shell.programs.files import listed_in

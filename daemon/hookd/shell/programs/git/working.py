@@ -1,8 +1,8 @@
 """Staging, committing, stashing, and removing or moving working files."""
 
-from hookd.common.paths import name_of
 from hookd.host.repository import CannotTell
 from hookd.model.effects import HOLE, Action, Bookkeeping, Discarded, Selection, TreeOperation
+from hookd.model.paths import name_of
 from hookd.shell.options import Options
 from hookd.shell.programs.git.command import PATHSPEC_FILE, GitCommand, is_excluding, select, subcommand
 from hookd.shell.programs.git.rewriting import apply_changes, change_matches, change_paths, change_tree

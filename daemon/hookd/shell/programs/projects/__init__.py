@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
-from hookd.common.paths import child, parent, upwards
 from hookd.model.effects import Action
+from hookd.model.paths import child, parent, upwards
 from hookd.shell.invocation import Invocation
 
 TOML_SECONDS_PER_CHARACTER = 5e-7

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from hookd.common.paths import parent
 from hookd.model.effects import HOLE
+from hookd.model.paths import parent
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Options, Parsed
 from hookd.shell.programs import each, program

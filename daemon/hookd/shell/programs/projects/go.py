@@ -1,7 +1,7 @@
 """The go command."""
 
-from hookd.common.paths import child, name_of, parent
 from hookd.model.effects import Action
+from hookd.model.paths import child, name_of, parent
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Options, Parsed
 from hookd.shell.programs import program

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import groupby
 
-from hookd.common.paths import child, parent
 from hookd.model.effects import HOLE
+from hookd.model.paths import child, parent
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Options, Parsed, leading, without_dashes
 from hookd.shell.programs import program

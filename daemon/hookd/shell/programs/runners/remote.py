@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from hookd.common.paths import name_of
 from hookd.host.files import Kind
 from hookd.model.effects import HOLE, Run
+from hookd.model.paths import name_of
 from hookd.shell.interpreter import Shell
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Options, Parsed, leading

@@ -4,9 +4,9 @@ import re
 import sys
 from collections.abc import Callable
 
-from hookd.common.paths import name_of, relative
 from hookd.host.files import Kind
 from hookd.model.effects import HOLE
+from hookd.model.paths import name_of, relative
 from hookd.shell.invocation import Invocation
 from hookd.shell.listing import joined, last_match, project_entries, something_below, terminated
 from hookd.shell.options import Options, Parsed, number

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from itertools import pairwise
 
-from hookd.common.paths import child
 from hookd.host.files import Kind
 from hookd.model.effects import HOLE
+from hookd.model.paths import child
 from hookd.shell.invocation import Invocation
 from hookd.shell.listing import Timer, joined, something_below
 from hookd.shell.programs import program

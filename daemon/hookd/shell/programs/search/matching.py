@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from msgspec.structs import replace
 
-from hookd.common.caching import cached_property
+from hookd.model.caching import cached_property
 from hookd.model.effects import HOLE, Action
 from hookd.model.views import Lines, Matches, View
 from hookd.shell.invocation import Invocation

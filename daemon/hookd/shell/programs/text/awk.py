@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from hookd.common.caching import cached_property
+from hookd.model.caching import cached_property
 from hookd.model.effects import HOLE
 from hookd.shell.invocation import Invocation
 from hookd.shell.listing import terminated

@@ -3,9 +3,9 @@
 import re
 from itertools import pairwise
 
-from hookd.common.paths import name_of
 from hookd.host.files import Kind
 from hookd.model.effects import HOLE
+from hookd.model.paths import name_of
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Parsed
 from hookd.shell.programs import program, takes

@@ -2,8 +2,8 @@
 
 import re
 
-from hookd.common.paths import name_of
 from hookd.model.effects import HOLE
+from hookd.model.paths import name_of
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Parsed
 from hookd.shell.programs import program, takes

@@ -9,7 +9,7 @@ from itertools import product
 from math import prod
 from typing import TYPE_CHECKING
 
-from hookd.common.modules import import_with_submodules
+from hookd.host.modules import import_with_submodules
 from hookd.model.effects import HOLE
 from hookd.shell.scripts.library import harmless
 from hookd.shell.scripts.scopes import Closure

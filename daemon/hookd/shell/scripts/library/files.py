@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
-from hookd.common.paths import name_of
 from hookd.model.effects import HOLE
+from hookd.model.paths import name_of
 from hookd.shell.scripts.library import Call, contents, function, unknown
 from hookd.shell.scripts.library.locations import temporary_folder
 from hookd.shell.scripts.library.texts import replace_text

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from hookd.common.paths import relative
 from hookd.host.files import Kind
 from hookd.model.effects import HOLE, Action
+from hookd.model.paths import relative
 from hookd.shell import globs
 from hookd.shell.scripts.library import Call, function
 from hookd.shell.scripts.values import MAX_ITEMS, Some, Value, loosely, text, words

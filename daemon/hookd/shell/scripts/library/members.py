@@ -6,8 +6,8 @@ import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from hookd.common.paths import name_of
 from hookd.model.effects import HOLE
+from hookd.model.paths import name_of
 from hookd.shell.scripts.library import canonical
 from hookd.shell.scripts.values import (
     Handle,

@@ -6,8 +6,8 @@ from functools import partial
 from itertools import islice, product
 from typing import NamedTuple
 
-from hookd.common.paths import name_of
 from hookd.model.effects import HOLE
+from hookd.model.paths import name_of
 from hookd.shell.invocation import Invocation
 from hookd.shell.scripts.one_liners.values import MAX_VALUES, Listed, Values, flat
 from hookd.shell.scripts.opening import open_with_mode

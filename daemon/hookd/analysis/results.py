@@ -1,0 +1,62 @@
+"""What files will hold after a call, where its effects say."""
+
+from collections.abc import Sequence
+
+from hookd.host.files import Files
+from hookd.model.effects import REMOVALS, Action, FileEffect, Replacement
+from hookd.model.paths import all_upwards
+
+
+def with_plain_newlines(text: str | None) -> str | None:
+    return text and text.replace("\r\n", "\n")
+
+
+class Results:
+    def __init__(self, changes: Sequence[FileEffect], files: Files) -> None:
+        self._files = files
+        self._by_path: dict[str, list[tuple[int, FileEffect]]] = {}
+        for order, change in enumerate(changes):
+            self._by_path.setdefault(change.path, []).append((order, change))
+
+    def at_or_above(self, *paths: str) -> list[FileEffect]:
+        """The changes to these paths and to the folders above them, in order."""
+        found = (step for folder in all_upwards(paths) for step in self._by_path.get(folder, ()))
+        return [change for _, change in sorted(found)]
+
+    def steps(self, path: str) -> list[FileEffect]:
+        """What happens to the file, in order. The removal of a folder above it counts."""
+        changes = (change for change in self.at_or_above(path) if change.action is not Action.CHANGE_MODE)
+        return [change for change in changes if change.path == path or change.action in REMOVALS]
+
+    def is_gone(self, path: str) -> bool:
+        return any(step.action in REMOVALS for step in self.steps(path)[-1:])
+
+    def text(self, path: str) -> str | None:
+        """Empty for a file that is gone, and None when it cannot be known. Lines end in a plain newline."""
+        text = self._read(path)
+        for step in self.steps(path):
+            self._files.budget.check()
+            text = self._after(step, text)
+        return text
+
+    def _read(self, path: str) -> str | None:
+        return with_plain_newlines(self._files.read_text(path)) if self._files.exists(path) else ""
+
+    def _after(self, step: FileEffect, text: str | None) -> str | None:
+        content = with_plain_newlines(step.content)
+        if step.action in REMOVALS:
+            return ""
+        if step.action is Action.APPEND:
+            return None if text is None or content is None else text + content
+        if step.replacements:
+            return _replaced(text, step.replacements)
+        return self._read(step.origin) if step.origin else content
+
+
+def _replaced(text: str | None, replacements: Sequence[Replacement]) -> str | None:
+    for replacement in replacements:
+        old, new = (part.replace("\r\n", "\n") for part in (replacement.old, replacement.new))
+        if text is None or old not in text:
+            return None  # the client matches more loosely than this
+        text = text.replace(old, new, -1 if replacement.everywhere and old else 1)
+    return text

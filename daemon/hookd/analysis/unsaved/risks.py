@@ -1,0 +1,211 @@
+"""Follow a command's effects in order, and say for each what it puts at risk."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from msgspec import Struct
+from msgspec.structs import astuple
+
+from hookd.analysis.results import Results
+from hookd.analysis.unsaved.survey import Found, Survey
+from hookd.analysis.zones import Zones
+from hookd.host import Host
+from hookd.host.losses import loss_of
+from hookd.model.effects import HOLE, Action, Discard, Discarded, Effect, FileEffect, GitStep, Step, Unknown, matching
+from hookd.model.paths import is_within, parent, upwards
+
+# Up to this size, a copy costs less than asking git whether one is needed.
+SMALL_FILE_BYTES = 1 << 20
+
+_HARMS = frozenset({Action.DELETE, Action.OVERWRITE, Action.EDIT})
+_TRASH_PROGRAMS = frozenset({"trash", "trash-put", "rmtrash"})
+_KERNEL_FOLDERS = ("/dev/", "/proc/", "/sys/")
+
+
+class WorkAtRisk(Struct, frozen=True):
+    effect: FileEffect | Unknown | Discard
+    target: str  # the file, folder or checkout, by the name that it has before the call
+    files: Sequence[str] = ()  # each gets a copy
+    lost: Sequence[str] = ()  # those that are not only edited, copied elsewhere or the session's own
+    commits: Sequence[str] = ()
+    stashes: Sequence[str] = ()
+    is_named: bool = False  # one file, named literally
+    is_certain: bool = True  # False where git could not tell
+
+
+def may_endanger(effect: Effect) -> bool:
+    if isinstance(effect, FileEffect | Unknown):
+        return effect.action in _HARMS or effect.action is Action.MOVE
+    return type(effect) is Discard
+
+
+def _is_arrival(effect: FileEffect, move: FileEffect) -> bool:
+    is_placed = effect.action in (Action.CREATE, Action.OVERWRITE) and effect.source == move.source
+    return is_placed and move.destination is not None and is_within(effect.path, move.destination)
+
+
+class RiskAssessor:
+    def __init__(self, host: Host, zones: Zones, results: Results, was_created: Callable[[str], bool]) -> None:
+        self._host = host
+        self._zones = zones
+        self._results = results
+        self._was_created = was_created
+        self._survey = Survey(host, zones)
+        self._steps: list[Step] = []
+        self._read: set[str] = set()
+        self._last_made = ""
+        self._backups: dict[str, list[FileEffect]] = {}  # by the file that they copy
+        self._move: FileEffect | None = None  # one whose files are still arriving
+        self._vacated: set[str] = set()  # names that no longer hold what is on disk
+        self._moved_here: dict[str, str] = {}  # from the new name to the one on disk
+        self._moved_below: dict[str, list[str]] = {}  # from each folder above a new name to that name
+        self._appraised: set[tuple[object, ...]] = set()  # a loop can repeat an unknown thousands of times
+
+    def risks(self, effects: Iterable[Effect]) -> Iterator[WorkAtRisk]:
+        for effect in effects:
+            self._host.budget.check()
+            if type(effect) is FileEffect:
+                if self._move and not _is_arrival(effect, self._move):
+                    self._finish(self._move)
+                yield from self._of_file_effect(effect)
+                self._note(effect)
+            elif type(effect) is Unknown and effect.target and effect.action in _HARMS:
+                yield from self._of_unknown(effect, effect.target)
+            elif type(effect) is Discard and effect.what is not Discarded.REMOTE_BRANCHES:
+                yield from self._of_discard(effect)
+            elif type(effect) is GitStep:
+                self._steps.append(effect.step)
+
+    def _note(self, effect: FileEffect) -> None:
+        if effect.action in (Action.READ, Action.SEARCH):
+            self._read.add(effect.path)
+        elif effect.action is Action.CREATE:
+            self._last_made = effect.path
+        elif effect.action is Action.MOVE:
+            self._move = effect
+        elif effect.action is Action.OVERWRITE and effect.certain and not (self._move or effect.path in self._read):
+            self._vacated.add(effect.path)
+            self._moved_here.pop(effect.path, None)
+        if effect.origin:
+            self._backups.setdefault(effect.origin, []).append(effect)
+
+    def _finish(self, move: FileEffect) -> None:
+        origin, self._move = self._on_disk(move.path), None
+        self._vacated.update(filter(None, (move.path, move.destination)))
+        self._moved_here.pop(move.path, None)
+        if origin and move.destination:
+            self._moved_here[move.destination] = origin
+            for folder in upwards(parent(move.destination)):
+                self._moved_below.setdefault(folder, []).append(move.destination)
+
+    def _on_disk(self, path: str) -> str | None:
+        """What the file that is at `path` by now is called before the call."""
+        for above in upwards(path) if self._vacated else ():
+            if above in self._moved_here:
+                return self._moved_here[above] + path[len(above) :]
+            if above in self._vacated:
+                return None
+        return path if self._host.files.exists(path) else None
+
+    def _of_file_effect(self, effect: FileEffect) -> Iterator[WorkAtRisk]:
+        is_swept_by_git = effect.sweep and effect.program.startswith("git ") and effect.action is not Action.EDIT
+        if is_swept_by_git or not (effect.action in _HARMS or effect.destination == "/dev/null"):
+            return  # what git sweeps away is in its `Discard`
+        moved_in = self._moved_below.get(effect.path, ()) if effect.subtree else ()
+        for path in (effect.path, *moved_in):
+            target = self._on_disk(path)
+            if target and not self._is_worthless(target):
+                yield self._of_path(effect, target)
+
+    def _of_path(self, effect: FileEffect, target: str) -> WorkAtRisk:
+        in_core = self._survey.repository_broken_by(target) is not None
+        is_named = not (effect.sweep or effect.subtree or in_core)
+        is_edit = self._is_edit(effect, target) and (not in_core or target.endswith("/config"))
+        if is_named and self._is_small(target) and not self._survey.may_be_output(target):
+            found = Found([target])
+        else:
+            found = self._survey.below(target, self._steps)
+        stayed = [file for file in found.files if file == target or not self._has_left(file, target)]
+        files = [file for file in stayed if not self._zones.is_disposable(file)]
+        if is_edit:
+            return WorkAtRisk(effect, target, files, is_named=is_named)
+        lost = [file for file in files if not self._was_created(file) and not self._has_backup(file)]
+        if self._was_created(target) and all(map(self._has_own_history, found.repositories)):
+            return WorkAtRisk(effect, target, files, lost, is_named=is_named)
+        return WorkAtRisk(effect, target, files, lost, found.commits, found.stashes, is_named, found.is_certain)
+
+    def _of_unknown(self, effect: Unknown, target: str) -> Iterator[WorkAtRisk]:
+        """With no known folder, the project's unsaved files get copies, but nothing says that they are meant."""
+        host, is_anywhere = self._host, target.startswith(HOLE)
+        if (assessor := (*astuple(effect), len(self._steps))) in self._appraised:
+            return
+        self._appraised.add(assessor)
+        empties_folder = effect.action is Action.DELETE and not is_anywhere
+        folder = host.project_of(host.cwd) if is_anywhere else parent(target.partition(HOLE)[0])
+        is_bounded = empties_folder or host.checkout_of(folder)
+        if not is_bounded or self._zones.is_vital(folder) or self._is_worthless(f"{folder}/{HOLE}"):
+            return
+        if effect.program.startswith("git ") or (is_anywhere and effect.action is Action.OVERWRITE):
+            return
+        files = matching(target, self._survey.below(folder, self._steps).files, subtree=effect.subtree)
+        lost = [file for file in files if not self._was_created(file)] if empties_folder else []
+        yield WorkAtRisk(effect, folder, files, lost)
+
+    def _of_discard(self, effect: Discard) -> Iterator[WorkAtRisk]:
+        host, checkout, pathspecs = self._host, effect.place.checkout, effect.selection.pathspecs
+        if pathspecs and len(effect.named) == len(pathspecs):
+            return  # each of them has a file effect
+        if self._is_worthless(checkout) and self._is_worthless(host.main_checkout(checkout)):
+            return
+        loss = loss_of(host, effect)
+        if loss is None:
+            yield WorkAtRisk(effect, checkout, is_certain=False)
+            return
+        spares_checkouts = effect.what is Discarded.UNTRACKED and not effect.selection.repositories
+        found = self._survey.among(loss.unsaved, loss.ignored, spares_checkouts=spares_checkouts)
+        yield from (
+            WorkAtRisk(effect, file, [file], [file], is_named=True) for file in effect.named if file in found.files
+        )
+        lost = [
+            file
+            for file in found.files
+            if file not in effect.named
+            and not (effect.what is Discarded.UNTRACKED and self._was_created(file))
+            and not self._has_backup(file)
+        ]
+        history = (*loss.commits, *found.commits), (*loss.stashes, *found.stashes)
+        yield WorkAtRisk(
+            effect, checkout, [*found.files, *loss.conflicted], lost, *history, is_certain=found.is_certain
+        )
+
+    def _has_own_history(self, checkout: str) -> bool:
+        """Whether the session was the last to commit, stash or switch there."""
+        reflog = f"{checkout}/.git/logs/HEAD"
+        return self._was_created(reflog if self._host.files.exists(reflog) else f"{checkout}/.git/HEAD")
+
+    def _is_small(self, path: str) -> bool:
+        status = self._host.files.status(path)
+        return status is not None and status.st_size <= SMALL_FILE_BYTES and not self._host.files.is_folder(path)
+
+    def _is_worthless(self, path: str) -> bool:
+        return path.startswith(_KERNEL_FOLDERS) or self._zones.is_disposable(path)
+
+    def _is_edit(self, effect: FileEffect, target: str) -> bool:
+        """Whether the content lives on: edited, rewritten from itself, compressed, or in the trash."""
+        if effect.action is Action.OVERWRITE and effect.sweep:
+            old = self._host.files.read_bytes(target) if effect.origin else None
+            is_same = old is not None and old == self._host.files.read_bytes(effect.origin or "")
+            return is_same or (effect.path in self._read and effect.content != "")
+        if effect.action is Action.DELETE:
+            shorter, longer = sorted((effect.path, self._last_made), key=len)
+            is_converted = effect.path in self._read and longer.rpartition(".")[0] == shorter
+            return is_converted or effect.program in _TRASH_PROGRAMS
+        return effect.action is Action.EDIT
+
+    def _has_left(self, file: str, folder: str) -> bool:
+        """Whether an earlier step moved the file out of the folder."""
+        vacated = self._vacated.intersection(upwards(file)) if self._vacated else ()
+        return any(above != folder and is_within(above, folder) for above in vacated)
+
+    def _has_backup(self, file: str) -> bool:
+        """Whether the command has made a copy of its own, and leaves that alone."""
+        return any(self._results.steps(copy.path)[-1] is copy for copy in self._backups.get(file, ()))

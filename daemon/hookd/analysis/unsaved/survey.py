@@ -1,0 +1,216 @@
+"""Find what exists only at or below a path: unsaved files, ignored ones that are not build output, and history."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from itertools import islice
+
+from msgspec import Struct
+
+from hookd.analysis.unsaved.build_output import BuildOutput
+from hookd.analysis.unsaved.signs import PLACEHOLDERS
+from hookd.analysis.zones import Zones
+from hookd.host import Host
+from hookd.host.copies import MAX_CALL_FILES
+from hookd.host.files import Kind
+from hookd.host.losses import Loss, history_of, tracked_in, unsaved_in
+from hookd.model.effects import Step
+from hookd.model.paths import all_upwards, child, is_within, name_of, parent, upwards
+
+MAX_NARROW_QUESTIONS = 3
+
+# The parts of `.git` without which git cannot find the history.
+_REPOSITORY_CORE = ("HEAD", "config", "index", "objects", "packed-refs", "reftable", "refs/heads", "refs/stash", "logs")
+
+
+class Found(Struct):
+    files: list[str] = []
+    commits: list[str] = []
+    stashes: list[str] = []
+    repositories: list[str] = []  # the checkouts that those commits and stashes are in
+    is_certain: bool = True  # False where git could not tell
+    spares_checkouts: bool = False  # as `git clean` does with a single `-f`
+
+    def add_history(self, checkout: str, history: Loss | None) -> None:
+        self.is_certain &= history is not None
+        if history:
+            self.repositories.append(checkout)
+            self.commits += history.commits
+            self.stashes += history.stashes
+
+
+class _Status:
+    """What one `git status` says, arranged so that each of many paths is a quick look-up."""
+
+    def __init__(self, loss: Loss) -> None:
+        self.ignored = frozenset(loss.ignored)
+        self._all = self.ignored.union(loss.unsaved, loss.conflicted)
+        self._sorted = sorted(self._all)
+
+    def at(self, path: str) -> list[str]:
+        if not self._all.isdisjoint(upwards(path)):
+            return [path]
+        # "0" is the character after "/".
+        return self._sorted[bisect_left(self._sorted, f"{path}/") : bisect_left(self._sorted, f"{path}0")]
+
+
+class Survey:
+    def __init__(self, host: Host, zones: Zones) -> None:
+        self._host = host
+        self._zones = zones
+        self._output = BuildOutput(host.files)
+        self._outputs_above: dict[tuple[str, bool], str | None] = {}
+        self._tracked_folders: dict[str, set[str] | None] = {}
+        self._ignored: set[str] = set()  # git lists a folder as ignored only if it tracks nothing in it
+        self._statuses: dict[tuple[str, int], _Status | None] = {}
+        self._histories: dict[str, Loss | None] = {}
+        self._found: dict[tuple[str, int], Found] = {}
+
+    def below(self, path: str, earlier: Sequence[Step]) -> Found:
+        """`earlier` may only grow from one call to the next."""
+        key = path, len(earlier)
+        if key in self._found:
+            return self._found[key]
+        found = Found()
+        if checkout := self.repository_broken_by(path):
+            found.add_history(checkout, self._history(checkout))
+        elif "/.git/" not in path and self._host.files.exists(path):
+            self._add(path, earlier, found)
+        self._found[key] = found
+        return found
+
+    def among(self, unsaved: Iterable[str], ignored: Sequence[str], *, spares_checkouts: bool) -> Found:
+        """For git's own lists, where a folder stands for all that it holds."""
+        found = Found(spares_checkouts=spares_checkouts)
+        self._ignored.update(ignored)
+        for paths, is_ignored in ((unsaved, False), (ignored, True)):
+            for path in paths:
+                self._add_listed(path, (), found, is_ignored=is_ignored)
+        return found
+
+    def repository_broken_by(self, path: str) -> str | None:
+        checkout, dot_git, inner = f"{path}/".partition("/.git/")
+        is_core = inner in ("", "refs/") or any(inner.startswith(f"{part}/") for part in _REPOSITORY_CORE)
+        if not (dot_git and is_core) or path.endswith(".lock"):
+            return None
+        files = self._host.files
+        is_spare = inner.count("/") > 1 and files.is_folder(path) and not files.entries(path)  # git makes it again
+        return None if is_spare else checkout
+
+    def may_be_output(self, file: str) -> bool:
+        """Whether it would be build output if git ignored it. This asks git nothing."""
+        folders = self._folders_in_project(parent(file))
+        return self._output.is_output_file(file, is_ignored=True) or any(
+            self._output.is_output_folder(folder, is_ignored=True) for folder in folders
+        )
+
+    def _folders_in_project(self, folder: str) -> list[str]:
+        """Those down to `folder`. A project's own folder and those above it say nothing about its files."""
+        host = self._host
+        tops = (top for top in (*self._zones.projects, host.places.home) if is_within(folder, top))
+        top = host.checkout_of(folder) or max(tops, key=len, default="/")
+        return [above for above in upwards(folder) if len(above) > len(top)][::-1]
+
+    def _output_at_or_above(self, folder: str, *, is_ignored: bool) -> str | None:
+        """Git lists the entries of a folder one by one where a rule such as `dist/*` ignores them."""
+        if (folder, is_ignored) not in self._outputs_above:
+            outputs = (
+                above
+                for above in self._folders_in_project(folder)
+                if self._output.is_output_folder(above, is_ignored=is_ignored) and not self._holds_tracked_files(above)
+            )
+            self._outputs_above[folder, is_ignored] = next(outputs, None)
+        return self._outputs_above[folder, is_ignored]
+
+    def _holds_tracked_files(self, folder: str) -> bool:
+        checkout = self._host.checkout_of(folder)
+        if checkout is None or not self._ignored.isdisjoint(upwards(folder)):
+            return False
+        is_narrow = folder in self._tracked_folders or len(self._tracked_folders) < MAX_NARROW_QUESTIONS
+        asked = folder if is_narrow else checkout
+        if asked not in self._tracked_folders:
+            tracked = tracked_in(self._host, checkout, asked)
+            contents = (file for file in tracked or () if name_of(file) not in PLACEHOLDERS)
+            self._tracked_folders[asked] = None if tracked is None else all_upwards(contents)
+        folders = self._tracked_folders[asked]
+        return folders is None or folder in folders
+
+    def _is_tools_clone(self, checkout: str) -> bool:
+        if self._output.is_users_checkout(checkout):
+            return False
+        return self._output_at_or_above(parent(checkout), is_ignored=False) is not None
+
+    def _is_checkout(self, folder: str) -> bool:
+        return self._host.checkout_of(folder) == folder
+
+    def _checkout_of(self, path: str) -> str | None:
+        """A symlink to a checkout is not one."""
+        return self._host.checkout_of(path if self._host.files.is_folder(path) else parent(path))
+
+    def _add(self, path: str, earlier: Sequence[Step], found: Found) -> None:
+        checkout = self._checkout_of(path)
+        if checkout == path:
+            if found.spares_checkouts or self._is_tools_clone(path):
+                return
+            found.add_history(checkout, self._history(checkout))
+        status = self._status(checkout, path, earlier) if checkout else None
+        if status is None:
+            found.is_certain &= checkout is None
+            self._add_loose(path, earlier, found, is_ignored=False)
+            return
+        for entry in status.at(path):
+            self._add_listed(entry, earlier, found, is_ignored=not status.ignored.isdisjoint(upwards(entry)))
+
+    def _add_listed(self, path: str, earlier: Sequence[Step], found: Found, *, is_ignored: bool) -> None:
+        is_folder = self._host.files.is_folder(path)
+        if is_folder and self._is_checkout(path):
+            self._add(path, earlier, found)
+        elif is_ignored or is_folder:
+            self._add_loose(path, earlier, found, is_ignored=is_ignored)
+        elif self._host.files.exists(path):
+            found.files.append(path)
+
+    def _add_loose(self, start: str, earlier: Sequence[Step], found: Found, *, is_ignored: bool) -> None:
+        """Files that git holds no version of."""
+        files = self._host.files
+        pending = [start]
+        while pending and len(found.files) < MAX_CALL_FILES:
+            files.budget.check()
+            path = pending.pop()
+            kind = files.kind(path)
+            if kind is not Kind.FOLDER:
+                if kind in (Kind.FILE, Kind.LINK) and not self._is_output(path, is_ignored=is_ignored):
+                    found.files.append(path)
+            elif path != start and self._is_checkout(path):
+                self._add(path, earlier, found)
+            elif output := self._output_at_or_above(path, is_ignored=is_ignored):
+                self._add_users_paths(output, path, earlier, found)
+            else:
+                pending += [child(path, name) for name in sorted(files.entries(path), reverse=True) if name != ".git"]
+
+    def _is_output(self, file: str, *, is_ignored: bool) -> bool:
+        if self._output.is_output_file(file, is_ignored=is_ignored):
+            return True
+        output = self._output_at_or_above(parent(file), is_ignored=is_ignored)
+        return output is not None and not self._output.is_users(file, output)
+
+    def _add_users_paths(self, output: str, start: str, earlier: Sequence[Step], found: Found) -> None:
+        for path in sorted(islice(self._output.users_paths(output, start), MAX_CALL_FILES)):
+            if not self._host.files.is_folder(path):
+                found.files.append(path)
+            elif self._is_checkout(path):
+                self._add(path, earlier, found)
+
+    def _status(self, checkout: str, path: str, earlier: Sequence[Step]) -> _Status | None:
+        """Most commands name a path or two, and git answers for one far sooner than for a large checkout."""
+        is_narrow = not earlier and path != checkout and len(self._statuses) < MAX_NARROW_QUESTIONS
+        key = path if is_narrow else checkout, len(earlier)
+        if key not in self._statuses:
+            loss = unsaved_in(self._host, checkout, earlier, path if is_narrow else None)
+            self._statuses[key] = None if loss is None else _Status(loss)
+            self._ignored.update(loss.ignored if loss else ())
+        return self._statuses[key]
+
+    def _history(self, checkout: str) -> Loss | None:
+        if checkout not in self._histories:
+            self._histories[checkout] = history_of(self._host, checkout)
+        return self._histories[checkout]

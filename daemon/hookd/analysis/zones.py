@@ -1,0 +1,93 @@
+"""Where a path lies: in the session's project, in a temp folder, or among the folders that nobody means to lose."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from hookd.host import Host
+from hookd.model.caching import cached_property
+from hookd.model.effects import HOLE, Action, FileEffect, Unknown
+from hookd.model.paths import is_within, name_of, parent
+
+TEMP_FOLDERS = ("/tmp", "/var/tmp")
+# A user's own temp folder on macOS, where `mktemp` goes even if TMPDIR is not set.
+_MACOS_TEMP = re.compile(r"(?:/private)?/var/folders/[^/]+/[^/]+/T(?=/)")
+
+_LINUX = "bin boot dev etc home lib lib32 lib64 media mnt nix opt proc root run sbin snap srv sys tmp usr var"
+_MACOS = "Applications Library System Users Volumes private private/etc private/tmp private/var"
+SYSTEM_FOLDERS = frozenset(f"/{name}" for name in f"{_LINUX} {_MACOS}".split())
+
+WIPING = frozenset({Action.DELETE, Action.MOVE, Action.CHANGE_MODE})
+
+# From the source of a step to its effect and the folder.
+Wipes = dict[str, tuple[FileEffect | Unknown, str]]
+
+
+class Zones:
+    def __init__(self, host: Host, session_project: str) -> None:
+        self._host = host
+        self._session_project = session_project
+
+    @cached_property
+    def temp_folders(self) -> set[str]:
+        host, chosen = self._host, self._host.environment.get("TMPDIR", "")
+        own = {host.files.resolve(chosen)} if chosen.startswith("/") else set()
+        return {*map(host.files.resolve, TEMP_FOLDERS), *(folder for folder in own if not self.is_vital(folder))}
+
+    @cached_property
+    def projects(self) -> set[str]:
+        """That of the current folder and the session's own. A worktree brings its main checkout along."""
+        host = self._host
+        starts = (host.project_of(host.cwd), self._session_project, host.environment.get("CLAUDE_PROJECT_DIR"))
+        folders = {host.files.resolve(start) for start in starts if start}
+        checkouts = {host.checkout_of(folder) or folder for folder in folders}
+        return {*checkouts, *map(host.main_checkout, checkouts)} - self.temp_folders - {"/"}
+
+    def is_in_project(self, path: str) -> bool:
+        """Or in one of its worktrees."""
+        if any(is_within(path, project) for project in self.projects):
+            return True
+        checkout = self._host.checkout_of(path)
+        return checkout is not None and self._host.main_checkout(checkout) in self.projects
+
+    def is_disposable(self, path: str) -> bool:
+        """Below a temp folder, and neither in nor around a project that lives there."""
+        on_macos = _MACOS_TEMP.match(path)
+        for folder in [on_macos[0]] if on_macos else self.temp_folders:
+            if path != folder and is_within(path, folder):
+                residents = (project for project in self.projects if is_within(project, folder))
+                return not any(is_within(path, project) or is_within(project, path) for project in residents)
+        return False
+
+    def is_vital(self, path: str) -> bool:
+        """The root, a system folder, the home folder or one above it."""
+        return path in SYSTEM_FOLDERS or is_within(self._host.places.home, path)
+
+    def wipes(self, effects: Iterable[FileEffect | Unknown]) -> Wipes:
+        """Each step that deletes, moves or changes the mode of a vital folder, or of all that is in one."""
+        found: list[tuple[FileEffect | Unknown, str]] = []
+        sweeps: dict[tuple[str, str], list[FileEffect]] = {}
+        for effect in (effect for effect in effects if effect.action in WIPING):
+            if isinstance(effect, Unknown):
+                folder, _, name = (effect.target or "").rpartition("/")
+                is_any_entry = name == HOLE and effect.target != HOLE
+                if effect.subtree and is_any_entry and self._has_vital_contents(folder or "/"):
+                    found.append((effect, folder or "/"))
+                continue
+            if self.is_vital(effect.path) and (effect.subtree or effect.action is not Action.CHANGE_MODE):
+                found.append((effect, effect.path))
+            if effect.sweep and self._has_vital_contents(parent(effect.path)):
+                sweeps.setdefault((effect.source, parent(effect.path)), []).append(effect)
+        found += [(group[0], folder) for (_, folder), group in sweeps.items() if self._is_everything(group, folder)]
+        outermost_last = sorted(found, key=lambda wipe: -len(wipe[1]))
+        return {effect.source: (effect, folder) for effect, folder in outermost_last}
+
+    def _has_vital_contents(self, folder: str) -> bool:
+        return self.is_vital(folder) and folder not in self.temp_folders
+
+    def _is_everything(self, members: Sequence[FileEffect], folder: str) -> bool:
+        """What `*` or `.*` stands for. A glob that matches nothing stays as it is written."""
+        if members[0].action is Action.CHANGE_MODE and not any(member.subtree for member in members):
+            return False
+        names, entries = {name_of(member.alias or member.path) for member in members}, self._host.files.entries(folder)
+        hidden = {name for name in entries if name.startswith(".")}
+        return "*" in names or any(group and group <= names for group in (hidden, entries.keys() - hidden))

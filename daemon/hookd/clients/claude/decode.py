@@ -1,0 +1,147 @@
+"""Hook payloads, turned into events. Unknown fields, tools and events are fine."""
+
+import re
+from itertools import islice
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Raw, Struct
+
+from hookd.clients.claude.registration import AFTER_CALL_EVENTS, FINISHING_EVENTS, GUARDING_EVENTS
+from hookd.clients.claude.tools import Path, decode_request, decode_success
+from hookd.model.client import BadEvent
+from hookd.model.events import Event, Moment, Outcome, RunShell
+
+MAX_MENTIONS = 200
+MAX_NAME_CHARACTERS = 1024
+
+_Name = Annotated[str, Meta(max_length=MAX_NAME_CHARACTERS)]
+
+_MOMENTS = {
+    **dict.fromkeys(GUARDING_EVENTS, Moment.BEFORE_CALL),
+    **dict.fromkeys(AFTER_CALL_EVENTS, Moment.AFTER_CALL),
+    "UserPromptSubmit": Moment.PROMPT,
+    "SessionStart": Moment.SESSION_START,
+    "SessionEnd": Moment.SESSION_END,
+    **dict.fromkeys(FINISHING_EVENTS, Moment.FINISH),
+    "InstructionsLoaded": Moment.INSTRUCTIONS_LOADED,
+    "ConfigChange": Moment.SETTINGS_CHANGE,
+}
+_CALL_MOMENTS = (Moment.BEFORE_CALL, Moment.AFTER_CALL)
+_MENTION = re.compile(r'(?<!\S)@(?:"([^"\n]{1,999})"|(\S{0,999}\w))')
+_FINISHED_TASK = re.compile(r"<task-notification>.{0,999}?<tool-use-id>([\w-]+)<.{0,9999}?<status>", re.DOTALL)
+_ESCAPE = re.compile(rb"(?i)(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w")
+_LINE_RANGE = re.compile(r"#L\d+(-\d+)?$")
+_DECODE_ERRORS = (msgspec.DecodeError, UnicodeError, RecursionError)
+
+
+class _Named(Struct):
+    hook_event_name: _Name
+
+
+class _Payload(_Named):
+    session_id: _Name
+    cwd: Path
+    transcript_path: Path | None = None
+    agent_id: _Name | None = None
+    agent_type: _Name | None = None
+    tool_name: _Name = ""
+    tool_use_id: _Name = ""
+    tool_input: Raw = Raw(b"null")
+    tool_response: Raw = Raw(b"null")
+    error: Raw = Raw(b'""')
+    duration_ms: float | None = None
+    prompt: str = ""
+    source: str = ""
+    stop_hook_active: bool = False
+    file_path: Path | None = None
+
+
+_payload = msgspec.json.Decoder(_Payload)
+
+
+def decode(body: bytes) -> Event:
+    try:
+        return _event(_payload.decode(body))
+    except _DECODE_ERRORS as error:
+        if (whole := without_half_characters(body)) != body:
+            return decode(whole)
+        raise BadEvent(str(error) if body.strip() else "it is empty", _bare_event(body)) from None
+
+
+def without_half_characters(text: bytes) -> bytes:
+    """The client cuts long text anywhere, even inside an emoji, and JSON decoders reject the half that is left."""
+    return _ESCAPE.sub(lambda escape: escape[1] or rb"\ufffd", text) if re.search(rb"\\u[dD]", text) else text
+
+
+def shell_event(command: str, cwd: str) -> Event:
+    """What the client would send before it runs `command`."""
+    return Event(Moment.BEFORE_CALL, "PreToolUse", "", cwd, tool="Bash", request=RunShell(command))
+
+
+def call_event(tool: str, tool_input: object, cwd: str) -> Event:
+    """The same for any tool. Raises `BadEvent`."""
+    call = {"tool_name": tool, "tool_input": tool_input}
+    return decode(msgspec.json.encode({"hook_event_name": "PreToolUse", "session_id": "", "cwd": cwd} | call))
+
+
+def _bare_event(body: bytes) -> Event | None:
+    try:
+        name = msgspec.json.decode(body, type=_Named).hook_event_name
+    except _DECODE_ERRORS:
+        return None
+    return Event(_MOMENTS.get(name, Moment.OTHER), name, session="", cwd="/")
+
+
+def _event(payload: _Payload) -> Event:
+    name = payload.hook_event_name
+    moment = _MOMENTS.get(name, Moment.OTHER)
+    is_call = moment in _CALL_MOMENTS
+    if is_call and not payload.tool_name:
+        raise msgspec.ValidationError("Object missing required field `tool_name`")
+    if not payload.cwd.startswith("/"):
+        raise msgspec.ValidationError("Expected an absolute path - at `$.cwd`")
+    prompt = "" if payload.prompt.startswith("<task-notification>") else payload.prompt
+    return Event(
+        moment,
+        name,
+        payload.session_id,
+        payload.cwd,
+        payload.agent_id or "",
+        payload.agent_type or "",
+        _transcript(payload),
+        payload.tool_name,
+        payload.tool_use_id,
+        decode_request(payload.tool_name, payload.tool_input) if is_call else None,
+        _outcome(payload) if moment is Moment.AFTER_CALL else None,
+        _mentions(prompt) if moment is Moment.PROMPT else (),
+        name == "PostCompact" or (moment is Moment.SESSION_START and payload.source == "compact"),
+        name != "PreSkillShellCommand",
+        finished[1] if payload.prompt and (finished := _FINISHED_TASK.match(payload.prompt)) else "",
+        payload.file_path or "",
+        prompt,
+        payload.stop_hook_active,
+    )
+
+
+def _transcript(payload: _Payload) -> str:
+    main = payload.transcript_path or ""
+    if main and payload.agent_id:
+        return f"{main.removesuffix('.jsonl')}/subagents/agent-{payload.agent_id}.jsonl"
+    return main
+
+
+def _outcome(payload: _Payload) -> Outcome:
+    if payload.hook_event_name == "PostToolUse":
+        outcome = decode_success(payload.tool_name, payload.tool_response)
+    else:
+        _exit_code, _, output = msgspec.json.decode(payload.error, type=str).partition("\n")
+        outcome = Outcome(False, output)
+    if payload.duration_ms is None:
+        return outcome
+    return msgspec.structs.replace(outcome, seconds=payload.duration_ms / 1000)
+
+
+def _mentions(prompt: str) -> tuple[str, ...]:
+    mentions = islice(_MENTION.finditer(prompt), MAX_MENTIONS) if "@" in prompt else ()
+    return tuple(_LINE_RANGE.sub("", mention[1] or mention[2]) for mention in mentions)

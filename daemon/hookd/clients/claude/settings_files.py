@@ -1,0 +1,44 @@
+"""Where Claude Code reads its settings."""
+
+import re
+
+from hookd.host import Host
+from hookd.model.paths import child, name_of, parent
+from hookd.model.places import Places
+from hookd.setup.install.claude_settings import user_file
+from hookd.setup.install.own import own
+
+PROJECT_FILES = ("/.claude/settings.json", "/.claude/settings.local.json")
+MANAGED_FOLDERS = ("/etc/claude-code", "/Library/Application Support/ClaudeCode")
+
+
+def history_folder(places: Places, folder: str) -> str:
+    """Where the client keeps the transcripts and memories of sessions that start in `folder`."""
+    return f"{places.claude}/projects/{re.sub('[^A-Za-z0-9]', '-', folder)}"
+
+
+def settings_files(host: Host) -> list[str]:
+    """Those of the user's own that a session here may load, whether or not they exist."""
+    folders = {host.cwd, host.project_of(host.cwd), host.environment.get("CLAUDE_PROJECT_DIR", host.cwd)}
+    in_projects = (child(folder, name[1:]) for folder in sorted(folders) for name in PROJECT_FILES)
+    return list(dict.fromkeys([user_file(host.places), *recorded_files(host), *in_projects]))
+
+
+def recorded_files(host: Host) -> list[str]:
+    """Those that `hookd install` has put its entries in."""
+    record = own(host).record
+    return record.settings_files if record else []
+
+
+def is_recorded(path: str, host: Host) -> bool:
+    return host.files.resolve(path) in map(host.files.resolve, recorded_files(host))
+
+
+def is_named_like_settings(path: str) -> bool:
+    """Whether it is a settings file of some project, or a managed one."""
+    folder = parent(path)
+    if name_of(folder) == "managed-settings.d":
+        return path.endswith(".json") and parent(folder) in MANAGED_FOLDERS
+    if name_of(path) == "managed-settings.json":
+        return folder in MANAGED_FOLDERS
+    return path.endswith(PROJECT_FILES)

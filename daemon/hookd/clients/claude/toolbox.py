@@ -1,0 +1,54 @@
+"""Which file tools an agent has. No event says, so the evidence is the client's command line and the transcript."""
+
+import re
+from collections.abc import Sequence
+from itertools import takewhile
+
+from hookd.clients.claude.transcript import tools_offered
+from hookd.host import Host
+from hookd.model.events import Event
+
+USUAL_TOOLS = frozenset({"Read", "Edit", "Write"})
+OPTIONAL_TOOLS = frozenset({"Grep", "Glob"})  # off unless the command line asks for them
+
+_RESUMING = frozenset({"-r", "--resume", "-c", "--continue"})
+
+
+def file_tools(event: Event, host: Host) -> frozenset[str]:
+    """With no evidence, an optional tool counts as absent."""
+    words = _command_line(host.environment.get("CLAUDE_PID", ""))
+    launched = _launched_with(words)
+    offered = event.tools or tools_offered(event, host.budget)
+    if offered is None:
+        offered = USUAL_TOOLS & launched if event.agent else launched  # a subagent's own list may be shorter
+    elif not event.agent and any(word.partition("=")[0] in _RESUMING for word in words):
+        offered = launched  # the transcript may tell of an earlier process
+    withheld = _names(words, "--disallowedTools", "--disallowed-tools") or set()
+    return (offered - withheld) & (USUAL_TOOLS | OPTIONAL_TOOLS)
+
+
+def _launched_with(words: Sequence[str]) -> frozenset[str]:
+    listed = _names(words, "--tools")
+    if listed is not None and "default" not in listed:
+        return frozenset(listed)
+    asked_for = _names(words, "--tools", "--allowedTools", "--allowed-tools") or set()
+    return USUAL_TOOLS | OPTIONAL_TOOLS if asked_for & OPTIONAL_TOOLS else USUAL_TOOLS
+
+
+def _command_line(pid: str) -> list[str]:
+    try:
+        with open(f"/proc/{int(pid)}/cmdline", "rb") as file:
+            return file.read().decode(errors="replace").split("\0")
+    except (OSError, ValueError):
+        return []
+
+
+def _names(words: Sequence[str], *spellings: str) -> set[str] | None:
+    """The values of an option that takes a list, or None if it is not given."""
+    lists = []
+    for index, word in enumerate(words):
+        name, equals, value = word.partition("=")
+        if name in spellings:
+            following = takewhile(lambda other: not other.startswith("-"), words[index + 1 :])
+            lists.append(value if equals else " ".join(following))
+    return set(re.findall(r"[^\s,(]+(?:\([^)]*\)?)?", " ".join(lists))) if lists else None

@@ -1,0 +1,133 @@
+"""Claude Code's tools, turned into requests."""
+
+from collections.abc import Callable
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+from msgspec import Meta, Raw, Struct
+
+from hookd.model.effects import Replacement
+from hookd.model.events import (
+    Converse,
+    EditFile,
+    FetchUrl,
+    ListFiles,
+    Outcome,
+    ReadFile,
+    Request,
+    RunShell,
+    SearchFiles,
+    UseOtherTool,
+    WriteFile,
+)
+from hookd.model.paths import MAX_PATH_CHARACTERS
+
+CONVERSING_TOOLS = frozenset(
+    {
+        *("Agent", "Task", "Skill", "SendMessage", "ListAgents", "ReportFindings", "AskUserQuestion", "ToolSearch"),
+        *("TodoWrite", "TaskCreate", "TaskGet", "TaskList", "TaskUpdate", "TaskOutput", "TaskStop", "WebSearch"),
+        *("EnterPlanMode", "ExitPlanMode", "EnterWorktree", "ScheduleWakeup", "CronCreate", "CronDelete", "CronList"),
+    }
+)
+
+Path = Annotated[str, Meta(max_length=MAX_PATH_CHARACTERS)]
+
+
+class _Shell(Struct):
+    command: str
+
+
+class _Monitor(Struct):
+    command: str | None = None
+
+
+class _File(Struct):
+    file_path: Path
+
+
+class _Write(_File):
+    content: str
+
+
+class _Change(Struct):
+    old_string: str
+    new_string: str
+    replace_all: bool = False
+
+    @property
+    def replacement(self) -> Replacement:
+        return Replacement(self.old_string, self.new_string, self.replace_all)
+
+
+class _Edit(_Change, kw_only=True):
+    file_path: Path
+
+
+class _MultiEdit(_File):
+    edits: list[_Change]
+
+
+class _Notebook(Struct):
+    notebook_path: Path
+
+
+class _Search(Struct):
+    path: Path | None = None
+    output_mode: str | None = None
+
+
+class _Fetch(Struct):
+    url: str
+
+
+class _Response(Struct, rename="camel"):
+    type: str = ""
+    stdout: str = ""
+    background_task_id: str | None = None
+    original_file: str | None = None
+
+
+class _SearchResponse(Struct):
+    content: str = ""
+
+
+Input = TypeVar("Input")
+
+
+def _tool(shape: type[Input], build: Callable[[Input], Request]) -> Callable[[Raw], Request]:
+    decoder = msgspec.json.Decoder(shape)
+    return lambda raw: build(decoder.decode(raw))
+
+
+_TOOLS = {
+    "Bash": _tool(_Shell, lambda call: RunShell(call.command)),
+    "Monitor": _tool(_Monitor, lambda call: Converse() if call.command is None else RunShell(call.command)),
+    "Read": _tool(_File, lambda call: ReadFile(call.file_path)),
+    "Write": _tool(_Write, lambda call: WriteFile(call.file_path, call.content)),
+    "Edit": _tool(_Edit, lambda call: EditFile(call.file_path, (call.replacement,))),
+    "MultiEdit": _tool(_MultiEdit, lambda call: EditFile(call.file_path, tuple(e.replacement for e in call.edits))),
+    "NotebookEdit": _tool(_Notebook, lambda call: EditFile(call.notebook_path)),
+    "Grep": _tool(_Search, lambda call: SearchFiles(call.path or ".", call.output_mode == "content")),
+    "Glob": _tool(_Search, lambda call: ListFiles(call.path or ".")),
+    "WebFetch": _tool(_Fetch, lambda call: FetchUrl(call.url)),
+}
+_other_tool = _tool(dict[str, Any], UseOtherTool)
+_response = msgspec.json.Decoder(_Response)
+
+
+def decode_request(tool: str, tool_input: Raw) -> Request:
+    return Converse() if tool in CONVERSING_TOOLS else _TOOLS.get(tool, _other_tool)(tool_input)
+
+
+def decode_success(tool: str, response: Raw) -> Outcome:
+    """A response of an unexpected shape only says less: the call still has to be checked."""
+    try:
+        if tool == "Grep":
+            return Outcome(True, msgspec.json.decode(response, type=_SearchResponse).content)
+        if tool in ("Bash", "Write", "Edit"):
+            fields = _response.decode(response)
+            is_launched = fields.background_task_id is not None
+            return Outcome(True, fields.stdout, fields.type == "create", is_launched, fields.original_file)
+    except (msgspec.DecodeError, UnicodeError):
+        pass
+    return Outcome(True, in_background=tool == "Monitor")

@@ -1,0 +1,33 @@
+"""What a call did to the project's code and documents, of the things that the client has a tool for."""
+
+from collections.abc import Iterator
+
+from hookd.clients.claude.routing.edits import hand_edits
+from hookd.clients.claude.routing.sources import has_source_name
+from hookd.engine.call import Call
+from hookd.host import TOOL_FOLDERS
+from hookd.model.effects import Action, FileEffect
+
+
+def operations_of(call: Call) -> set[tuple[str, str]]:
+    """Each kind of operation with its program, once however many files it takes."""
+    return {(kind, _program(effect)) for kind, effect in _candidates(call) if _is_on_code(effect, call)}
+
+
+def _candidates(call: Call) -> Iterator[tuple[str, FileEffect]]:
+    for look in call.looks:
+        # What `cp` or a compiler reads is no use of Read.
+        if not look.scripts and (look.action is not Action.READ or look.shown or look.view):
+            yield look.action.value, look
+    for change in hand_edits(call.changes) if call.is_shell else call.changes:
+        yield "edit", change
+
+
+def _is_on_code(effect: FileEffect, call: Call) -> bool:
+    is_code = has_source_name(effect.path) or (effect.subtree and not effect.changes)
+    return is_code and TOOL_FOLDERS.isdisjoint(effect.path.split("/")) and call.zones.is_in_project(effect.path)
+
+
+def _program(effect: FileEffect) -> str:
+    """A redirection goes by what writes to it, as in `cat >`."""
+    return " ".join((*effect.producers[-1:], effect.program)) if ">" in effect.program else effect.program

@@ -1,0 +1,68 @@
+"""The settings that a replay is judged by: today's, or a proposed profile in the place of the project's own."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+from hookd.config.layers import Layer, Layers
+from hookd.config.records import Exceptions, Trust, load_trust
+from hookd.config.rules import exceptions_of, plan_for
+from hookd.host import Host
+from hookd.model.events import Moment
+from hookd.model.paths import all_upwards, child
+from hookd.model.places import PLUGIN_FOLDER, PROFILE_NAME, Places
+from hookd.reports.audit.memo import Memo
+
+MAX_REMEMBERED = 4096
+
+# The client's own worktrees are known by their path, also after they are removed.
+_OWN_WORKTREE = re.compile(r"/\.claude/worktrees/[^/]+(?=/|$)")
+
+
+def in_main_checkout(path: str, host: Host) -> str:
+    """The twin of a path in a worktree, or else the path itself."""
+    return host.in_main_checkout(path) if host.worktree_of(path) else _OWN_WORKTREE.sub("", path)
+
+
+class PastSettings(Layers):
+    """No project's plug-in is approved, so none is imported. Programs are only ever run by the daemon."""
+
+    def __init__(self, places: Places, proposal: bytes | None, project: str) -> None:
+        super().__init__(places)
+        self._proposal = proposal
+        self._project = project
+        self._proposed: dict[str, Layer] = {}
+        self._above = Memo[tuple[Layer, ...]](MAX_REMEMBERED)
+        self._latest: tuple[Layer, ...] = ()
+        stored = load_trust(places)
+        approved = {key: _without_plugins(parts) for key, parts in stored.profiles.items()}
+        self._approved = Trust(profiles=approved, held=stored.held)
+
+    def trust(self, host: Host) -> Trust:
+        return self._approved
+
+    def above(self, paths: Iterable[str], host: Host, as_before: Mapping[str, str] = {}) -> tuple[Layer, ...]:
+        folders, on_disk = frozenset(paths), super().above
+        self._latest = self._above.get(folders, lambda: self._with_proposal(on_disk(folders, host), folders, host))
+        return self._latest
+
+    def checks_afterwards(self) -> bool:
+        """Whether a rule would look at the result of the call that was last judged."""
+        return bool(plan_for(self._latest, self._approved.profiles).active[Moment.AFTER_CALL])
+
+    def _with_proposal(self, layers: tuple[Layer, ...], folders: Iterable[str], host: Host) -> tuple[Layer, ...]:
+        if self._proposal is None:
+            return layers
+        above = all_upwards(folders)
+        roots = {folder for folder in above if in_main_checkout(folder, host) == self._project}
+        kept = [layer for layer in layers if layer.root not in roots]
+        return tuple(sorted([*kept, *(self._at(root, host) for root in roots)], key=lambda layer: layer.root or ""))
+
+    def _at(self, root: str, host: Host) -> Layer:
+        if root not in self._proposed:
+            layer = self._proposed[root] = self._load(child(root, PROFILE_NAME), root, self._proposal, host)
+            self._approved.profiles[layer.trust_key] = _without_plugins(exceptions_of(layer))
+        return self._proposed[root]
+
+
+def _without_plugins(parts: Exceptions) -> Exceptions:
+    return {name: part for name, part in parts.items() if not name.startswith(f"{PLUGIN_FOLDER}/")}

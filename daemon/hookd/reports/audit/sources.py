@@ -1,0 +1,95 @@
+"""Which transcripts to read, and which of them hold copies of each other's calls."""
+
+import os
+from collections.abc import Container, Iterable, Iterator, Sequence
+from contextlib import suppress
+
+from msgspec import Struct
+
+from hookd.clients.claude.history import History
+from hookd.host import Host
+from hookd.model.errors import HookdError
+from hookd.model.paths import is_within
+
+
+class Transcript(Struct, frozen=True):
+    path: str
+    size: int
+    start: str  # the folder that its session started in
+
+
+def find(paths: Sequence[str], project: str | None, since: float, host: Host) -> list[Transcript]:
+    """Those in `paths`, or else the client's own. With `project`, only of sessions that started there."""
+    for path in paths:
+        if not (os.path.isfile(path) or os.path.isdir(path)):
+            raise HookdError(f"{path!r} is not a transcript or a folder.")
+    named = (file for path in paths or [f"{host.places.claude}/projects"] for file in _files_at(path))
+    found = []
+    for path in dict.fromkeys(map(os.path.realpath, named)):
+        if not os.path.isfile(path) or (status := os.stat(path)).st_mtime < since:
+            continue
+        start = _start_of(path)
+        if project is None or (start and belongs_to(project, start, host)):
+            found.append(Transcript(path, status.st_size, start or "/"))
+    return found
+
+
+def belongs_to(project: str, folder: str, host: Host) -> bool:
+    folder = host.files.resolve(folder)
+    return is_within(folder, project) or is_within(host.main_checkout(host.checkout_of(folder) or folder), project)
+
+
+def _files_at(path: str) -> Iterator[str]:
+    """A session's file brings its subagents along."""
+    if os.path.isfile(path):
+        yield path
+        path = path.removesuffix(".jsonl") + "/subagents"
+    for folder, _, names in os.walk(path):
+        yield from (os.path.join(folder, name) for name in sorted(names) if name.endswith(".jsonl"))
+
+
+def _start_of(path: str) -> str:
+    """A subagent's session started where its parent's did."""
+    session, is_subagent, _ = path.rpartition("/subagents/")
+    return (_first_folder(f"{session}.jsonl") if is_subagent else "") or _first_folder(path)
+
+
+def _first_folder(path: str) -> str:
+    with suppress(OSError), open(path, "rb") as file:
+        return next((row.cwd for row in History(file).rows() if row.cwd.startswith("/")), "")
+    return ""
+
+
+def _calls(transcript: Transcript) -> Iterator[tuple[str, float]]:
+    with suppress(OSError), open(transcript.path, "rb", buffering=1 << 18) as file:
+        yield from History(file).calls()
+
+
+def first_call(transcript: Transcript) -> tuple[str, float]:
+    return next(_calls(transcript), (transcript.path, 0.0))
+
+
+def calls_among(wanted: Container[str], transcript: Transcript) -> set[str]:
+    return {call_id for call_id, _ in _calls(transcript) if call_id in wanted}
+
+
+def families(openings: dict[Transcript, tuple[str, float]], holdings: Iterable[set[str]]) -> list[list[Transcript]]:
+    """A resume or a fork opens with a copied call, so only a family's calls need comparing with each other.
+
+    `holdings` has, for each transcript in turn, the opening calls that it holds.
+    """
+    leaders = {call_id: call_id for call_id, _ in openings.values()}
+
+    def leader(call_id: str) -> str:
+        while leaders[call_id] != call_id:
+            leaders[call_id] = leaders[leaders[call_id]]  # shortens the way for the next search
+            call_id = leaders[call_id]
+        return call_id
+
+    for (own, _), held in zip(openings.values(), holdings, strict=True):
+        for other in held:
+            leaders[leader(other)] = leader(own)
+    groups: dict[str, list[Transcript]] = {}
+    for transcript in sorted(openings, key=lambda transcript: (openings[transcript][1], transcript.path)):
+        groups.setdefault(leader(openings[transcript][0]), []).append(transcript)
+    return list(groups.values())

@@ -1,0 +1,1 @@
+"""Putting hookd on a machine, and checking that it works there."""

@@ -1,0 +1,149 @@
+"""`hookd install`, planned in full before anything is written, so that a faulty settings file stops it cleanly."""
+
+import compileall
+import json
+import os
+import sys
+import sysconfig
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from hookd.clients.claude.registration import EVENTS, changes_since
+from hookd.clients.claude.settings_faults import faults_of
+from hookd.host.saving import make_private_folder
+from hookd.model.errors import HookdError
+from hookd.model.places import Places
+from hookd.server.sockets import is_listening
+from hookd.setup.install import control, package, record, systemd, wrapper
+from hookd.setup.install.change import changes_to
+from hookd.setup.install.claude_settings import SettingsFile, groups_for, user_file
+from hookd.setup.install.loopback import choose_loopback
+from hookd.setup.install.record import Loopback, Record
+from hookd_shim.launch import Daemon, can_hold_socket
+
+
+class Installation:
+    def __init__(
+        self, places: Places, settings: Path | None, transport: str | None = None, single_user: bool = False
+    ) -> None:
+        """Without `transport`, that of the last install stays."""
+        self.places = places
+        self.previous = record.load_if_sound(places)
+        self.has_manager = systemd.has_manager(places)
+        self.target = SettingsFile.read(settings or Path(user_file(places)), self.previous)
+        files = self._settings_files()
+        daemon = self._daemon()
+        loopback = self._loopback(transport, single_user)
+        units = systemd.unit_files(places, daemon, loopback) if self.has_manager else {}
+        # Units stay on record while their manager is out of reach, so that uninstall still finds them.
+        earlier_units = self.previous.unit_files if self.previous else []
+        self.record = Record(
+            format=record.FORMAT,
+            version=package.version(),
+            events=list(EVENTS),
+            settings_files=sorted(str(file.path) for file in files.values()),
+            unit_files=list(map(str, units)) or earlier_units,
+            interpreter=base_interpreter(),
+            shim_folder=str(record.shim_folder(places)),
+            daemon=daemon,
+            loopback=loopback,
+            has_wrapper=True,
+            empty_keys={real: sorted(file.once_empty) for real, file in files.items() if file.once_empty},
+        )
+        self.groups = groups_for(self.record)
+        own_files = package.shim_copy(self.record.shim_folder) | {
+            record.record_path(places): self.record.encode(),
+            wrapper.path(places): self.record.wrapper_script,
+        }
+        self.own_changes = changes_to(own_files)
+        self.unit_changes = changes_to(units)
+        self.settings_changes = changes_to({file.path: file.with_groups(self.groups) for file in files.values()})
+        if read_only := [str(change.path) for change in self.settings_changes if change.is_read_only]:
+            raise HookdError(f"{' and '.join(read_only)} cannot be written. Nothing was changed. {self._by_hand()}")
+
+    def preview(self) -> Iterator[str]:
+        yield from (f"Would write {change.path}" for change in self.own_changes)
+        yield from (change.diff() for change in self.unit_changes + self.settings_changes)
+        if not (self.own_changes or self.unit_changes or self.settings_changes):
+            yield "Nothing to change."
+        yield from self._remarks()
+
+    def carry_out(self) -> Iterator[str]:
+        make_private_folder(self.places.data)
+        make_private_folder(str(wrapper.path(self.places).parent))
+        for change in self.own_changes + self.unit_changes:
+            change.apply()
+        for folder in (*package.SOURCE_FOLDERS, self.record.shim_folder):
+            compileall.compile_dir(folder, quiet=2)
+        if self.has_manager:
+            systemd.systemctl("daemon-reload")
+            systemd.systemctl("enable", "--now", systemd.SOCKET)
+        if self.unit_changes or not self._keeps_daemon():
+            control.terminate((self.previous or self.record).daemon)
+        # Hooks come last: with a daemon that cannot start they would put a question before every write.
+        running = control.start(self.places)
+        for change in self.settings_changes:
+            change.apply(private=self.record.loopback is not None)
+            yield f"Registered hookd in {change.path}."
+        if not self.settings_changes:
+            yield f"hookd is already registered in {self.target.path}."
+        yield from self._remarks()
+        yield str(running)
+
+    def _by_hand(self) -> str:
+        """How to register in a file that something else generates, such as Nix."""
+        if self.record.loopback:
+            return "The http transport's entries hold a secret, so run `hookd install --transport shim` for others."
+        return (
+            "Add these entries where the file is made, in place of any older ones of hookd's, and then run "
+            f"`hookd install` again:\n{json.dumps({'hooks': self.groups}, indent=2)}"
+        )
+
+    def _settings_files(self) -> dict[str, SettingsFile]:
+        """By real path. Entries that an earlier install put in other files are brought up to date too."""
+        recorded = self.previous.settings_files if self.previous else []
+        earlier = [SettingsFile.read(Path(path), self.previous) for path in recorded]
+        files = [*(file for file in earlier if file.registered_events), self.target]
+        return {str(file.path.resolve()): file for file in files}
+
+    def _daemon(self) -> Daemon:
+        daemon = record.describe_daemon(self.places)
+        earlier = self.previous.daemon if self.previous else None
+        if earlier and earlier.state == daemon.state and can_hold_socket(os.path.dirname(earlier.socket)):
+            return replace(daemon, socket=earlier.socket)  # Running sessions know it by that path.
+        serves_another_home = (earlier or daemon).pid() is None and is_listening(daemon.socket)
+        return replace(daemon, socket=daemon.fallback_socket) if serves_another_home else daemon
+
+    def _loopback(self, transport: str | None, single_user: bool) -> Loopback | None:
+        earlier = self.previous.loopback if self.previous else None
+        if transport == "http" or (transport is None and earlier):
+            return choose_loopback(earlier, single_user=single_user, has_manager=self.has_manager)
+        return None
+
+    def _keeps_daemon(self) -> bool:
+        old, new = self.previous, self.record
+        return old is not None and old.daemon == new.daemon and old.loopback == new.loopback
+
+    def _remarks(self) -> Iterator[str]:
+        added, dropped = changes_since(self.target.registered_events or EVENTS)
+        if added:
+            yield f"The events changed. New: {', '.join(added)}."
+        if dropped:
+            yield f"The events changed. No longer used: {', '.join(dropped)}."
+        for fault in faults_of(self.target.with_groups(self.groups).decode(), {}):
+            yield f"Warning: in {self.target.path}, {fault.cause}."
+        if loopback := self.record.loopback:
+            yield f"Tool events go to {loopback.address}. The settings file holds its secret: keep it private."
+            yield "These entries work on this machine only. If others share the file, use `--transport shim`."
+        if self.has_manager:
+            yield f"systemd starts the daemon on demand ({systemd.SOCKET}, {systemd.SERVICE})."
+        else:
+            yield "There is no systemd user manager for this home, so the shim starts the daemon on demand."
+
+
+def base_interpreter() -> str:
+    """The Python outside any virtual environment, which outlives the package."""
+    # Named with its links unresolved where possible, since they lead to one patch release.
+    named = Path(sys.base_prefix, "bin", f"python{sysconfig.get_python_version()}")
+    return str(named) if named.exists() else os.path.realpath(sys.executable)

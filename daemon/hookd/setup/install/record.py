@@ -1,0 +1,158 @@
+"""What `hookd install` put where. The shim reads the record too, to learn how to start the daemon."""
+
+import hashlib
+import os
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+
+from hookd.model.errors import HookdError
+from hookd.model.places import Places
+from hookd.setup.install import wrapper
+from hookd_shim.cold import RECORD_NAME
+from hookd_shim.launch import Daemon, can_hold_socket
+
+FORMAT = 1
+SHIM_SCRIPT = "hookd_shim/hook.py"
+MAX_SOCKET_BYTES = 103  # On macOS. Linux allows 107.
+LOOPBACK_HOST = "127.0.0.1"
+LOOPBACK_PATH = "/hookd/event"
+SECRET_HEADER = "Hookd-Secret"
+
+
+class Loopback(msgspec.Struct, frozen=True):
+    """The `http` transport."""
+
+    port: int
+    secret: str
+    single_user: bool
+
+    @property
+    def address(self) -> str:
+        return f"{LOOPBACK_HOST}:{self.port}"
+
+    @property
+    def url(self) -> str:
+        return f"http://{self.address}{LOOPBACK_PATH}"
+
+
+class Record(msgspec.Struct, frozen=True, kw_only=True):
+    format: int
+    version: str
+    events: list[str]
+    settings_files: list[str]
+    unit_files: list[str]
+    interpreter: str
+    shim_folder: str
+    daemon: Daemon
+    loopback: Loopback | None = None
+    has_wrapper: bool = False  # without one, the entries name the shim's command themselves
+    empty_keys: dict[str, list[str]] = {}  # by real path of a settings file: what install filled, and uninstall keeps
+
+    @property
+    def socket(self) -> str:
+        return self.daemon.socket
+
+    @property
+    def shim_command(self) -> list[str]:
+        return [self.interpreter, "-IS", f"{self.shim_folder}/{SHIM_SCRIPT}", self.socket]
+
+    @property
+    def wrapper_script(self) -> bytes:
+        return wrapper.running(self.shim_command)
+
+    def encode(self) -> bytes:
+        return msgspec.json.format(msgspec.json.encode(self)) + b"\n"
+
+
+def record_path(places: Places) -> Path:
+    return Path(places.data, RECORD_NAME)
+
+
+def shim_folder(places: Places) -> Path:
+    return Path(places.data, "shim")
+
+
+def load(places: Places) -> Record | None:
+    """The record, or None if hookd is not installed."""
+    path = record_path(places)
+    try:
+        record = msgspec.json.decode(path.read_bytes(), type=Record)
+    except FileNotFoundError:
+        return None
+    except ValueError as error:
+        raise HookdError(f"{path} is damaged ({error}). Run `hookd install` to write it again.") from error
+    if record.format != FORMAT:
+        raise HookdError(f"{path} was written by hookd {record.version}. Run `hookd install` to write it again.")
+    return record
+
+
+def load_if_sound(places: Places) -> Record | None:
+    """A record that cannot be read must not stand in the way of mending or removing the install."""
+    try:
+        return load(places)
+    except HookdError:
+        return None
+
+
+def is_hookd_entry(entry: object) -> bool:
+    """Whether one handler in Claude Code's `hooks` setting calls the shim or the port of this or any other install."""
+    match entry:
+        case {"command": str(command)} if f"$HOME/{wrapper.PATH_IN_HOME}" in command:
+            return True
+        case {"args": [_, str(script), *_]}:
+            return script.endswith(f"/{SHIM_SCRIPT}")
+        case {"url": str(url)}:
+            return url.startswith(f"http://{LOOPBACK_HOST}:") and url.endswith(LOOPBACK_PATH)
+    return False
+
+
+def find_daemon(places: Places) -> Daemon:
+    if record := load(places):
+        return record.daemon
+    # With no record to read, the daemon has to arrive at the same socket by itself.
+    daemon = describe_daemon(places)
+    runtime = {"XDG_RUNTIME_DIR": os.environ.get("XDG_RUNTIME_DIR", "")}
+    return replace(daemon, environment=daemon.environment | runtime)
+
+
+def describe_daemon(places: Places) -> Daemon:
+    """The daemon that this package and this environment would run."""
+    search_path = [folder for folder in os.get_exec_path() if os.path.isabs(folder)]
+    fallback = fallback_socket(places)
+    return Daemon(
+        command=[sys.executable, "-I", "-m", "hookd", "serve"],
+        environment={
+            "HOME": places.home,
+            "PATH": os.pathsep.join(dict.fromkeys(search_path)),
+            "XDG_CONFIG_HOME": os.path.dirname(places.config),
+            "XDG_DATA_HOME": os.path.dirname(places.data),
+            "XDG_STATE_HOME": os.path.dirname(places.state),
+            "CLAUDE_CONFIG_DIR": places.claude,
+            "MALLOC_ARENA_MAX": "1",  # Otherwise glibc keeps what each thread once needed, and memory creeps up.
+        },
+        state=places.state,
+        socket=runtime_socket() or fallback,
+        fallback_socket=fallback,
+    )
+
+
+def runtime_socket() -> str | None:
+    folder = os.path.join(os.environ.get("XDG_RUNTIME_DIR", ""), "hookd")
+    socket = f"{folder}/hookd.sock"
+    return socket if os.path.isabs(socket) and fits(socket) and can_hold_socket(folder) else None
+
+
+def fallback_socket(places: Places) -> str:
+    """In the state folder if that is short enough, since nobody sweeps it or can claim the name first."""
+    socket = f"{places.state}/run/hookd.sock"
+    if fits(socket):
+        return socket
+    digest = hashlib.sha256(os.fsencode(places.state)).hexdigest()[:16]
+    return f"/tmp/hookd-{os.geteuid()}-{digest}/hookd.sock"
+
+
+def fits(socket: str) -> bool:
+    return len(os.fsencode(socket)) <= MAX_SOCKET_BYTES

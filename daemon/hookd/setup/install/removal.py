@@ -1,0 +1,133 @@
+"""`hookd uninstall`. The user's settings, the ledgers and the state folder stay."""
+
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from hookd.host.saving import write_atomically
+from hookd.model.errors import HookdError
+from hookd.model.places import Places
+from hookd.setup.install import control, record, skill, systemd, wrapper
+from hookd.setup.install.change import changes_to
+from hookd.setup.install.claude_settings import SettingsFile, user_file
+from hookd.store.sessions import open_sessions
+
+# Python exits with 2 for a missing script, which refuses every call of a session that still has hookd's entries.
+INERT_SCRIPT = b"# hookd is uninstalled. This script does nothing, and can go once no session calls it.\n"
+SHARED_FILES = "Every machine that shares such a file loses the entries too, until `hookd install` is run on one."
+
+
+class Removal:
+    """Of the entries in one settings file or in all, and of hookd itself once no file has any."""
+
+    def __init__(self, places: Places, settings: Path | None) -> None:
+        self.places = places
+        self.record = record.load_if_sound(places)
+        recorded = self.record.settings_files if self.record else []
+        known = {path.resolve(): path for path in map(Path, (user_file(places), *recorded))}
+        chosen = {settings.resolve(): settings} if settings else known
+        leaving = self._registering(chosen.values())
+        staying = self._registering(path for real, path in known.items() if real not in chosen)
+        self.settings_changes = changes_to({file.path: file.with_groups({}) for file in leaving})
+        self.remaining = [str(file.path) for file in staying]
+        if read_only := [str(change.path) for change in self.settings_changes if change.is_read_only]:
+            raise HookdError(
+                f"{' and '.join(read_only)} cannot be written. Nothing was changed. Take the hooks that name hookd "
+                "out where the file is made, and then run `hookd uninstall` again."
+            )
+
+    def preview(self) -> Iterator[str]:
+        yield from (change.diff() for change in self.settings_changes)
+        yield SHARED_FILES if self.settings_changes else "No settings file to change."
+        if not self.remaining:
+            yield from (f"Would remove {path}" for path in self._own_paths())
+            if skill.is_installed(self.places):
+                yield f"Would remove {skill.path(self.places)}"
+
+    def carry_out(self) -> Iterator[str]:
+        # The record goes first: a session is not allowed to drop the entries of a file that is still on it.
+        self._record_files(self.remaining)
+        for done, change in enumerate(self.settings_changes):
+            try:
+                change.apply()
+            except OSError:
+                self._record_files([*self.remaining, *(str(left.path) for left in self.settings_changes[done:])])
+                raise
+            yield f"Removed hookd from {change.path}."
+        if self.settings_changes:
+            yield SHARED_FILES
+        if self.remaining:
+            yield f"hookd stays installed for {', '.join(self.remaining)}."
+            return
+        if skill.is_installed(self.places):
+            skill.remove(self.places)
+            yield "Removed the /reflect skill."
+        if self._remove_hookd():
+            yield f"Uninstalled hookd. What it recorded stays in {self.places.state}."
+            if self._script.exists():
+                yield (
+                    f"A session may still be running, so a shim that does nothing stays in {self.places.data}. "
+                    "Run `hookd uninstall` again once your sessions have ended to remove it."
+                )
+        elif not self.settings_changes:
+            yield "hookd is not installed."
+
+    @property
+    def _script(self) -> Path:
+        return record.shim_folder(self.places) / record.SHIM_SCRIPT
+
+    def _registering(self, paths: Iterable[Path]) -> list[SettingsFile]:
+        files = [SettingsFile.read(path, self.record) for path in paths]
+        return [file for file in files if file.registered_events]
+
+    def _record_files(self, files: list[str]) -> None:
+        if self.record:
+            kept = replace(self.record, settings_files=sorted(files))
+            for change in changes_to({record.record_path(self.places): kept.encode()}):
+                change.apply()
+
+    def _own_paths(self) -> list[Path]:
+        units = map(Path, self.record.unit_files if self.record else [])
+        paths = (*units, record.shim_folder(self.places), record.record_path(self.places))
+        return [path for path in (*paths, *self._own_wrapper()) if path.exists()]
+
+    def _own_wrapper(self) -> list[Path]:
+        """None if a later install in this home, with other XDG folders, has taken it over."""
+        path = wrapper.path(self.places)
+        return [path] if path.exists() and not wrapper.runs_another(path.read_bytes(), self._script) else []
+
+    def _remove_hookd(self) -> bool:
+        """Says whether there was anything to remove."""
+        was_installed = bool(self._own_paths())
+        supervised = self.record is not None and control.is_supervised(self.places)
+        if supervised:
+            systemd.systemctl("disable", "--now", systemd.SOCKET, systemd.SERVICE)
+        # The shim falls silent before the daemon goes, or a call that is under way would start another.
+        if self.record:
+            write_atomically(self._script, INERT_SCRIPT)
+        control.terminate(self.record.daemon if self.record else record.describe_daemon(self.places))
+        sessions = open_sessions(self.places.database) if self.record else []
+        for path in self._own_paths():
+            if sessions and path == wrapper.path(self.places):
+                write_atomically(path, wrapper.passing(sessions))
+            else:
+                _remove(path, but=self._script if sessions else None)
+        for folder in (Path(self.places.data), wrapper.path(self.places).parent):
+            with suppress(OSError):  # It holds something that hookd did not put there.
+                folder.rmdir()
+        if supervised:
+            systemd.systemctl("daemon-reload")
+        return was_installed
+
+
+def _remove(path: Path, but: Path | None) -> None:
+    if but and path in but.parents:
+        for entry in path.iterdir():
+            _remove(entry, but)
+    elif path.is_dir():
+        shutil.rmtree(path)
+    elif path != but:
+        path.unlink()
