@@ -13,7 +13,9 @@ session's folder. It leaves out those that only warn and the default policies, a
 import re
 from collections.abc import Iterator
 
-from hookd.api import Call, Context, Moment, Rule, Settings, policy, printable, shorten
+from hookd.api import Call, Context, Moment, Settings, policy
+from hookd.config.rules import Rule
+from hookd.model.text import printable, shorten
 
 MAX_CHARACTERS = 350
 MAX_TOKENS = 99

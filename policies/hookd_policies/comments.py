@@ -18,18 +18,10 @@ documentation comments through.
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from hookd.api import (
-    Allowance,
-    Call,
-    Finding,
-    Moment,
-    PathSettings,
-    WrittenFile,
-    policy,
-    remarks_in,
-    shorten,
-    show_lines,
-)
+from hookd.analysis.content.remarks import remarks_in
+from hookd.api import Allowance, Call, Finding, Moment, PathSettings, WrittenFile, policy
+from hookd.engine.written import show_lines
+from hookd.model.text import shorten
 
 INSTEAD = "let names and structure say it."
 

@@ -10,21 +10,9 @@ into one of its folders. `extra` lists more folders.
 
 from collections.abc import Iterator
 
-from hookd.api import (
-    HOLE,
-    Action,
-    Allowance,
-    Call,
-    Decision,
-    FileEffect,
-    Finding,
-    Phrases,
-    Settings,
-    Unknown,
-    is_within,
-    policy,
-    upwards,
-)
+from hookd.api import HOLE, Action, Allowance, Call, Decision, FileEffect, Finding, Settings, Unknown, policy
+from hookd.catalogue.phrases import Phrases
+from hookd.model.paths import is_within, upwards
 
 # Where their folder is missing, these are predicted to delete nothing. They still aim at it.
 CLEARERS = Phrases(dict.fromkeys(("rsync --del|--delete*", "find -delete"), "clear a folder"))

@@ -17,7 +17,9 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from hookd.api import Call, Finding, Moment, PathSettings, Spot, WrittenFile, policy, shorten, show_lines
+from hookd.api import Call, Finding, Moment, PathSettings, Spot, WrittenFile, policy
+from hookd.engine.written import show_lines
+from hookd.model.text import shorten
 
 EM_DASH = "\N{EM DASH}"
 BEFORE, AFTER = 0, 1

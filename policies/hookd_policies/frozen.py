@@ -15,21 +15,10 @@ that is one is frozen itself.
 
 from collections.abc import Iterable, Iterator
 
-from hookd.api import (
-    Allowance,
-    Audience,
-    Call,
-    Decision,
-    Effect,
-    Finding,
-    Moment,
-    PathSettings,
-    Run,
-    changed_paths,
-    literal_pattern,
-    name_of,
-    policy,
-)
+from hookd.api import Allowance, Audience, Call, Decision, Effect, Finding, Moment, PathSettings, Run, policy
+from hookd.config.patterns import literal_pattern
+from hookd.host.trees import changed_paths
+from hookd.model.paths import name_of
 
 READING = "Reading it is fine."
 

@@ -26,8 +26,22 @@ from typing import Annotated, Literal, get_args
 
 from msgspec import Meta, Struct
 
-from hookd import api
-from hookd.api import Audience, Call, Decision, Ending, Finding, Forget, Moment, Remember, counted, policy, shorten
+from hookd.api import (
+    Audience,
+    Call,
+    Decision,
+    Ending,
+    Finding,
+    Forget,
+    Moment,
+    Need,
+    NeedsProgram,
+    Remember,
+    Settings,
+    policy,
+)
+from hookd.model.launches import MAX_PROGRAM_SECONDS, check_arguments
+from hookd.model.text import counted, shorten
 
 MAX_DETAIL_CHARACTERS = 3000
 
@@ -37,10 +51,10 @@ Finish = Literal["Stop", "SubagentStop", "TeammateIdle", "TaskCreated", "TaskCom
 class Gate(Struct, frozen=True, forbid_unknown_fields=True):
     run: tuple[str, ...]
     on: Finish | tuple[Finish, ...] = "Stop"
-    timeout: Annotated[float, Meta(gt=0, le=api.MAX_PROGRAM_SECONDS[Moment.FINISH])] = 120
+    timeout: Annotated[float, Meta(gt=0, le=MAX_PROGRAM_SECONDS[Moment.FINISH])] = 120
 
     def __post_init__(self) -> None:
-        api.check_arguments(self.run)
+        check_arguments(self.run)
 
     def __str__(self) -> str:
         return f"`{shorten(shlex.join(self.run), 60)}`"
@@ -49,19 +63,19 @@ class Gate(Struct, frozen=True, forbid_unknown_fields=True):
         return event in ((self.on,) if isinstance(self.on, str) else self.on)
 
 
-class Settings(api.Settings, frozen=True):
+class GatesSettings(Settings, frozen=True):
     commands: tuple[Gate, ...] = ()
     max_refusals: Annotated[int, Meta(ge=1, le=8)] = 3
 
-    def needs(self) -> Iterator[api.Need]:
-        return (api.NeedsProgram(gate.run[0]) for gate in self.commands)
+    def needs(self) -> Iterator[Need]:
+        return (NeedsProgram(gate.run[0]) for gate in self.commands)
 
     def summary(self) -> str | None:
         return "pass " + ", ".join(map(str, self.commands)) + " to finish" if self.commands else None
 
 
 @policy("gates", at=Moment.FINISH, runs_programs=True)
-def gates(call: Call, settings: Settings) -> Iterator[Finding | Remember | Forget]:
+def gates(call: Call, settings: GatesSettings) -> Iterator[Finding | Remember | Forget]:
     event = call.event
     is_compaction = event.name == "SubagentStop" and not event.agent_type
     if is_compaction or not call.applies_here:
@@ -87,7 +101,7 @@ def gates(call: Call, settings: Settings) -> Iterator[Finding | Remember | Forge
 
 
 @policy("gates", at=Moment.PROMPT)
-def count_anew(call: Call, settings: Settings) -> Iterator[Forget]:
+def count_anew(call: Call, settings: GatesSettings) -> Iterator[Forget]:
     if call.event.prompt:
         for event in get_args(Finish):
             yield from map(Forget, _refusals(call, event))

@@ -17,7 +17,9 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from hookd.api import Call, Context, Moment, PathSettings, counted, line_counts, policy, printable, some_of, standing_of
+from hookd.api import Call, Context, Moment, PathSettings, policy
+from hookd.host.checkouts import line_counts, standing_of
+from hookd.model.text import counted, printable, some_of
 from hookd_policies.file_size import is_written_by_hand
 
 

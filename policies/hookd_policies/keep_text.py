@@ -20,19 +20,9 @@ from typing import Any, NamedTuple
 import re2
 from msgspec import Struct
 
-from hookd.api import (
-    Audience,
-    Call,
-    Decision,
-    Finding,
-    Moment,
-    Need,
-    NeedsText,
-    PathSettings,
-    policy,
-    shorten,
-    with_plain_newlines,
-)
+from hookd.analysis.results import with_plain_newlines
+from hookd.api import Audience, Call, Decision, Finding, Moment, Need, NeedsText, PathSettings, policy
+from hookd.model.text import shorten
 
 SEARCH_SECONDS_PER_BYTE = 2e-8
 

@@ -29,7 +29,6 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from hookd.api import (
-    MAX_PROGRAM_SECONDS,
     Audience,
     Call,
     Context,
@@ -44,14 +43,11 @@ from hookd.api import (
     Output,
     PathSettings,
     Remember,
-    check_arguments,
-    is_within,
-    parent,
     policy,
-    printable,
-    relative,
-    shorten,
 )
+from hookd.model.launches import MAX_PROGRAM_SECONDS, check_arguments
+from hookd.model.paths import is_within, parent, relative
+from hookd.model.text import printable, shorten
 
 MAX_FILES = 50
 MAX_DETAIL_CHARACTERS = 2000

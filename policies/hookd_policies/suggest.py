@@ -17,8 +17,9 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from hookd import api
-from hookd.api import Call, Context, Moment, Remember, compile_regex, counted, matchable, policy, printable, shorten
+from hookd.api import Call, Context, Moment, Remember, Settings, policy
+from hookd.model.text import counted, printable, shorten
+from hookd.shell.regexes import compile_regex, matchable
 
 SEARCH_SECONDS_PER_CHARACTER = 2e-8
 # Their findings are routine, or are not the model's doing.
@@ -38,7 +39,7 @@ class Entry(Struct, frozen=True, forbid_unknown_fields=True):
         return compile_regex(self.pattern, ignore_case=True)
 
 
-class Settings(api.Settings, frozen=True):
+class SuggestSettings(Settings, frozen=True):
     entries: tuple[Entry, ...] = ()
     hint_after: Annotated[int, Meta(ge=0)] = 3
 
@@ -47,7 +48,7 @@ class Settings(api.Settings, frozen=True):
 
 
 @policy("suggest", at=Moment.PROMPT)
-def suggest(call: Call, settings: Settings) -> Iterator[Context | Remember]:
+def suggest(call: Call, settings: SuggestSettings) -> Iterator[Context | Remember]:
     prompt = matchable(call.event.prompt)
     for entry in settings.entries if prompt and call.applies_here else ():
         call.host.budget.check()
@@ -58,7 +59,7 @@ def suggest(call: Call, settings: Settings) -> Iterator[Context | Remember]:
 
 
 @policy("suggest")
-def hint(call: Call, settings: Settings) -> Iterator[Context | Remember]:
+def hint(call: Call, settings: SuggestSettings) -> Iterator[Context | Remember]:
     counts = ((times, rule) for rule, times in call.session.summary.fired.items() if rule not in UNCOUNTED)
     times, rule = max(counts, default=(0, ""))
     if not 0 < settings.hint_after <= times:

@@ -15,17 +15,18 @@ offer. hookd fetches nothing and removes nothing.
 import shlex
 from collections.abc import Iterator
 
-from hookd import api
-from hookd.api import Audience, Call, Decision, Finding, Moment, Remember, counted, merged_into, policy, standing_of
+from hookd.api import Audience, Call, Decision, Finding, Moment, Remember, Settings, policy
+from hookd.host.checkouts import merged_into, standing_of
+from hookd.model.text import counted
 
 
-class Settings(api.Settings, frozen=True):
+class WorktreeSettings(Settings, frozen=True):
     def summary(self) -> None:
         return None
 
 
 @policy("worktree", at=Moment.SESSION_START)
-def shared_checkout(call: Call, settings: Settings) -> Iterator[Finding]:
+def shared_checkout(call: Call, settings: WorktreeSettings) -> Iterator[Finding]:
     checkout = call.host.checkout_of(call.host.cwd)
     if checkout is None or call.host.main_checkout(checkout) != checkout or call.event.compacted:
         return
@@ -36,7 +37,7 @@ def shared_checkout(call: Call, settings: Settings) -> Iterator[Finding]:
 
 
 @policy("worktree", at=Moment.FINISH)
-def offer_to_clean_up(call: Call, settings: Settings) -> Iterator[Finding | Remember]:
+def offer_to_clean_up(call: Call, settings: WorktreeSettings) -> Iterator[Finding | Remember]:
     host, checkout = call.host, call.host.checkout_of(call.host.cwd)
     if call.event.name != "Stop" or checkout is None or not call.applies_here:
         return

@@ -22,7 +22,8 @@ Deleting `/`, the home folder or a system folder, or changing all of its permiss
 
 from collections.abc import Iterator
 
-from hookd.api import Call, Finding, Keep, Settings, policy
+from hookd.api import Call, Finding, Settings, policy
+from hookd.model.findings import Keep
 from hookd_policies.destructive.databases import CLIENTS, destructive_queries
 from hookd_policies.destructive.downloads import DOWNLOADERS, downloaded_code
 from hookd_policies.destructive.machine import DISK_WIPES, disk_wipes, machine_wipes

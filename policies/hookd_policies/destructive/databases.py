@@ -3,7 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from hookd.api import HOLE, Call, Decision, FileEffect, Finding, Options, Run, program_of, shorten
+from hookd.api import HOLE, Call, Decision, FileEffect, Finding, Run
+from hookd.catalogue.phrases import program_of
+from hookd.model.text import shorten
+from hookd.shell.options import Options
 
 SERVER_CLIENTS = (
     "psql pgcli mysql mariadb mycli sqlcmd sqlplus cqlsh clickhouse clickhouse-client cockroach usql snowsql bq turso"

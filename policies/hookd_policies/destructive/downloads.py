@@ -2,7 +2,10 @@
 
 from collections.abc import Iterator
 
-from hookd.api import HOLE, Call, Decision, Finding, Options, Run, program_of, shorten
+from hookd.api import HOLE, Call, Decision, Finding, Run
+from hookd.catalogue.phrases import program_of
+from hookd.model.text import shorten
+from hookd.shell.options import Options
 
 DOWNLOADERS = frozenset({"curl", "wget", "fetch", "http", "https", "xh"})
 STANDARD_INPUT = ("-", "/dev/stdin")

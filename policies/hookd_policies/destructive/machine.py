@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from hookd.api import Action, Call, Decision, FileEffect, Finding, Phrases, is_within, program_of
+from hookd.api import Action, Call, Decision, FileEffect, Finding
+from hookd.catalogue.phrases import Phrases, program_of
+from hookd.model.paths import is_within
 
 VERBS: dict[Action | None, str] = {
     Action.DELETE: "delete",

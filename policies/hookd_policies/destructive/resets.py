@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from hookd.api import Call, Decision, Finding, Phrases
+from hookd.api import Call, Decision, Finding
+from hookd.catalogue.phrases import Phrases
 
 DATABASE = "erase the data in a database"
 RESOURCES = "destroy live infrastructure"

@@ -2,20 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from hookd.api import (
-    HOLE,
-    Action,
-    Call,
-    Decision,
-    Discard,
-    Discarded,
-    Finding,
-    Keep,
-    Unknown,
-    WorkAtRisk,
-    counted,
-    shorten,
-)
+from hookd.analysis.unsaved.risks import WorkAtRisk
+from hookd.api import HOLE, Action, Call, Decision, Discard, Discarded, Finding, Unknown
+from hookd.model.findings import Keep
+from hookd.model.text import counted, shorten
 
 SAVE_FILES = "Save it first (`git stash -u`; copy what git ignores), or name each file that should go."
 SAVE_LOOSE_FILES = "Move what matters elsewhere first, or name each file that should go."

@@ -3,22 +3,11 @@
 from collections import defaultdict
 from collections.abc import Container, Iterator
 
-from hookd.api import (
-    Call,
-    FileEffect,
-    Finding,
-    Lines,
-    Matches,
-    Names,
-    Sources,
-    effects_with_lists,
-    glob_call,
-    grep_call,
-    grep_files_call,
-    read_call,
-    rules_covering,
-    start_folder,
-)
+from hookd.api import Call, FileEffect, Finding, Lines, Matches, Names
+from hookd.clients.claude.routing.calls import glob_call, grep_call, grep_files_call, read_call
+from hookd.clients.claude.routing.sources import Sources
+from hookd.clients.claude.routing.touches import effects_with_lists, start_folder
+from hookd.clients.claude.rule_files import rules_covering
 
 MAX_CALLS_NAMED = 3
 

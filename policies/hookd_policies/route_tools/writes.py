@@ -2,7 +2,11 @@
 
 from collections.abc import Container, Iterator
 
-from hookd.api import Action, Call, Decision, Finding, Remember, Sources, hand_edits, tool_call, upwards
+from hookd.api import Action, Call, Decision, Finding, Remember
+from hookd.clients.claude.routing.calls import tool_call
+from hookd.clients.claude.routing.edits import hand_edits
+from hookd.clients.claude.routing.sources import Sources
+from hookd.model.paths import upwards
 
 
 def shell_edits(call: Call, sources: Sources, tools: Container[str]) -> Iterator[Finding]:

@@ -46,7 +46,8 @@ can relax or remove a rule.
 
 from collections.abc import Iterator
 
-from hookd.api import Call, FileEffect, Finding, Moment, Run, Unknown, WrittenFile, policy, shorten, some_of
+from hookd.api import Call, FileEffect, Finding, Moment, Run, Unknown, WrittenFile, policy
+from hookd.model.text import shorten, some_of
 from hookd_policies.rule.settings import Settings
 
 

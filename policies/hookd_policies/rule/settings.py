@@ -7,7 +7,12 @@ from typing import Any
 
 import re2
 
-from hookd.api import WRITES, Action, Moment, NamedSettings, Run, Spot, name_of, program_of, shorten
+from hookd.api import Action, Moment, Run, Spot
+from hookd.catalogue.phrases import program_of
+from hookd.config.schema import NamedSettings
+from hookd.model.effects import WRITES
+from hookd.model.paths import name_of
+from hookd.model.text import shorten
 from hookd_policies.rule.arguments import has_arguments
 
 CHANGES = WRITES | {Action.DELETE, Action.MOVE, Action.CHANGE_MODE}

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from hookd.api import Call, Phrases, Run, program_of
+from hookd.api import Call, Run
+from hookd.catalogue.phrases import Phrases, program_of
 
 CLOUD = "cloud credentials"
 TOKEN = "an access token"

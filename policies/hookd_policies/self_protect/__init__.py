@@ -13,7 +13,8 @@ checked it out. A change to Claude Code's settings that would stop hookd is veto
 
 from collections.abc import Iterator
 
-from hookd.api import Call, Finding, Hold, Moment, Settings, policy
+from hookd.api import Call, Finding, Moment, Settings, policy
+from hookd.model.findings import Hold
 
 from . import client_settings, commands, own_files, plugins, profiles
 

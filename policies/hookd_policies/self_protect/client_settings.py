@@ -3,25 +3,18 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from hookd.api import (
+from hookd.api import Action, Audience, Call, Decision, FileEffect, Finding, Unknown
+from hookd.clients.claude.settings_faults import (
     SHELL_VARIABLES,
-    Action,
-    Audience,
-    Call,
-    Decision,
-    FileEffect,
-    Finding,
     SettingsFault,
-    Unknown,
     added_faults,
     expected_entries,
     faults_of,
-    is_named_like_settings,
-    parent,
-    settings_files,
-    some_of,
-    texts_before,
 )
+from hookd.clients.claude.settings_files import is_named_like_settings, settings_files
+from hookd.config.earlier import texts_before
+from hookd.model.paths import parent
+from hookd.model.text import some_of
 
 from .reach import changes_reaching, is_harmless, may_reach, reaches
 

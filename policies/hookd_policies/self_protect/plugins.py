@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from hookd.api import Call, Decision, Finding, parent
+from hookd.api import Call, Decision, Finding
+from hookd.model.paths import parent
 
 from .reach import discards_project, reaches
 

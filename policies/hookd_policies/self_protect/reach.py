@@ -3,7 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from hookd.api import REMOVALS, Action, Call, FileEffect, is_within, name_of
+from hookd.api import Action, Call, FileEffect
+from hookd.model.effects import REMOVALS
+from hookd.model.paths import is_within, name_of
 
 REACHES_BELOW = (*REMOVALS, Action.CHANGE_MODE)
 LEAVE_IT = "Leave hookd as it is. If it is in the way, tell the user."
