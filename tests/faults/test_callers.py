@@ -5,7 +5,7 @@ import socket
 from contextlib import ExitStack
 from pathlib import Path
 
-from hookd.server import callers
+from hookd.server import listener
 from tests.support.installed import wait_until
 
 HALF_REQUESTS = (b"", b"POST /eve", b"POST /event HTTP/1.0\r\nContent-Length: 99\r\n\r\n{")
@@ -36,7 +36,7 @@ def test_they_neither_pile_up_nor_keep_a_successor_waiting(live):
             stalled.enter_context(call(live, request))
         assert live.send(body).outcome == "deny"
         # Not an exact count: the first call may still have been closing when `at_rest` was taken.
-        wait_until(lambda: callers.MAX_STALLED - 8 <= descriptors(live) - at_rest <= callers.MAX_STALLED)
+        wait_until(lambda: listener.MAX_STALLED - 8 <= descriptors(live) - at_rest <= listener.MAX_STALLED)
         stalled.enter_context(call(live, b""))
         Path(live.record.socket).unlink()
         assert live.send(body).outcome == "deny"  # the shim would give up, and ask, before the last caller's time is up

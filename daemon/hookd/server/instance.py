@@ -1,10 +1,8 @@
 """One daemon serves a state folder: how it claims that place, and how it learns that it should give way."""
 
 import fcntl
-import math
 import os
 from contextlib import suppress
-from time import monotonic
 
 from hookd.host.saving import make_private_folder
 from hookd.setup.install import package
@@ -44,18 +42,12 @@ class InstanceLock:
         self._lock_inode = inode(daemon.lock)
         self._socket_inode = inode(socket)
         self._marker_time = os.stat(PACKAGE_MARKER).st_ctime_ns
-        self._found_well = 0.0
 
-    def reason_not_to_answer(self, received: float = math.inf) -> str | None:
-        """Two stat calls, unless all was well after the request came in."""
-        if self._found_well > received:
-            return None
-        looked = monotonic()
+    def reason_not_to_answer(self) -> str | None:
         if inode(self._daemon.lock) != self._lock_inode:
             return "the state folder was removed"
         if not self._runs_installed_code():
             return "the package changed"
-        self._found_well = looked
         return None
 
     def reason_to_leave(self) -> str | None:

@@ -7,7 +7,6 @@ import socket
 import sys
 import time
 from contextlib import suppress
-from functools import partial
 
 import structlog
 import uvloop
@@ -16,10 +15,8 @@ from hookd.clients.claude.registration import EVENTS
 from hookd.config.registry import policies
 from hookd.host.garbage import collect_sparingly
 from hookd.model.places import Places
-from hookd.server import callers, log, sockets
-from hookd.server.connection import Connection
+from hookd.server import log, sockets
 from hookd.server.instance import InstanceLock, claim
-from hookd.server.port import port_door
 from hookd.server.routes import Routes
 from hookd.server.service import Service
 from hookd.setup.install import package, record
@@ -83,31 +80,34 @@ class Server:
         policies()
         models()  # loaded now, since the first event's budget has no room for imports
         service = Service(places)
-        doors = {self._socket: Routes(service, identity, self._gives_way).door}
+        routes = Routes(service, identity, self._gives_way)
+        listeners = {self._socket: routes.socket_listener()}
         if port:
-            doors[port[1]] = port_door(service, port[0])
+            loopback, port_socket = port
+            listeners[port_socket] = routes.port_listener(loopback)
         sys.setswitchinterval(SWITCH_SECONDS)
         collect_sparingly()
-        chores = [loop.create_task(service.keep_tidy()), loop.create_task(callers.watch(doors.values()))]
+        chores = [loop.create_task(service.keep_tidy())]
+        chores += [loop.create_task(listener.keep_dropping_stalled()) for listener in listeners.values()]
         try:
-            listeners = [
-                await loop.create_server(partial(Connection, door), sock=bound, backlog=sockets.BACKLOG)
-                for bound, door in doors.items()
+            servers = [
+                await loop.create_server(listener, sock=bound, backlog=sockets.BACKLOG)
+                for bound, listener in listeners.items()
             ]
             sockets.notify(self._manager, b"READY=1")
             logger.info("started", **identity)
             await self._watch()
-            for each in listeners:
-                each.close()
+            for server in servers:
+                server.close()
             service.launcher.stop()
-            await callers.see_off(doors.values())
+            await asyncio.gather(*(listener.drain() for listener in listeners.values()))
         finally:
             for chore in chores:
                 chore.cancel()
             await service.close()
 
-    def _gives_way(self, received: float) -> str | None:
-        if reason := self._instance.reason_not_to_answer(received):
+    def _gives_way(self) -> str | None:
+        if reason := self._instance.reason_not_to_answer():
             self._leave(reason)
         return reason
 

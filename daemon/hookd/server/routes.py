@@ -1,18 +1,21 @@
-"""What the daemon serves on its socket."""
+"""What the daemon serves: events and control requests on its socket, and only events on its loopback port."""
 
 import asyncio
+import hmac
 import sqlite3
 from collections.abc import Callable
 from functools import partial
+from time import monotonic
 
 import msgspec
 from aiohttp import web
 
 from hookd.model.errors import HookdError
 from hookd.model.text import printable
-from hookd.server.connection import Connection, Door, Reply, Route
+from hookd.server.listener import Listener, Route
 from hookd.server.person import WISHES, Wish
 from hookd.server.service import Service
+from hookd.setup.install.record import LOOPBACK_PATH, SECRET_HEADER, Loopback
 from hookd.store.report import describe_session
 from hookd_shim.call import FORWARDED, STILL_WORKING
 from hookd_shim.launch import GIVING_WAY
@@ -20,61 +23,94 @@ from hookd_shim.launch import GIVING_WAY
 MAX_HEADER_BYTES = len(FORWARDED) * 2 * (128 << 10)  # Each variable at Linux's greatest length, in hex.
 
 
-class Routes:
-    """`gives_way` says why a request that came at that time is for the daemon's successor, if it is."""
+class GivingWay(web.HTTPError):
+    """Tells the shim to send its request to the daemon's successor."""
 
-    def __init__(self, service: Service, identity: dict[str, object], gives_way: Callable[[float], str | None]) -> None:
-        self.door = Door(self._admit, max_field_size=MAX_HEADER_BYTES)
+    status_code = GIVING_WAY
+
+
+class Routes:
+    """`gives_way` says why a request is for the daemon's successor, if it is."""
+
+    def __init__(self, service: Service, identity: dict[str, object], gives_way: Callable[[], str | None]) -> None:
         self._service = service
         self._identity = identity
         self._gives_way = gives_way
 
-    def _admit(self, request: web.BaseRequest) -> Route | Reply:
+    def socket_listener(self) -> Listener:
+        return Listener(self._route_on_socket, max_field_size=MAX_HEADER_BYTES)
+
+    def port_listener(self, loopback: Loopback) -> Listener:
+        return Listener(partial(self._route_on_port, loopback))
+
+    def _route_on_socket(self, request: web.BaseRequest) -> Route:
         route: Route
         match request.method, request.path.split("/")[1:]:
             case "POST", ["event"]:
-                route = partial(self._event, _environment(request.headers.get("Hookd-Environment", "")))
+                route = partial(self._event, environment=_environment(request), pulse=partial(_pulse, request))
             case "GET", ["daemon"]:
                 route = self._daemon
             case "GET", ["status"]:
                 route = partial(self._status, bytes.fromhex(request.query.get("session", "")).decode())
             case "POST", ["person", name] if name in WISHES:
-                route = partial(self._wish, name)
+                route = partial(self._control, name)
             case _:
-                return Reply.refusal(404, "Not Found")
+                raise web.HTTPNotFound(text="Not Found")
         return partial(self._unless_leaving, route)
 
-    async def _unless_leaving(self, route: Route, body: bytes, caller: Connection) -> Reply:
-        reason = self._gives_way(caller.received)
-        return Reply.refusal(GIVING_WAY, reason) if reason else await route(body, caller)
+    def _route_on_port(self, loopback: Loopback, request: web.BaseRequest) -> Route:
+        if not _is_from_client(request, loopback):
+            raise web.HTTPForbidden(text="forbidden")
+        if request.method != "POST" or request.raw_path != LOOPBACK_PATH:
+            raise web.HTTPNotFound(text="only events are served here")
+        return self._event_on_port
 
-    async def _event(self, environment: dict[str, str], body: bytes, caller: Connection) -> Reply:
-        pulse = partial(caller.send, STILL_WORKING)
-        return Reply(await self._service.answer(body, environment, caller.received, pulse))
+    async def _unless_leaving(self, route: Route, body: bytes) -> bytes:
+        if reason := self._gives_way():
+            raise GivingWay(text=reason)
+        return await route(body)
 
-    async def _daemon(self, _body: bytes, _caller: Connection) -> Reply:
-        return _json(self._identity)
+    async def _event(self, body: bytes, environment: dict[str, str] | None, pulse: Callable[[], None]) -> bytes:
+        return await self._service.answer(body, environment, monotonic(), pulse)
 
-    async def _status(self, start_of_id: str, _body: bytes, _caller: Connection) -> Reply:
+    async def _event_on_port(self, body: bytes) -> bytes:
+        """The client itself calls here. It sends no environment, keeps its own deadline, and expects JSON."""
+        return await self._event(body, environment=None, pulse=lambda: None) or b"{}"
+
+    async def _daemon(self, _body: bytes) -> bytes:
+        return msgspec.json.encode(self._identity)
+
+    async def _status(self, start_of_id: str, _body: bytes) -> bytes:
         books, sessions = self._service.books, []
         for session_id in books.sessions.named(start_of_id):
             sessions.append(describe_session(books.sessions.look_up(session_id)))
             await asyncio.sleep(0)  # events go first
         sessions.sort(key=lambda session: -session["last_seen"])
         condition = {"paused_until": books.overrides.paused_until, "state_fault": books.database.check()}
-        return _json({"daemon": self._identity | condition, "sessions": sessions})
+        return msgspec.json.encode({"daemon": self._identity | condition, "sessions": sessions})
 
-    async def _wish(self, name: str, body: bytes, _caller: Connection) -> Reply:
+    async def _control(self, name: str, body: bytes) -> bytes:
         try:
-            return _json(await WISHES[name](self._service, msgspec.json.decode(body, type=Wish)))
+            return msgspec.json.encode(await WISHES[name](self._service, msgspec.json.decode(body, type=Wish)))
         except (HookdError, OSError, sqlite3.Error, msgspec.DecodeError) as error:
-            return Reply.refusal(400, printable(str(error) or "it took too long"))
+            raise web.HTTPBadRequest(text=printable(str(error) or "it took too long")) from error
 
 
-def _environment(header: str) -> dict[str, str]:
-    entries = (entry.partition("=") for entry in bytes.fromhex(header).decode(errors="replace").split("\0"))
+def _is_from_client(request: web.BaseRequest, loopback: Loopback) -> bool:
+    """A web page always sends Origin with a POST, and one that rebinds its name sends its own Host."""
+    if "Origin" in request.headers or request.headers.get("Host") != loopback.address:
+        return False
+    secret = request.headers.get(SECRET_HEADER, "")
+    return hmac.compare_digest(secret.encode(errors="replace"), loopback.secret.encode())
+
+
+def _environment(request: web.BaseRequest) -> dict[str, str]:
+    text = bytes.fromhex(request.headers.get("Hookd-Environment", "")).decode(errors="replace")
+    entries = (entry.partition("=") for entry in text.split("\0"))
     return {name: value for name, _, value in entries if name}
 
 
-def _json(value: object) -> Reply:
-    return Reply(msgspec.json.encode(value))
+def _pulse(request: web.BaseRequest) -> None:
+    """Ask the shim to keep waiting. aiohttp has no call for an interim reply."""
+    if request.transport and not request.transport.is_closing():
+        request.transport.write(STILL_WORKING)
