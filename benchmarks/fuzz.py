@@ -26,6 +26,7 @@ from typing import Any
 from unittest import mock
 
 from benchmarks.corpus import load_commands
+from hookd.clients.claude.client import CLIENT
 from hookd.clients.claude.decode import decode
 from hookd.clients.claude.reply import encode_reply
 from hookd.engine import judge as engine
@@ -164,7 +165,7 @@ def answer(body: bytes, lab: Lab, books: Books, fired: Counter[str]) -> float:
             budget = Budget.on_loop() if is_on_loop else Budget(JUDGING_SECONDS)
             verdict = None
             with suppress(Abandon):
-                verdict = engine.judge(event, session, Host(lab.places, lab.env, event.cwd, budget), lab.layers)
+                verdict = engine.judge(event, session, Host(CLIENT, lab.places, lab.env, event.cwd, budget), lab.layers)
             held = held or thread_time() - started
             if verdict:
                 fired.update({finding.rule for finding in verdict.findings} or {"nothing"})

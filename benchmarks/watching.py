@@ -7,6 +7,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 from benchmarks.corpus import fresh_lab, percentile
+from hookd import clients
 from hookd.clients.claude.decode import decode
 from hookd.journal.watcher import Watcher
 from hookd.model.observed import Suspect, Watch
@@ -25,7 +26,10 @@ PROFILES = {
 async def measure(count: int) -> None:
     with fresh_lab() as lab, ThreadPoolExecutor() as threads:
         paths = [lab.write(f"protected/{n // FILES_PER_FOLDER}/{n}.txt", f"{n}\n" * 200) for n in range(count)]
-        watcher, watch = Watcher(lab.places, lab.layers, threads), Watch(Suspect(""), (str(lab.project),), False, False)
+        watcher, watch = (
+            Watcher(clients.client(), lab.places, lab.layers, threads),
+            Watch(Suspect(""), (str(lab.project),), False, False),
+        )
         event = decode(json.dumps(lab.event("PreToolUse", "Bash", {"command": "make"})).encode())
         time.sleep(0.1)
         passes, bare = [], []

@@ -18,6 +18,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
+from hookd import clients
 from hookd.clients.claude.decode import decode
 from hookd.config.layers import Layers
 from hookd.config.notices import describe_fault
@@ -77,7 +78,7 @@ class Project:
         self._settings = Layers(self._places)
         self._session = Session(Summary("test", project=str(self.path)))
         self._threads = ThreadPoolExecutor(1)
-        self._watcher = Watcher(self._places, self._settings, self._threads)
+        self._watcher = Watcher(clients.client(), self._places, self._settings, self._threads)
         try:
             sources = {f"{PLUGIN_FOLDER}/{path.name}": path.read_text("utf-8") for path in map(Path, plugins)}
             self._put({PROFILE_NAME: profile, **sources, **files})
@@ -143,7 +144,7 @@ class Project:
         return verdict
 
     def _host(self, cwd: str) -> Host:
-        return Host(self._places, self._environment, cwd, Budget(math.inf))
+        return Host(clients.client(), self._places, self._environment, cwd, Budget(math.inf))
 
     def _put(self, files: Mapping[str, str | None]) -> None:
         for name, text in files.items():

@@ -4,6 +4,7 @@ import json
 import re
 from pathlib import Path
 
+from hookd.clients.claude.folders import config_folder
 from tests.support import client
 from tests.support.programs import require
 
@@ -18,7 +19,7 @@ def test_a_session_leaves_outcomes_and_the_skill_reflects_on_them(live):
     entries = json.loads(live.run("log", "--json").stdout)["entries"]
     assert [entry["outcome"] for entry in entries] == ["retried", "rerouted", "complied", "complied"]
 
-    (folder,) = Path(live.places.claude, "projects").iterdir()
+    (folder,) = Path(config_folder(live.places), "projects").iterdir()
     (folder / "memory").mkdir(exist_ok=True)
     (folder / "memory/dashes.md").write_text("---\ntype: feedback\n---\nNever use em dashes.\n")
     live.run("reflect", "--install-skill")

@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from hookd.clients.claude.client import CLIENT
 from hookd.host import Host
 
 ALL_TOOLS = ("Read", "Edit", "Write", "Grep", "Glob")
@@ -166,7 +167,7 @@ def test_the_clients_command_line_tells_of_its_tools(routed, monkeypatch, argume
     with subprocess.Popen(waiting, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as client:
         client.stdout.readline()
         environment, budget = {"CLAUDE_PID": str(client.pid)}, routed.host().budget
-        monkeypatch.setattr(routed, "host", lambda cwd: Host(routed.places, environment, cwd, budget))
+        monkeypatch.setattr(routed, "host", lambda cwd: Host(CLIENT, routed.places, environment, cwd, budget))
         assert [tool for tool, _ in calls(routed, "grep x src/app.py")] == tools
 
 

@@ -6,12 +6,13 @@ from pathlib import Path
 
 import pytest
 
+from hookd.clients.claude.folders import config_folder
 from hookd.model.errors import HookdError
 from tests.support.ledgers import answer, line, output, thirty_one, write_ledger
 
 
 def remember(home, text, front="type: feedback"):
-    folder = Path(home.places.claude, "projects", re.sub("[/_.]", "-", str(home.project)), "memory")
+    folder = Path(config_folder(home.places), "projects", re.sub("[/_.]", "-", str(home.project)), "memory")
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "note.md").write_text(f"---\nname: note\n{front}\n---\n{text}\n")
 
@@ -124,7 +125,7 @@ def test_nothing_is_written_through_a_link(home):
 
 
 def test_the_skill_replaces_only_itself(home):
-    skill = Path(home.places.claude, "skills/reflect/SKILL.md")
+    skill = Path(config_folder(home.places), "skills/reflect/SKILL.md")
     for _ in range(2):
         output(home, "reflect", "--install-skill")
     assert "hookd reflect --json" in skill.read_text()

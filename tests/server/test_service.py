@@ -10,6 +10,7 @@ import weakref
 
 import pytest
 
+from hookd.clients.claude.client import CLIENT
 from hookd.clients.claude.decode import call_event
 from hookd.config.registry import policies
 from hookd.engine import judge
@@ -171,7 +172,7 @@ async def test_a_command_is_read_again_only_if_its_end_may_matter(
 def test_a_wide_input_of_another_tool_is_not_searched_on_the_loop(lab):
     event = call_event("mcp__db__insert", {"rows": [[0]] * 200_000}, str(lab.project))
     with pytest.raises((RanLong, WouldWait)):
-        effects_of(event, Host(lab.places, {}, event.cwd, Budget.on_loop()))
+        effects_of(event, Host(CLIENT, lab.places, {}, event.cwd, Budget.on_loop()))
 
 
 @pytest.mark.parametrize(("came_after_the_change", "decision"), [(True, "deny"), (False, None)])

@@ -2,7 +2,7 @@
 
 import pytest
 
-from hookd.host.client_shell import runs_zsh
+from hookd.clients.claude.shell_choice import runs_zsh
 from hookd.model.effects import HOLE
 from tests.shell.test_expansion import SHOW, last_arguments
 from tests.support import client

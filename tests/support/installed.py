@@ -14,6 +14,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from hookd.clients.claude.folders import config_folder
 from hookd.model.places import Places
 from hookd.setup.install import record, wrapper
 from hookd.setup.install.control import terminate
@@ -92,7 +93,7 @@ class Home:
 
     @property
     def settings(self):
-        return Path(self.places.claude, "settings.json")
+        return Path(config_folder(self.places), "settings.json")
 
     @property
     def record(self):

@@ -8,6 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from hookd.clients.claude.client import CLIENT
 from hookd.clients.claude.decode import decode
 from hookd.config.layers import Layers
 from hookd.host import Host
@@ -102,7 +103,11 @@ class Lab(Home):
 
     def host(self, cwd=None):
         return Host(
-            self.places, {"PATH": self.env["PATH"], "SHELL": self.shell}, str(cwd or self.project), Budget(math.inf)
+            CLIENT,
+            self.places,
+            {"PATH": self.env["PATH"], "SHELL": self.shell},
+            str(cwd or self.project),
+            Budget(math.inf),
         )
 
     def effects(self, command, **options):

@@ -37,7 +37,7 @@ class Zones:
     def projects(self) -> set[str]:
         """That of the current folder and the session's own. A worktree brings its main checkout along."""
         host = self._host
-        starts = (host.project_of(host.cwd), self._session_project, host.environment.get("CLAUDE_PROJECT_DIR"))
+        starts = (host.project_of(host.cwd), self._session_project, host.start_folder)
         folders = {host.files.resolve(start) for start in starts if start}
         checkouts = {host.checkout_of(folder) or folder for folder in folders}
         return {*checkouts, *map(host.main_checkout, checkouts)} - self.temp_folders - {"/"}

@@ -7,6 +7,7 @@ import click
 from hookd.cli.here import Here
 from hookd.cli.output import json_option, print_json, print_line, print_table
 from hookd.cli.times import parse_moment, since_option
+from hookd.clients.claude.folders import config_folder
 from hookd.clients.claude.rule_files import scoped_rules_of
 from hookd.config.document import MAX_BYTES, read_document
 from hookd.config.layers import Layer
@@ -71,7 +72,7 @@ def audit(
     transcripts = sources.find(paths, only, start, host)
     if not transcripts:
         which = "transcripts that recent" if since else "transcripts"
-        where = "there" if paths else f"in {host.show(here.places.claude)}/projects"
+        where = "there" if paths else f"in {host.show(config_folder(here.places))}/projects"
         whose = f" for {host.show(only)}. Give a file or a folder, or --all" if only else ""
         raise HookdError(printable(f"no {which} {where}{whose}."))
 

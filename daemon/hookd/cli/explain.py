@@ -9,6 +9,7 @@ import click
 import msgspec
 from msgspec.structs import replace
 
+from hookd import clients
 from hookd.analysis.redaction import Shape, shape_of_call
 from hookd.analysis.redaction.text import redact
 from hookd.cli.output import json_option, print_json, print_line, print_table
@@ -49,7 +50,7 @@ def explain(command: str | None, as_json: bool) -> None:
     except BadEvent as error:
         raise HookdError(str(error)) from None
     places = Places.from_environment()
-    new_host = partial(Host, places, os.environ, event.cwd)
+    new_host = partial(Host, clients.client(), places, os.environ, event.cwd)
     try:
         verdict = judge(event, peek(places.database, event.session), new_host(Budget(DEADLINE_SECONDS)), Layers(places))
     except OutOfTime:

@@ -3,6 +3,7 @@
 import math
 import os
 
+from hookd import clients
 from hookd.config.layers import Layer, Layers
 from hookd.config.notices import describe_fault, settings_notices
 from hookd.config.registry import Policy, policies
@@ -17,7 +18,7 @@ from hookd.model.places import Places
 class Here:
     def __init__(self) -> None:
         self.places = Places.from_environment()
-        self.host = Host(self.places, os.environ, os.getcwd(), Budget(math.inf))
+        self.host = Host(clients.client(), self.places, os.environ, os.getcwd(), Budget(math.inf))
         self.settings = Layers(self.places)
         self.layers = self.settings.above([self.host.cwd], self.host)
 

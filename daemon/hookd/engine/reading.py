@@ -1,9 +1,7 @@
 """Which files an agent has seen."""
 
-import time
 from collections.abc import Iterator, Sequence
 
-from hookd.clients.claude import transcript
 from hookd.engine.lowering import effects_of
 from hookd.host import Host
 from hookd.model.effects import Action, Effect, FileEffect
@@ -12,8 +10,6 @@ from hookd.model.paths import is_within, name_of, parent
 from hookd.model.session import Fact, Session
 
 MAX_MATCHED_FILES = 200
-# This soon after a session starts or is compacted, its history may not be on disk.
-JUST_NOW_SECONDS = 3
 
 
 def files_seen(event: Event, effects: Sequence[Effect], host: Host) -> Iterator[str]:
@@ -57,14 +53,8 @@ def has_read(event: Event, session: Session, host: Host, path: str) -> bool:
     """The transcript tells of reads from before hookd joined, and of files that compaction kept."""
     if session.knows(Fact.READ, path, event.agent):
         return True
-    if not host.files.is_file(host.files.resolve(event.transcript or "/")):
-        return False
-    host.budget.wait()
-    compacted = session.summary.compacted.get(event.agent)
-    if time.time() - (compacted or session.summary.started) < JUST_NOW_SECONDS:
-        transcript.await_call(event)
-    for past in transcript.events_naming(name_of(path), event, compacted, host.budget):
-        then = Host(host.places, host.environment, past.cwd, host.budget)
+    for past in host.client.past_events(name_of(path), event, session.summary, host):
+        then = host.at(past.cwd, host.budget)
         if path in files_seen(past, effects_of(past, then), then):
             return True
     return False

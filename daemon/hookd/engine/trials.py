@@ -5,9 +5,8 @@ from collections.abc import Iterator
 import msgspec
 from msgspec import Struct
 
-from hookd.clients.claude.decode import call_event
 from hookd.config.layers import Layer, Layers
-from hookd.config.schema import Example, Examples, NamedSettings, ToolCall
+from hookd.config.schema import Example, Examples, NamedSettings
 from hookd.engine.judge import judge
 from hookd.engine.verdict import DEADLINE_SECONDS, failure, overran
 from hookd.host import Host
@@ -42,7 +41,7 @@ def trials(layer: Layer, settings: Layers, host: Host) -> Iterator[Trial]:
     for rule, group in groups:
         for expected, examples in (("stop", group.stop), ("pass", group.pass_)):
             for example in examples:
-                fresh = Host(host.places, host.environment, layer.root or host.cwd, Budget(DEADLINE_SECONDS))
+                fresh = host.at(layer.root or host.cwd, Budget(DEADLINE_SECONDS))
                 errors, findings = _judged(example, settings, fresh)
                 stops = [finding.message for finding in findings if _counts(finding, rule)]
                 is_ok = not errors and bool(stops) == (expected == "stop")
@@ -51,9 +50,11 @@ def trials(layer: Layer, settings: Layers, host: Host) -> Iterator[Trial]:
 
 def _judged(example: Example, settings: Layers, host: Host) -> tuple[list[str], list[Finding]]:
     """An example that could not be checked gets `ask`, which proves nothing about a rule."""
-    call = ToolCall("Bash", {"command": example}) if isinstance(example, str) else example
     try:
-        event = call_event(call.tool, call.input, host.cwd)
+        if isinstance(example, str):
+            event = host.client.command_event(example, host.cwd)
+        else:
+            event = host.client.tool_event(example.tool, example.input, host.cwd)
         findings = judge(event, Session(Summary("")), host, settings).findings
     except BadEvent as error:
         return [str(error)], []

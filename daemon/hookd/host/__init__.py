@@ -7,6 +7,7 @@ from hookd.host.copies import copy_path
 from hookd.host.files import Files
 from hookd.host.git import Git
 from hookd.model.caching import cached_property
+from hookd.model.client import Client
 from hookd.model.paths import child, is_within, moved, name_of, parent, relative, upwards
 from hookd.model.places import PROFILE_NAME, Places
 
@@ -29,8 +30,15 @@ TOOL_FOLDERS = frozenset(
 
 class Host:
     def __init__(
-        self, places: Places, environment: Mapping[str, str], cwd: str, budget: Budget, files: Files | None = None
+        self,
+        client: Client,
+        places: Places,
+        environment: Mapping[str, str],
+        cwd: str,
+        budget: Budget,
+        files: Files | None = None,
     ) -> None:
+        self.client = client  # the one whose session this is
         self.places = places
         self.environment = environment  # the few variables that the shim forwards
         self.budget = budget
@@ -42,6 +50,15 @@ class Host:
     @cached_property
     def git(self) -> Git:
         return Git(self.budget, self.places.home, parent(self.places.config))
+
+    @property
+    def start_folder(self) -> str | None:
+        """Where the session started, if its client says."""
+        return self.environment.get(self.client.project_variable)
+
+    def at(self, cwd: str, budget: Budget) -> "Host":
+        """A fresh look at the machine from another folder, for the same session."""
+        return Host(self.client, self.places, self.environment, cwd, budget)
 
     def expand_home(self, path: str) -> str:
         return self.places.home + path[1:] if path == "~" or path.startswith("~/") else path

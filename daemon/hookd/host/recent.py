@@ -10,11 +10,13 @@ from time import monotonic
 from hookd.host import Host
 from hookd.host.budget import LOOP_SECONDS, Budget
 from hookd.host.files import Files
+from hookd.model.client import Client
 from hookd.model.places import Places
 
 
 class RecentView:
-    def __init__(self, places: Places) -> None:
+    def __init__(self, client: Client, places: Places) -> None:
+        self._client = client
         self._places = places
         self._files: Files | None = None
         self._begun = 0.0
@@ -24,4 +26,4 @@ class RecentView:
         if self._files is None or self._begun < received or self._begun < now - LOOP_SECONDS:
             self._files, self._begun = Files(budget), now
         self._files.budget = budget
-        return Host(self._places, environment, cwd, budget, self._files)
+        return Host(self._client, self._places, environment, cwd, budget, self._files)

@@ -1,6 +1,5 @@
 """Which files to watch around a call: guarded files, settings files, and those that a policy looks at afterwards."""
 
-from hookd.clients.claude.settings_files import settings_files
 from hookd.config.layers import Layers
 from hookd.config.rules import plan_for
 from hookd.host import Host
@@ -30,7 +29,7 @@ class GuardedFiles:
         plan = plan_for(layers, self._settings.trust(host).profiles)
         scopes = [rule.scope for rule in plan.guarding]
         named = {host.places.user_settings, *(layer.path for layer in layers)}
-        named.update(settings_files(host))
+        named.update(host.client.settings_files(host))
         named |= {host.files.resolve(path) for path in named if host.files.probe(path)}
         named |= {
             path

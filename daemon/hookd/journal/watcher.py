@@ -17,6 +17,7 @@ from hookd.journal.guarded import GuardedFiles
 from hookd.journal.inner_profiles import InnerProfiles
 from hookd.journal.keeper import Keeper
 from hookd.journal.scanner import Guarded, Scanner, Snapshot
+from hookd.model.client import Client
 from hookd.model.events import Event
 from hookd.model.launches import Launch
 from hookd.model.observed import Observation, Suspect, Watch
@@ -30,12 +31,15 @@ Scan = Callable[[Host], Result]
 
 
 class Watcher:
-    def __init__(self, places: Places, settings: Layers, threads: Executor, view: RecentView | None = None) -> None:
+    def __init__(
+        self, client: Client, places: Places, settings: Layers, threads: Executor, view: RecentView | None = None
+    ) -> None:
         self.keeper = Keeper(places)
         self.calls = OpenCalls()
+        self._client = client
         self._places = places
         self._threads = threads
-        self._view = view or RecentView(places)
+        self._view = view or RecentView(client, places)
         self._scanner = Scanner(self.keeper)
         self._inner_profiles = InnerProfiles(self._scanner)
         self._guarded = GuardedFiles(settings, self._scanner, self._inner_profiles)
@@ -118,5 +122,5 @@ class Watcher:
         loop = asyncio.get_running_loop()
         async with asyncio.timeout(SCAN_SECONDS):
             return await loop.run_in_executor(
-                self._threads, lambda: scan(Host(self._places, environment, cwd, Budget(math.inf)))
+                self._threads, lambda: scan(Host(self._client, self._places, environment, cwd, Budget(math.inf)))
             )

@@ -1,11 +1,17 @@
 """What hookd needs to know of a coding agent. Each package in `clients` provides one of these."""
 
-from typing import Protocol
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Protocol
 
 from msgspec import Struct
 
-from hookd.model.events import Event
+from hookd.model.events import Event, Outcome
 from hookd.model.findings import Context, Finding
+from hookd.model.places import Places
+from hookd.model.session import Summary
+
+if TYPE_CHECKING:
+    from hookd.host import Host
 
 
 class Capabilities(Struct, frozen=True, kw_only=True):
@@ -33,13 +39,36 @@ class BadEvent(Exception):
 
 
 class Client(Protocol):
-    """It has no state, and is sent to worker processes."""
+    """It has no state, and is sent to worker processes. An `environment` holds the variables that the shim forwards."""
 
-    name: str
+    name: str  # of its package, and in the registry
+    title: str  # in messages
     capabilities: Capabilities
+    project_variable: str  # tells a hook the folder where its session started; empty if none does
 
     def decode(self, body: bytes) -> Event:
         """Raises `BadEvent`."""
 
     def encode(self, event: Event, reply: Reply) -> bytes:
         """Empty when there is nothing to say."""
+
+    def command_event(self, command: str, cwd: str) -> Event:
+        """What the client would send before it runs `command`."""
+
+    def tool_event(self, tool: str, tool_input: object, cwd: str) -> Event:
+        """The same for any of its tools. Raises `BadEvent`."""
+
+    def ending_of(self, event: Event, outcome: Outcome) -> Event:
+        """What the client would send once the call that `event` announces has ended."""
+
+    def runs_zsh(self, environment: Mapping[str, str]) -> bool:
+        """Otherwise bash runs the session's commands."""
+
+    def folder_variables(self, places: Places) -> dict[str, str]:
+        """The variables by which the daemon finds the client's own folders."""
+
+    def settings_files(self, host: "Host") -> list[str]:
+        """The user's files that could switch hooks off for a session here, whether or not they exist."""
+
+    def past_events(self, name: str, event: Event, summary: Summary, host: "Host") -> Iterator[Event]:
+        """From the transcript: attachments and finished calls that hold `name` and are still in the agent's context."""

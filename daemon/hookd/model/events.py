@@ -100,8 +100,9 @@ class Event(Struct, frozen=True):
     is_sent_back: bool = False  # a hook has already refused to let the agent finish
     tools: frozenset[str] | None = None  # those that the agent was offered, where the event itself says
     received: float = math.inf  # by the monotonic clock
+    is_mid_turn: bool = False  # what finishes is a task, and the agent carries on
 
     @property
     def ends_turn(self) -> bool:
-        """Whether none of this agent's earlier calls can still be waiting to run. A task ends in mid-turn."""
-        return self.moment is Moment.PROMPT or (self.moment is Moment.FINISH and self.name.endswith("Stop"))
+        """Whether none of this agent's earlier calls can still be waiting to run."""
+        return self.moment is Moment.PROMPT or (self.moment is Moment.FINISH and not self.is_mid_turn)

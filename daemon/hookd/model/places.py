@@ -8,13 +8,15 @@ from msgspec import Struct
 PROFILE_NAME = ".hookd.toml"
 PLUGIN_FOLDER = ".hookd/policies"  # beside a profile
 
+_FOLDER_VARIABLE_ENDINGS = ("_CONFIG_DIR", "_HOME")  # of the variables that move a program's own folder
+
 
 class Places(Struct, frozen=True):
     home: str
     config: str
     state: str
     data: str
-    claude: str
+    folder_variables: tuple[tuple[str, str], ...] = ()  # each client picks its own from these
 
     @classmethod
     def from_environment(cls, environment: Mapping[str, str] = os.environ) -> "Places":
@@ -28,7 +30,11 @@ class Places(Struct, frozen=True):
             config=folder("XDG_CONFIG_HOME", ".config") + "/hookd",
             state=folder("XDG_STATE_HOME", ".local/state") + "/hookd",
             data=folder("XDG_DATA_HOME", ".local/share") + "/hookd",
-            claude=folder("CLAUDE_CONFIG_DIR", ".claude"),
+            folder_variables=tuple(
+                (name, os.path.realpath(value))
+                for name, value in sorted(environment.items())
+                if value and name.endswith(_FOLDER_VARIABLE_ENDINGS)
+            ),
         )
 
     @property

@@ -11,6 +11,7 @@ from typing import Any, BinaryIO
 from msgspec import Struct
 from msgspec.structs import astuple
 
+from hookd import clients
 from hookd.analysis.redaction import mask_stored
 from hookd.host import Host
 from hookd.host.budget import Budget
@@ -61,7 +62,7 @@ class Ledgers:
         if everywhere and file:
             raise HookdError("give --all or --ledger, not both.")
         self.places = Places.from_environment()
-        self.host = Host(self.places, os.environ, os.getcwd(), Budget(math.inf))
+        self.host = Host(clients.client(), self.places, os.environ, os.getcwd(), Budget(math.inf))
         self.checkout = self.host.project_of(self.host.cwd)
         self.project = self.host.main_checkout(self.checkout)
         self.everywhere = everywhere

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from hookd.clients.claude.settings_files import history_folder
+from hookd.clients.claude.folders import history_folder
 from hookd.model.places import Places
 from hookd.reports.lines import open_plain
 from hookd.reports.rows import clean

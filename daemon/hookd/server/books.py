@@ -2,6 +2,7 @@
 
 import structlog
 
+from hookd import clients
 from hookd.config.layers import Layers
 from hookd.engine.verdict import Verdict
 from hookd.host.saving import make_private_folder
@@ -31,7 +32,7 @@ class Books:
         self.copies = Copies(self.database)
         self.overrides = Overrides(self.database)
         self.outcomes = Outcomes()
-        self._calls = ToolCalls(places)
+        self._calls = ToolCalls(clients.client(), places)
         self._told = BoundedDict[str, str](MAX_IN_MEMORY)  # by session
 
     def record(self, event: Event, verdict: Verdict) -> list[Finding]:

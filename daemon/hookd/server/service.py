@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import structlog
 from msgspec.structs import replace
 
+from hookd import clients
 from hookd.clients.claude.decode import decode
 from hookd.clients.claude.reply import encode_reply
 from hookd.config.layers import Layers
@@ -49,11 +50,11 @@ log = structlog.get_logger()
 
 class Service:
     def __init__(self, places: Places) -> None:
-        settings, view = Layers(places), RecentView(places)
+        settings, view = Layers(places), RecentView(clients.client(), places)
         self.places = places
         self.books = Books(places, settings)
         self._threads = ThreadPoolExecutor(MAX_THREADS)
-        self.watcher = Watcher(places, settings, self._threads, view)
+        self.watcher = Watcher(clients.client(), places, settings, self._threads, view)
         self.launcher = Launcher(places.home)
         self._scheduler = Scheduler(settings, self._threads, view)
         self._foresight = Foresight()
@@ -89,7 +90,7 @@ class Service:
 
     async def entry_for(self, finding: Finding, event: Event) -> Entry:
         """For a finding that comes from no judgement. Choosing its ledger may take git."""
-        host = Host(self.places, {}, event.cwd, Budget(math.inf))
+        host = Host(clients.client(), self.places, {}, event.cwd, Budget(math.inf))
         return await asyncio.get_running_loop().run_in_executor(self._threads, entry_for, finding, event, host)
 
     async def keep_tidy(self) -> None:

@@ -8,6 +8,7 @@ import sys
 from msgspec import Struct
 from msgspec.structs import replace
 
+from hookd import clients
 from hookd.clients.claude.decode import decode
 from hookd.config.layers import Layers
 from hookd.engine.forecast import Forecast
@@ -38,7 +39,7 @@ class Job(Struct, frozen=True):
     body: bytes = b""  # the event as it came, when `event` is only its outline
 
     def host(self, budget: Budget) -> Host:
-        return Host(self.places, self.environment, self.event.cwd, budget)
+        return Host(clients.client(), self.places, self.environment, self.event.cwd, budget)
 
     def run(self, settings: Layers, host: Host) -> Verdict:
         return judge(

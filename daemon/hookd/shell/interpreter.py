@@ -9,7 +9,6 @@ from typing import Any
 from msgspec.structs import astuple
 
 from hookd.host import Host
-from hookd.host.client_shell import runs_zsh
 from hookd.host.files import Kind
 from hookd.model.effects import HOLE, Effect, FileEffect, Step
 from hookd.shell import conditions, control, dispatch, zsh
@@ -110,7 +109,7 @@ class Shell:
             "TMPDIR": host.environment.get("TMPDIR"),
         }
         state = State(host.cwd, variables, exported=frozenset(variables))
-        if runs_zsh(host.environment):
+        if host.client.runs_zsh(host.environment):
             state.options = zsh.OPTIONS
         tree = self._parse(command)
         if succeeded:

@@ -11,6 +11,7 @@ from msgspec import Struct
 from hookd.host import Host
 from hookd.host.budget import Budget
 from hookd.host.saving import write_atomically
+from hookd.model.client import Client
 from hookd.model.places import Places
 from hookd.model.text import printable
 
@@ -34,14 +35,15 @@ def load_calls(places: Places) -> dict[str, ByDay]:
 
 
 class ToolCalls:
-    def __init__(self, places: Places) -> None:
+    def __init__(self, client: Client, places: Places) -> None:
+        self._client = client
         self._places = places
         self.unsaved: Counter[str] = Counter()  # by checkout
 
     def save(self) -> None:
         if not self.unsaved:
             return
-        now, host = datetime.now(UTC), Host(self._places, {}, "/", Budget(math.inf))
+        now, host = datetime.now(UTC), Host(self._client, self._places, {}, "/", Budget(math.inf))
         today, oldest = now.date().isoformat(), (now - KEPT).date().isoformat()
         unsaved, self.unsaved = self.unsaved, Counter()
         projects = {

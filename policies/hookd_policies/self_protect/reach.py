@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from hookd.api import Action, Call, FileEffect
+from hookd.clients.claude.folders import config_folder
 from hookd.model.effects import REMOVALS
 from hookd.model.paths import is_within, name_of
 
@@ -63,7 +64,10 @@ def discards_project(change: FileEffect, folder: str, call: Call) -> bool:
     """Whether it takes away a whole worktree, or a temporary or session-made project, with `folder` in it."""
     if change.action not in REMOVALS or not is_within(folder, change.path):
         return False
-    if is_within(call.host.places.home, change.path) or folder in (call.host.places.config, call.host.places.claude):
+    if is_within(call.host.places.home, change.path) or folder in (
+        call.host.places.config,
+        config_folder(call.host.places),
+    ):
         return False
     checkout = call.host.checkout_of(folder)
     if checkout and not is_within(checkout, change.path):

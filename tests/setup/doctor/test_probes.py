@@ -5,6 +5,7 @@ from contextlib import closing
 
 import pytest
 
+from hookd.clients.claude.client import CLIENT
 from hookd.engine import probe
 from hookd.host import Host
 from hookd.host.budget import Budget
@@ -99,7 +100,7 @@ def test_a_daemon_of_other_code(patient, monkeypatch, part, expected):
 
 def test_a_socket_folder_that_others_can_enter(patient):
     folder = patient.path("~/run/hookd")
-    setup = Setup(Host(patient.home.places, {}, str(patient.home.project), Budget(math.inf)))
+    setup = Setup(Host(CLIENT, patient.home.places, {}, str(patient.home.project), Budget(math.inf)))
     folder.chmod(0o755)
     try:
         assert any("not a private folder" in result.message for result in daemon.check_daemon(setup))

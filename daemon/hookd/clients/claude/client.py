@@ -1,13 +1,25 @@
 """Claude Code as the rest of hookd sees it."""
 
-from hookd.clients.claude.decode import decode
+from collections.abc import Iterator, Mapping
+
+from msgspec.structs import replace
+
+from hookd.clients.claude import shell_choice, transcript
+from hookd.clients.claude.decode import call_event, decode, shell_event
+from hookd.clients.claude.folders import CONFIG_VARIABLE, PROJECT_VARIABLE, config_folder
 from hookd.clients.claude.reply import encode_reply
-from hookd.model.client import Capabilities, Reply
-from hookd.model.events import Event
+from hookd.clients.claude.settings_files import settings_files
+from hookd.host import Host
+from hookd.model.client import Capabilities, Client, Reply
+from hookd.model.events import Event, Moment, Outcome
+from hookd.model.places import Places
+from hookd.model.session import Summary
 
 
 class ClaudeCode:
     name = "claude"
+    title = "Claude Code"
+    project_variable = PROJECT_VARIABLE
     capabilities = Capabilities(can_ask=True, has_call_ids=True, takes_context_before_call=True)
 
     def decode(self, body: bytes) -> Event:
@@ -17,5 +29,27 @@ class ClaudeCode:
         stand_ins = {context.text: context.otherwise or context.text for context in reply.contexts}
         return encode_reply(event, reply.findings, list(stand_ins), stand_ins)
 
+    def command_event(self, command: str, cwd: str) -> Event:
+        return shell_event(command, cwd)
 
-CLAUDE = ClaudeCode()
+    def tool_event(self, tool: str, tool_input: object, cwd: str) -> Event:
+        return call_event(tool, tool_input, cwd)
+
+    def ending_of(self, event: Event, outcome: Outcome) -> Event:
+        return replace(event, moment=Moment.AFTER_CALL, name="PostToolUse", outcome=outcome)
+
+    def runs_zsh(self, environment: Mapping[str, str]) -> bool:
+        return shell_choice.runs_zsh(environment)
+
+    def folder_variables(self, places: Places) -> dict[str, str]:
+        return {CONFIG_VARIABLE: config_folder(places)}
+
+    def settings_files(self, host: Host) -> list[str]:
+        return settings_files(host)
+
+    def past_events(self, name: str, event: Event, summary: Summary, host: Host) -> Iterator[Event]:
+        return transcript.past_events(name, event, summary, host)
+
+
+CLIENT: Client = ClaudeCode()
+CLAUDE = CLIENT

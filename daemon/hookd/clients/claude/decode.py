@@ -121,6 +121,7 @@ def _event(payload: _Payload) -> Event:
         payload.file_path or "",
         prompt,
         payload.stop_hook_active,
+        is_mid_turn=moment is Moment.FINISH and not name.endswith("Stop"),
     )
 
 

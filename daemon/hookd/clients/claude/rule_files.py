@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from msgspec import Struct
 
+from hookd.clients.claude.folders import config_folder
 from hookd.config.patterns import Patterns, can_compile, fault_in
 from hookd.host import Host
 from hookd.model.paths import child, is_within, parent, relative, upwards
@@ -53,7 +54,7 @@ def scoped_rules_of(project: str, host: Host) -> list[RuleFile]:
 
 def _sources(path: str, start: str, host: Host) -> Iterator[tuple[str, str, str]]:
     """Folders of rules, each with where its patterns start and the folder that its symlinks may not leave."""
-    own = host.files.resolve("rules", host.places.claude)
+    own = host.files.resolve("rules", config_folder(host.places))
     if is_within(path, start):
         yield own, start, "/"
     for base in reversed(list(upwards(parent(path)))):

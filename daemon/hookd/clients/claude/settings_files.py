@@ -1,20 +1,12 @@
 """Where Claude Code reads its settings."""
 
-import re
-
 from hookd.host import Host
 from hookd.model.paths import child, name_of, parent
-from hookd.model.places import Places
 from hookd.setup.install.claude_settings import user_file
 from hookd.setup.install.own import own
 
 PROJECT_FILES = ("/.claude/settings.json", "/.claude/settings.local.json")
 MANAGED_FOLDERS = ("/etc/claude-code", "/Library/Application Support/ClaudeCode")
-
-
-def history_folder(places: Places, folder: str) -> str:
-    """Where the client keeps the transcripts and memories of sessions that start in `folder`."""
-    return f"{places.claude}/projects/{re.sub('[^A-Za-z0-9]', '-', folder)}"
 
 
 def settings_files(host: Host) -> list[str]:

@@ -13,15 +13,29 @@ from msgspec.structs import replace
 
 from hookd.clients.claude.rows import Block, Row, decode_row
 from hookd.clients.claude.tools import decode_request, decode_success
+from hookd.host import Host
 from hookd.host.budget import Budget
 from hookd.host.writers import without_waiting
 from hookd.model.events import Event, Moment
+from hookd.model.session import Summary
 
 # How long before hookd hears of a compaction the client may have stamped its boundary row.
 BOUNDARY_SLACK_SECONDS = 30
 SEARCH_SECONDS_PER_BYTE = 1e-9
 BATCH_SECONDS = 0.4
+# This soon after a session starts or is compacted, its history may not be on disk.
+JUST_NOW_SECONDS = 3
 TAIL_BYTES = 1 << 20
+
+
+def past_events(name: str, current: Event, summary: Summary, host: Host) -> Iterator[Event]:
+    if not host.files.is_file(host.files.resolve(current.transcript or "/")):
+        return
+    host.budget.wait()
+    compacted = summary.compacted.get(current.agent)
+    if time.time() - (compacted or summary.started) < JUST_NOW_SECONDS:
+        await_call(current)
+    yield from events_naming(name, current, compacted, host.budget)
 
 
 def events_naming(name: str, current: Event, compacted: float | None, budget: Budget) -> Iterator[Event]:

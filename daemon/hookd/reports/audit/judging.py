@@ -1,7 +1,6 @@
 """One past call, put to the engine as the daemon would have put it."""
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from hookd.config.registry import RESERVED_NAMES, policies
 from hookd.engine.call import Call
@@ -41,7 +40,7 @@ def judge_call(
         judged = Judged(_findings(before), is_complete, before.facts)
         if outcome is None or not is_complete:
             return judged
-        ended = replace(event, moment=Moment.AFTER_CALL, name="PostToolUse", outcome=outcome)
+        ended = host.client.ending_of(event, outcome)
         call = judged.finished = Call(ended, _effects(ended, before.effects, host), session, host, lambda _: False)
         call.zones = host.zones
         if not (call.changes and settings.checks_afterwards()):  # a second judgement would add only these facts

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from time import monotonic
 
+from hookd import clients
 from hookd.analysis.zones import Zones
 from hookd.host import Host
 from hookd.host.budget import Budget
@@ -68,7 +69,9 @@ class PastHost(Host):
     files: PastFiles
 
     def __init__(self, machine: "Machine", cwd: str, start: str) -> None:
-        super().__init__(machine.places, machine.environment | {"CLAUDE_PROJECT_DIR": start}, cwd, machine.budget)
+        client = clients.client()
+        environment = machine.environment | {client.project_variable: start}
+        super().__init__(client, machine.places, environment, cwd, machine.budget)
         self.files, self.git = machine.files, machine.git
         self._main: dict[str, str] = {}
         self.zones = Zones(self, start)

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from msgspec import Struct
 
+from hookd.clients.claude.folders import config_folder
 from hookd.clients.claude.history import History
 from hookd.host import Host
 from hookd.model.errors import HookdError
@@ -23,7 +24,7 @@ def find(paths: Sequence[str], project: str | None, since: float, host: Host) ->
     for path in paths:
         if not (os.path.isfile(path) or os.path.isdir(path)):
             raise HookdError(f"{path!r} is not a transcript or a folder.")
-    named = (file for path in paths or [f"{host.places.claude}/projects"] for file in _files_at(path))
+    named = (file for path in paths or [f"{config_folder(host.places)}/projects"] for file in _files_at(path))
     found = []
     for path in dict.fromkeys(map(os.path.realpath, named)):
         if not os.path.isfile(path) or (status := os.stat(path)).st_mtime < since:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
+from hookd.clients.claude.folders import config_folder
 from hookd.clients.claude.settings_faults import SWITCHES, hookless_variables, shell_variables
 from hookd.model.paths import upwards
 from hookd.model.text import counted, some_of
@@ -64,7 +65,7 @@ def _switches(file: ClientFile, setup: Setup) -> Iterator[str]:
 
 def _folder_trust(setup: Setup) -> Iterator[Result]:
     host = setup.host
-    folder = host.places.claude if host.environment.get("CLAUDE_CONFIG_DIR") else host.places.home
+    folder = config_folder(host.places) if host.environment.get("CLAUDE_CONFIG_DIR") else host.places.home
     content = host.files.read_bytes(host.files.resolve(".claude.json", folder), MAX_CLIENT_STATE_BYTES)
     with suppress(ValueError, RecursionError, LookupError, TypeError, AttributeError):  # the format is the client's own
         projects = json.loads(content or b"")["projects"]

@@ -11,7 +11,7 @@ from itertools import chain
 import re2
 
 from hookd.analysis.results import with_plain_newlines
-from hookd.clients.claude.settings_files import history_folder
+from hookd.clients.claude.folders import history_folder
 from hookd.clients.claude.transcript import tools_offered
 from hookd.config.document import Table
 from hookd.config.layers import Layer

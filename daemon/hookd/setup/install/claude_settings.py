@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from hookd.clients.claude.folders import config_folder
 from hookd.clients.claude.registration import AFTER_CALL_EVENTS, GUARDING_EVENTS, timeout_of
 from hookd.model.errors import HookdError
 from hookd.model.places import Places
@@ -22,7 +23,7 @@ Registered = tuple[Any, dict[str, Any]]  # a group's matcher, and an entry in it
 
 
 def user_file(places: Places) -> str:
-    return f"{places.claude}/settings.json"
+    return f"{config_folder(places)}/settings.json"
 
 
 def groups_for(installed: Record) -> dict[str, list[Group]]:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import msgspec
 
+from hookd.clients.claude.folders import config_folder
 from hookd.model.errors import HookdError
 from hookd.model.places import Places
 from hookd.setup.install import wrapper
@@ -130,7 +131,7 @@ def describe_daemon(places: Places) -> Daemon:
             "XDG_CONFIG_HOME": os.path.dirname(places.config),
             "XDG_DATA_HOME": os.path.dirname(places.data),
             "XDG_STATE_HOME": os.path.dirname(places.state),
-            "CLAUDE_CONFIG_DIR": places.claude,
+            "CLAUDE_CONFIG_DIR": config_folder(places),
             "MALLOC_ARENA_MAX": "1",  # Otherwise glibc keeps what each thread once needed, and memory creeps up.
         },
         state=places.state,

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
+from hookd.clients.claude.folders import config_folder
 from hookd.host.saving import write_atomically
 from hookd.model.errors import HookdError
 from hookd.model.places import Places
@@ -12,7 +13,7 @@ TEMPLATE = Path(__file__).with_name("SKILL.md")
 
 
 def path(places: Places) -> Path:
-    return Path(places.claude, "skills/reflect/SKILL.md")
+    return Path(config_folder(places), "skills/reflect/SKILL.md")
 
 
 def is_installed(places: Places) -> bool:

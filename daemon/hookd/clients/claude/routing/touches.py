@@ -25,7 +25,7 @@ _PLAIN_SEARCH = re.compile(rf"grep(?: -n| -[ABC] ?\d+)*+ {_WORD} {_WORD}")
 def start_folder(call: Call) -> str:
     """Where the session started, which decides whose rules the client looks at."""
     host = call.host
-    start = host.environment.get("CLAUDE_PROJECT_DIR") or call.session.summary.project or host.project_of(host.cwd)
+    start = host.start_folder or call.session.summary.project or host.project_of(host.cwd)
     return host.files.resolve(start)
 
 
