@@ -1,4 +1,4 @@
-"""What files will hold after a call, where its effects say."""
+"""The text that files will hold after a call, where its effects determine it."""
 
 from collections.abc import Sequence
 
@@ -8,10 +8,12 @@ from hookd.model.paths import all_upwards
 
 
 def with_plain_newlines(text: str | None) -> str | None:
-    return text and text.replace("\r\n", "\n")
+    return None if text is None else text.replace("\r\n", "\n")
 
 
 class Results:
+    """Applies a call's changes, in order, to the files as they are on disk."""
+
     def __init__(self, changes: Sequence[FileEffect], files: Files) -> None:
         self._files = files
         self._by_path: dict[str, list[tuple[int, FileEffect]]] = {}
@@ -29,10 +31,11 @@ class Results:
         return [change for change in changes if change.path == path or change.action in REMOVALS]
 
     def is_gone(self, path: str) -> bool:
-        return any(step.action in REMOVALS for step in self.steps(path)[-1:])
+        steps = self.steps(path)
+        return bool(steps) and steps[-1].action in REMOVALS
 
     def text(self, path: str) -> str | None:
-        """Empty for a file that is gone, and None when it cannot be known. Lines end in a plain newline."""
+        """The file's text with plain newlines: empty if the file is gone, None if the text cannot be known."""
         text = self._read(path)
         for step in self.steps(path):
             self._files.budget.check()

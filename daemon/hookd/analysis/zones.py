@@ -1,4 +1,4 @@
-"""Where a path lies: in the session's project, in a temp folder, or among the folders that nobody means to lose."""
+"""The zone that a path lies in: the session's project, a temp folder, or the home and system folders."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -35,7 +35,7 @@ class Zones:
 
     @cached_property
     def projects(self) -> set[str]:
-        """That of the current folder and the session's own. A worktree brings its main checkout along."""
+        """The current folder's project and the session's own. For a worktree, its main checkout counts too."""
         host = self._host
         starts = (host.project_of(host.cwd), self._session_project, host.start_folder)
         folders = {host.files.resolve(start) for start in starts if start}
@@ -43,23 +43,23 @@ class Zones:
         return {*checkouts, *map(host.main_checkout, checkouts)} - self.temp_folders - {"/"}
 
     def is_in_project(self, path: str) -> bool:
-        """Or in one of its worktrees."""
+        """Whether the path is in one of the projects, or in a worktree of one."""
         if any(is_within(path, project) for project in self.projects):
             return True
         checkout = self._host.checkout_of(path)
         return checkout is not None and self._host.main_checkout(checkout) in self.projects
 
     def is_disposable(self, path: str) -> bool:
-        """Below a temp folder, and neither in nor around a project that lives there."""
+        """Whether the path is below a temp folder, and neither in nor above a project that lives there."""
         on_macos = _MACOS_TEMP.match(path)
         for folder in [on_macos[0]] if on_macos else self.temp_folders:
             if path != folder and is_within(path, folder):
-                residents = (project for project in self.projects if is_within(project, folder))
-                return not any(is_within(path, project) or is_within(project, path) for project in residents)
+                projects_inside = (project for project in self.projects if is_within(project, folder))
+                return not any(is_within(path, project) or is_within(project, path) for project in projects_inside)
         return False
 
     def is_vital(self, path: str) -> bool:
-        """The root, a system folder, the home folder or one above it."""
+        """Whether the path is the root, a system folder, the home folder or a folder above the home."""
         return path in SYSTEM_FOLDERS or is_within(self._host.places.home, path)
 
     def wipes(self, effects: Iterable[FileEffect | Unknown]) -> Wipes:
@@ -85,7 +85,7 @@ class Zones:
         return self.is_vital(folder) and folder not in self.temp_folders
 
     def _is_everything(self, members: Sequence[FileEffect], folder: str) -> bool:
-        """What `*` or `.*` stands for. A glob that matches nothing stays as it is written."""
+        """Whether a glob's matches are all that `*` or `.*` matches. A glob with no match stays as written."""
         if members[0].action is Action.CHANGE_MODE and not any(member.subtree for member in members):
             return False
         names, entries = {name_of(member.alias or member.path) for member in members}, self._host.files.entries(folder)

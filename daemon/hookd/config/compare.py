@@ -9,18 +9,18 @@ from hookd.config.spelling import is_negation
 
 
 def loosenings(old: Document, new: Document) -> list[str]:
-    """Each way in which `new` is, or may be, the looser. None when it only tightens."""
+    """Each way in which `new` is, or may be, looser than `old`. Empty if it only tightens."""
     if new.faults:
         return [f"it has a fault ({new.faults[0].cause})"]
     found = ["`floor` covers less"] if _covers_less(old.floor, new.floor) else []
     before, after = ({table.label: table.settings for table in document.tables} for document in (old, new))
     for label, policy in {table.label: table.policy for table in (*old.tables, *new.tables)}.items():
         default = policy.settings() if policy.default else None
-        found += (f"{label} {way}" for way in _table(before.get(label, default), after.get(label, default)))
+        found += (f"{label} {way}" for way in _table_loosenings(before.get(label, default), after.get(label, default)))
     return found
 
 
-def _table(old: Settings | None, new: Settings | None) -> Iterator[str]:
+def _table_loosenings(old: Settings | None, new: Settings | None) -> Iterator[str]:
     if old and old.action == "off":
         return
     if new is None:
@@ -49,7 +49,7 @@ def _is_looser(kind: type[Settings], field: str, old: Any, new: Any) -> bool:
 
 
 def _covers_less(old: Sequence[str], new: Sequence[str]) -> bool:
-    """For gitignore patterns, where a line with `!` takes back what the lines before it cover."""
+    """Whether the gitignore patterns `new` may cover less. A `!` line takes back what earlier lines cover."""
     if any(map(is_negation, new)):
         return tuple(new[: len(old)]) != tuple(old) or any(map(is_negation, new[len(old) :]))
     return not {line for line in old if not is_negation(line)} <= set(new)

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from hookd.model.events import Moment
 
-_SWITCHES = ("default", "guards_files", "runs_programs")
+_FLAGS = ("default", "guards_files", "runs_programs")
 
 
 class Declaration(Struct, frozen=True):
@@ -21,7 +21,7 @@ class Declaration(Struct, frozen=True):
 
 
 def declarations(source: bytes) -> list[Declaration]:
-    """Raises `ValueError` with the line and the cause."""
+    """The policies in a file's source. Raises `ValueError` with the line and the cause."""
     try:
         module = ast.parse(source)
     except SyntaxError as error:
@@ -38,10 +38,10 @@ def _declaration(call: ast.Call, page: str) -> Declaration:
     options = {keyword.arg: keyword.value for keyword in call.keywords}
     name = _constant(call.args[0] if call.args else options.pop("name", None))
     moment = Moment.__members__.get(_last_name(options.pop("at"))) if "at" in options else Moment.BEFORE_CALL
-    switches = [_constant(options.pop(switch)) if switch in options else False for switch in _SWITCHES]
-    if options or moment is None or not isinstance(name, str) or None in switches:
+    flags = {flag: _constant(options.pop(flag)) for flag in _FLAGS if flag in options}
+    if options or moment is None or not isinstance(name, str) or None in flags.values():
         raise ValueError(f'line {call.lineno} must spell out its arguments: `@policy("name", at=Moment.AFTER_CALL)`')
-    return Declaration(name, page, moment, *map(bool, switches))
+    return Declaration(name, page, moment, **{flag: bool(value) for flag, value in flags.items()})
 
 
 def _constant(node: ast.expr | None) -> object:
@@ -49,4 +49,6 @@ def _constant(node: ast.expr | None) -> object:
 
 
 def _last_name(node: ast.expr) -> str:
-    return node.attr if isinstance(node, ast.Attribute) else node.id if isinstance(node, ast.Name) else ""
+    if isinstance(node, ast.Attribute):
+        return node.attr
+    return node.id if isinstance(node, ast.Name) else ""

@@ -14,13 +14,15 @@ from hookd.config.patterns import can_compile, fault_in
 from hookd.config.plugins import Plugin
 from hookd.config.registry import RESERVED_NAMES, Policy, policies
 from hookd.config.schema import Examples, NamedSettings, OpaqueSettings, PathSettings, Settings, relaxable_fields
-from hookd.config.spelling import MAX_EXPANSIONS, has_too_many_choices, tidied
+from hookd.config.spelling import MAX_EXPANSIONS, has_too_many_expansions, normalized
 
 MAX_BYTES = 256 << 10
 DEFAULT_FLOOR: tuple[str, ...] = (".htaccess",)
 
 
 class Table(Struct, frozen=True):
+    """One table of a settings file: a policy with its settings."""
+
     policy: Policy
     settings: Settings
     written: dict[str, Any]  # the fields that the file sets
@@ -31,19 +33,19 @@ class Table(Struct, frozen=True):
 
     @property
     def label(self) -> str:
-        """What messages call it. No two tables of a file have the same."""
+        """The table's name in messages. It is unique within a file."""
         return self.policy.heading + (f" {self.settings.name}" if isinstance(self.settings, NamedSettings) else "")
 
     @property
     def to_approve(self) -> dict[str, Any]:
-        """What `hookd trust` shows, and is bound to."""
+        """The values that `hookd trust` shows. An approval holds only while they stay the same."""
         if self.policy.runs_programs:
             return _as_json(msgspec.structs.asdict(self.settings))
-        return self.exceptions if self.policy.is_relaxable else {}
+        return self.relaxable_values if self.policy.is_relaxable else {}
 
     @property
-    def exceptions(self) -> dict[str, Any]:
-        """The part that could relax an outer layer."""
+    def relaxable_values(self) -> dict[str, Any]:
+        """The values that the table sets and that could relax an outer layer."""
         fields = relaxable_fields(type(self.settings))
         return _as_json({field: self.written[field] for field in fields if field in self.written})
 
@@ -90,9 +92,10 @@ def read_document(content: bytes, *, is_user: bool, plugins: Sequence[Plugin] = 
                 raise msgspec.ValidationError(UNKNOWN_TABLE)
             elif known[name].is_array and not isinstance(values[name], list):
                 raise msgspec.ValidationError(f"is an array of tables: write `{known[name].heading}`")
-            elif (table := _table(known[name], value)).label in tables:
-                raise msgspec.ValidationError("an earlier one has the same - at `$.name`")
             else:
+                table = _table(known[name], value)
+                if table.label in tables:
+                    raise msgspec.ValidationError("an earlier one has the same - at `$.name`")
                 tables[table.label] = table
         except msgspec.ValidationError as error:
             faults.append(explain_fault(text, span, name, str(error), known))
@@ -132,9 +135,9 @@ def _check_name(name: str) -> None:
 
 def _check_patterns(key: str, lines: Sequence[str]) -> None:
     for line in lines:
-        if has_too_many_choices(line):
+        if has_too_many_expansions(line):
             raise msgspec.ValidationError(f"the pattern `{line}` has over {MAX_EXPANSIONS} choices - at `$.{key}`")
-        if fault := next(filter(None, map(fault_in, tidied([line]))), None):
+        if fault := next(filter(None, map(fault_in, normalized([line]))), None):
             raise msgspec.ValidationError(f"the pattern `{line}` {fault} - at `$.{key}`")
-    if lines and not can_compile(tidied(lines)):
+    if lines and not can_compile(normalized(lines)):
         raise msgspec.ValidationError(f"the patterns are too many or too intricate to compile - at `$.{key}`")

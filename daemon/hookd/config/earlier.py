@@ -12,7 +12,7 @@ from hookd.model.places import PROFILE_NAME
 
 
 def texts_before(paths: Iterable[str], changes: Sequence[Change], host: Host) -> dict[str, str]:
-    """For those of `paths` that changed, or that link to a file that did. A file that did not exist was empty."""
+    """The earlier text of each path that changed, or that links to a file that did. A new file's is empty."""
     by_path = {change.path: change for change in changes}
     changed = (path for path in paths if path in by_path or host.files.resolve(path) in by_path)
     texts = ((path, _text_before(path, by_path, host)) for path in changed)
@@ -20,7 +20,10 @@ def texts_before(paths: Iterable[str], changes: Sequence[Change], host: Host) ->
 
 
 def settings_before(changes: Sequence[Change], host: Host) -> dict[str, str]:
-    """hookd's own. A new profile is left out, since it relaxes nothing until it is trusted."""
+    """The earlier text of each changed profile, and of the user settings.
+
+    A new profile is left out, since it relaxes nothing until it is trusted.
+    """
     if not changes:
         return {}
     profiles = {change.path for change in changes if name_of(change.path) == PROFILE_NAME}
@@ -31,7 +34,9 @@ def settings_before(changes: Sequence[Change], host: Host) -> dict[str, str]:
 
 def _text_before(path: str, changes: dict[str, Change], host: Host) -> str | None:
     for _ in range(MAX_SYMLINK_HOPS):
-        change = changes.get(path) or changes.get(path := host.files.resolve(path))
+        if path not in changes:
+            path = host.files.resolve(path)
+        change = changes.get(path)
         if change is None:
             return host.files.read_text(path)
         if change.before is None:

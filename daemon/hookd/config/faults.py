@@ -55,7 +55,7 @@ def _keys(kind: type[Struct]) -> Iterator[str]:
 
 
 def _line_of(text: str, span: slice, *keys: str) -> int:
-    """tomllib keeps no positions, so look for each key in turn, starting from the one before."""
+    """The line of the last of these nested keys. tomllib keeps no positions, so this searches for each in turn."""
     position = span.start
     for key in filter(None, keys):
         pattern = re.compile(rf"""^[^#\n]*?(?<![\w-]){re.escape(key)}["']?[ \t]*[=.\]]""", re.M)

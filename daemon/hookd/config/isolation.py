@@ -1,4 +1,4 @@
-"""Running a policy that is not built in. Nothing says that it ever checks its budget, or ends."""
+"""Run a plug-in's check under a time limit, since it may never check its budget or end."""
 
 import math
 import signal
@@ -16,15 +16,18 @@ MAX_RESULTS = 1000
 
 
 class PolicyFailure(Exception):
-    """Its text is fit for a reply."""
+    """A plug-in failed. The message can go into a reply as it is."""
 
 
-class _Overran(BaseException):
-    """Not an `Exception`, so that the policy's own error handling does not swallow it."""
+class _TimedOut(BaseException):
+    """A check ran out of time. It is no `Exception`, so that the policy's error handling cannot swallow it."""
 
 
 def isolated(check: Callable[[Any, Any], Iterable[Any]]) -> Callable[[Any, Any], list[Any]]:
-    """The check runs only where it holds up nobody. It gets half of the time left, so that other findings survive."""
+    """Wrap a check to run only in a worker process or a command.
+
+    The check gets half of the time left, so that the other policies' findings survive its timeout.
+    """
 
     def isolated_check(call: Any, settings: Any) -> list[Any]:
         call.host.budget.reserve(math.inf)  # only a worker process or a command has that much
@@ -32,7 +35,7 @@ def isolated(check: Callable[[Any, Any], Iterable[Any]]) -> Callable[[Any, Any],
         try:
             with _time_limit(seconds), redirect_stdout(sys.stderr):
                 return list(islice(check(call, settings) or (), MAX_RESULTS))
-        except _Overran:
+        except _TimedOut:
             raise PolicyFailure(f"the policy took more than {seconds:.2g} seconds") from None
         except SystemExit:
             raise PolicyFailure("the policy raised SystemExit") from None
@@ -45,7 +48,7 @@ def importing(what: str) -> Iterator[None]:
     try:
         with redirect_stdout(sys.stderr):
             yield
-    except (Abandon, _Overran, KeyboardInterrupt):
+    except (Abandon, _TimedOut, KeyboardInterrupt):
         raise
     except BaseException as error:
         cause = shorten(f"{type(error).__name__}: {error}", 120)
@@ -57,7 +60,7 @@ def _time_limit(seconds: float) -> Iterator[None]:
     def interrupt(*_: object) -> None:
         signal.signal(signal.SIGALRM, handler)  # a policy that carries on meets the worker's own, fatal alarm
         signal.setitimer(signal.ITIMER_REAL, pending)
-        raise _Overran
+        raise _TimedOut
 
     handler = signal.signal(signal.SIGALRM, interrupt)
     pending, _ = signal.setitimer(signal.ITIMER_REAL, seconds)

@@ -31,14 +31,16 @@ SAVING_SECONDS = 2.0
 
 @dataclass(frozen=True, eq=False)
 class Layer:
+    """One settings file, as it applies to one folder."""
+
     path: str
     root: str | None  # the folder that it governs; None for the user settings
     document: Document  # the version in force
     content: bytes | None = None  # what is on disk
     faults: tuple[Fault, ...] = ()  # of what is on disk
     uses_last_good: bool = False
-    is_held: bool = False  # an earlier version, which waits for `hookd trust` to go
-    is_foreign: bool = False
+    is_held: bool = False  # an earlier version, in force until `hookd trust` accepts the new one
+    is_foreign: bool = False  # another user owns the file, so it is ignored
     folds_case: bool = False
     trust_key: str = ""  # its path in the main checkout, so that an approval holds in every worktree
     plugins: tuple[Plugin, ...] = ()
@@ -48,19 +50,22 @@ def _possible_profiles(paths: Iterable[str], host: Host) -> Iterator[tuple[str, 
     """Each file with the folder that it governs, outermost first. A worktree also has those of its main checkout."""
     for folder in sorted(all_upwards(paths)):
         main = host.in_main_checkout(folder)
-        if not is_within(folder, main):  # or else that profile is above this folder, and has had its turn
+        if not is_within(folder, main):  # otherwise that profile is above this folder, and was yielded already
             yield child(main, PROFILE_NAME), folder
         yield child(folder, PROFILE_NAME), folder
 
 
 @lru_cache(maxsize=MAX_CACHED)
-def _governing(layer: Layer, root: str | None) -> Layer:
-    """The same object each time, since plans are cached by their layers."""
+def _with_root(layer: Layer, root: str | None) -> Layer:
+    """The layer as it governs `root`. The same object comes back each time, since plans are cached by layers."""
     return layer if layer.root == root else replace(layer, root=root)
 
 
 class Layers:
-    """A cache. Only `remember` and `hold` write to the disk, and only the daemon's loop or a command calls them."""
+    """Loads and caches layers.
+
+    Only `remember` and `hold` write to the disk, and only the daemon's loop or a command calls them.
+    """
 
     def __init__(self, places: Places) -> None:
         self._places = places
@@ -79,15 +84,15 @@ class Layers:
         held = {**as_before, **self.trust(host).held}
         layers: list[Layer] = []
         for path, root in ((self._user_settings, None), *_possible_profiles(paths, host)):
-            own_root = root and parent(path)
+            own_root = parent(path) if root else None
             earlier = self._held_layer(path, own_root, held[path], host) if path in held else None
             if earlier:
-                layers.append(_governing(earlier, root))
+                layers.append(_with_root(earlier, root))
             if host.files.probe(path):
                 current = self._layer(path, own_root, host)
                 # What a profile adds still counts beside a held version. Looser user settings would need no approval.
                 if root or not (earlier and loosenings(earlier.document, current.document)):
-                    layers.append(_governing(current, root))
+                    layers.append(_with_root(current, root))
         return tuple(layers)
 
     def trust(self, host: Host) -> Trust:
@@ -97,6 +102,7 @@ class Layers:
         return self._trust[1]
 
     def unremembered(self, layers: Iterable[Layer]) -> list[LastGood]:
+        """The sound layers that are not yet saved as their file's last good version."""
         return [
             LastGood(layer.path, layer.content.decode())
             for layer in layers
@@ -104,6 +110,7 @@ class Layers:
         ]
 
     def remember(self, version: LastGood) -> None:
+        """Save a file's last good version."""
         content = version.text.encode()
         if records.load_last_good(self._places, version.path) != content:
             records.save_last_good(self._places, version)
@@ -111,6 +118,7 @@ class Layers:
         self._release_if_restored(version)
 
     def hold(self, hold: Hold) -> None:
+        """Keep a file's earlier text in force until `hookd trust`."""
         trust = records.load_trust(self._places)
         trust.held.setdefault(hold.path, hold.text)
         records.save_trust(self._places, trust)
@@ -119,9 +127,11 @@ class Layers:
     def _release_if_restored(self, version: LastGood) -> None:
         trust = records.load_trust(self._places)
         if version.path in trust.held:
-            is_user, texts = version.path == self._user_settings, (trust.held[version.path], version.text)
+            is_user = version.path == self._user_settings
             plugins = plugins_beside(version.path, Files(Budget(math.inf)))
-            if not loosenings(*(read_document(text.encode(), is_user=is_user, plugins=plugins) for text in texts)):
+            held = read_document(trust.held[version.path].encode(), is_user=is_user, plugins=plugins)
+            current = read_document(version.text.encode(), is_user=is_user, plugins=plugins)
+            if not loosenings(held, current):
                 del trust.held[version.path]
                 records.save_trust(self._places, trust)
 
@@ -135,7 +145,8 @@ class Layers:
     def _layer(self, path: str, root: str | None, host: Host) -> Layer:
         real, status = path, host.files.status(path)
         if status and stat.S_ISLNK(status.st_mode):
-            status = host.files.status(real := host.files.resolve(path))
+            real = host.files.resolve(path)
+            status = host.files.status(real)
         stamp, layer = self._layers.get(path, (None, None))
         if layer and not layer.is_foreign and layer.plugins != plugins_beside(path, host.files):
             layer = None
@@ -155,7 +166,10 @@ class Layers:
         return layer
 
     def _while_written(self, partial: Layer, known: Layer | None, host: Host) -> Layer:
-        """What has been written so far may tighten the rules. It loosens none, and without content is never kept."""
+        """The layer for a half-written file: its text so far, unless that loosens the rules.
+
+        The result has no `content`, so it is never saved as the last good version.
+        """
         if (last_good := records.load_last_good(self._places, partial.path)) is not None:
             known = self._load(partial.path, partial.root, last_good, host)
         return replace(known if known and loosenings(known.document, partial.document) else partial, content=None)
@@ -170,15 +184,16 @@ class Layers:
         faults, uses_last_good = document.faults, False
         if faults and (earlier := records.load_last_good(self._places, path)) is not None:
             last_good = read_document(earlier, is_user=root is None, plugins=plugins)
-            if uses_last_good := not last_good.faults:
+            if not last_good.faults:
+                uses_last_good = True
                 document = last_good
         return Layer(
-            path,
-            root,
-            document,
-            content,
-            faults,
-            uses_last_good,
+            path=path,
+            root=root,
+            document=document,
+            content=content,
+            faults=faults,
+            uses_last_good=uses_last_good,
             folds_case=host.files.folds_case(path),
             trust_key=host.in_main_checkout(path),
             plugins=plugins,

@@ -7,7 +7,7 @@ from itertools import islice
 
 from hookd.config.layers import MAX_CACHED, Layer
 from hookd.config.patterns import Patterns, fault_in, literal_start
-from hookd.config.spelling import below, is_from_home, is_negation, tidied
+from hookd.config.spelling import below, is_from_home, is_negation, normalized
 from hookd.host import TOOL_FOLDERS, Host
 from hookd.host.files import Kind
 from hookd.model.caching import BoundedDict, cached_property
@@ -16,22 +16,23 @@ from hookd.model.paths import child, name_of, relative
 
 MAX_ENTRIES = 3000
 MAX_SEARCHES = 20  # for one settings file
-TYPO_LIKENESS = 0.86
+MIN_TYPO_SIMILARITY = 0.86
 
-_known = BoundedDict[tuple[Layer, str], list[str]](MAX_CACHED)
+_cache = BoundedDict[tuple[Layer, str], list[str]](MAX_CACHED)
 
 
-def doubtful_patterns(layer: Layer, host: Host, *, afresh: bool = False) -> list[str]:
-    """A sentence for each. The files are looked at when the settings change, and `afresh`."""
+def near_miss_warnings(layer: Layer, host: Host, *, afresh: bool = False) -> list[str]:
+    """A sentence for each such pattern. The files are searched when the settings change, or with `afresh`."""
     root = layer.root or host.checkout_of(host.cwd)
     if root is None or layer.is_held:
         return []
-    if afresh or (found := _known.get((layer, root))) is None:
-        found = _known[layer, root] = list(_doubts(layer, _Tree(root, layer.folds_case, host)))
+    found = _cache.get((layer, root))
+    if afresh or found is None:
+        found = _cache[layer, root] = list(_warnings(layer, _Tree(root, layer.folds_case, host)))
     return found
 
 
-def _doubts(layer: Layer, tree: "_Tree") -> Iterator[str]:
+def _warnings(layer: Layer, tree: "_Tree") -> Iterator[str]:
     needs = [
         (table, need)
         for table in layer.document.tables
@@ -41,15 +42,15 @@ def _doubts(layer: Layer, tree: "_Tree") -> Iterator[str]:
     patterns = dict.fromkeys((table.label, line) for table, need in needs for line in need.patterns)
     searches_left = MAX_SEARCHES
     for label, line in patterns:
-        meant = below(tree.root, tidied([line]), tree.host)
+        meant = below(tree.root, normalized([line]), tree.host)
         leads_outside = is_from_home(meant[0])
-        if is_negation(line) or (leads_outside and layer.root is None) or any(map(tree.spells_out, meant)):
+        if is_negation(line) or (leads_outside and layer.root is None) or any(map(tree.is_existing_path, meant)):
             continue
         subject = f"the pattern `{line}` of {label} in {tree.host.show(layer.path)}"
         searches_left -= 1
         if searches_left >= 0 and not tree.first_match(meant) and (near := tree.near_match(meant)):
             yield f"{subject} does not match `{near}`, which it may have been meant for"
-        elif layer.root and (leads_outside or tree.is_elsewhere(meant[0])):
+        elif layer.root and (leads_outside or tree.looks_absolute(meant[0])):
             yield f"{subject} leads out of that folder, and a profile governs only the files below it"
 
 
@@ -66,13 +67,13 @@ class _Tree:
         walk = self.host.files.walk(self.root, lambda folder: name_of(folder) not in TOOL_FOLDERS)
         return [(relative(path, self.root), kind is not Kind.FILE) for path, kind in islice(walk, MAX_ENTRIES)]
 
-    def spells_out(self, pattern: str) -> bool:
-        """Whether it is plainly the path of something, which saves most patterns a search."""
+    def is_existing_path(self, pattern: str) -> bool:
+        """Whether the pattern is the literal path of something, which saves most patterns a search."""
         kind = self.host.files.kind(self.host.files.resolve(pattern.strip("/"), self.root))
         return kind is Kind.FOLDER or (kind is not None and not pattern.endswith("/"))
 
-    def is_elsewhere(self, pattern: str) -> bool:
-        """Whether it reads as an absolute path, in a home or some other folder that exists."""
+    def looks_absolute(self, pattern: str) -> bool:
+        """Whether the pattern reads as an absolute path, in a home or some other folder that exists."""
         names = literal_start(pattern).split("/")
         if not pattern.startswith("/") or len(names) < 3 or self.host.files.exists(child(self.root, names[0])):
             return False
@@ -83,20 +84,20 @@ class _Tree:
         for name, is_folder in self._entries:
             self.host.budget.check()
             if patterns.match(name, is_folder):
-                return name + "/" * self.host.files.is_folder(child(self.root, name))
+                return f"{name}/" if self.host.files.is_folder(child(self.root, name)) else name
         return None
 
     def near_match(self, lines: list[str]) -> str | None:
-        readings = [reading for line in lines[:MAX_SEARCHES] for reading in self._other_readings(line)]
-        return self.first_match(lines, any_case=True) or self.first_match(readings)
+        corrections = [correction for line in lines[:MAX_SEARCHES] for correction in self._corrections(line)]
+        return self.first_match(lines, any_case=True) or self.first_match(corrections)
 
-    def _other_readings(self, pattern: str) -> Iterator[str]:
+    def _corrections(self, pattern: str) -> Iterator[str]:
         yield pattern.rstrip("/")  # a file taken for a folder
         if not pattern.startswith("/"):
             yield f"**/{pattern}"  # a slash in the middle anchors it
         yield from filter(None, re.split(r"""[,;'"`^$]\s*|\s+(?=\S+/)""", pattern))  # a list, quotes or a regex
         names = pattern.lstrip("/").split("/")
-        if is_from_home(pattern) or self.is_elsewhere(pattern) or names[0] == name_of(self.root):
+        if is_from_home(pattern) or self.looks_absolute(pattern) or names[0] == name_of(self.root):
             # The project's path on another machine.
             yield from ("/" + "/".join(names[start:]) for start in range(1, len(names)) if names[start].strip("*"))
         yield from self._without_typo(names)
@@ -108,7 +109,7 @@ class _Tree:
             if name not in entries:
                 # The next migration's name differs from the last one's in a digit, and is no typo.
                 others = [entry for entry in entries if re.findall(r"\d", entry) == re.findall(r"\d", name)]
-                for other in get_close_matches(name, others, n=1, cutoff=TYPO_LIKENESS):
+                for other in get_close_matches(name, others, n=1, cutoff=MIN_TYPO_SIMILARITY):
                     yield "/" + "/".join([*names[:index], other, *names[index + 1 :]])
                 return
             folder = child(folder, name)

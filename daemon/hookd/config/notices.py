@@ -1,10 +1,10 @@
-"""What the user has to hear about their settings."""
+"""Warnings about the settings: faults, held files, near misses, and what waits for `hookd trust`."""
 
 from collections.abc import Iterator
 
 from hookd.config.faults import Fault
 from hookd.config.layers import Layer
-from hookd.config.near_matches import doubtful_patterns
+from hookd.config.near_matches import near_miss_warnings
 from hookd.config.registry import loading_faults
 from hookd.config.rules import Plan
 from hookd.host import Host
@@ -15,7 +15,10 @@ from hookd.model.text import some_of
 def settings_notices(
     layers: tuple[Layer, ...], plan: Plan, host: Host, *, insist: bool = False, afresh: bool = False
 ) -> Iterator[Finding]:
-    """Each comes once a session; with `insist`, a fault is repeated. `afresh` tries the patterns on the files again."""
+    """The warnings for these layers. Each is given once a session.
+
+    With `insist`, faults are repeated. With `afresh`, patterns are tried on the files again.
+    """
     for cause in loading_faults():
         remedy = "Mend or remove it, then run `hookd restart`."
         yield Finding(None, cause, remedy, Decision.WARN, audience=Audience.USER, once=True, rule="settings")
@@ -30,12 +33,12 @@ def settings_notices(
                 "Its last good version stays in force." if layer.uses_last_good else "Its sound tables still apply."
             )
             yield _notice(layer, describe_fault(layer, fault, host), remedy, Audience.BOTH, once=not insist)
-        for problem in doubtful_patterns(layer, host, afresh=afresh):
+        for problem in near_miss_warnings(layer, host, afresh=afresh):
             yield _notice(layer, problem, "As it stands, it covers no such file.", Audience.USER)
         if tables := [table for owner, table in plan.waiting if owner is layer]:
             names = some_of([f"[{table.name}]" for table in tables])
-            deeds = sorted({"run programs" if table.policy.runs_programs else "relax your rules" for table in tables})
-            problem = f"{names} in {host.show(layer.path)} would {some_of(deeds)}, and waits for approval"
+            powers = sorted({"run programs" if table.policy.runs_programs else "relax your rules" for table in tables})
+            problem = f"{names} in {host.show(layer.path)} would {some_of(powers)}, and waits for approval"
             yield _notice(layer, problem, "Run `hookd trust` in that folder to review it.", Audience.USER)
         for plugin in (plugin for plugin in layer.plugins if plugin in plan.waiting_plugins):
             # With its digest, each new version is a new notice.

@@ -1,6 +1,6 @@
 """A project's own policies: the Python files in `.hookd/policies/` beside a profile.
 
-The daemon only reads their syntax, and puts a stand-in in the place of each policy. The stand-in imports the file in a
+The daemon only reads their syntax, and puts a proxy in the place of each policy. The proxy imports the file in a
 worker process, from the very bytes that `hookd trust` approved.
 """
 
@@ -36,7 +36,7 @@ PARSE_SECONDS_PER_BYTE = 4e-7
 class Plugin:
     path: str
     source: bytes
-    policies: dict[str, Policy] = field(default_factory=dict)  # the stand-ins
+    policies: dict[str, Policy] = field(default_factory=dict)  # the proxies
     fault: str = ""
 
     @property
@@ -48,11 +48,11 @@ class Plugin:
         return {"sha256": hashlib.sha256(self.source).hexdigest()}
 
 
-_known = BoundedDict[str, tuple[dict[str, bytes | None], tuple[Plugin, ...]]](256)
+_cache = BoundedDict[str, tuple[dict[str, bytes | None], tuple[Plugin, ...]]](256)
 
 
 def plugins_beside(profile: str, files: Files) -> tuple[Plugin, ...]:
-    """The same objects, for as long as the files stay the same."""
+    """The plug-ins of a profile. The same objects come back for as long as the files stay the same."""
     above, _, name = profile.rpartition("/")
     folder = f"{above}/{PLUGIN_FOLDER}"
     if name != PROFILE_NAME or not files.probe(folder):
@@ -60,12 +60,13 @@ def plugins_beside(profile: str, files: Files) -> tuple[Plugin, ...]:
     names = sorted(name for name in files.entries(folder) if name.endswith(".py") and name[0] not in "._")
     paths = [child(folder, name) for name in names if not name.startswith(("test_", "conftest."))]
     sources = {path: files.read_bytes(files.resolve(path), MAX_BYTES) for path in paths[:MAX_FILES]}
-    sources |= dict.fromkeys(paths[MAX_FILES : MAX_FILES + 1])
-    known_sources, plugins = _known.get(folder, (None, ()))
+    if len(paths) > MAX_FILES:
+        sources[paths[MAX_FILES]] = None  # the first file over the limit gets the fault
+    known_sources, plugins = _cache.get(folder, (None, ()))
     if known_sources != sources:
         files.budget.reserve(sum(len(source or b"") for source in sources.values()) * PARSE_SECONDS_PER_BYTE)
         plugins = tuple(_read_all(sources))
-        _known[folder] = (sources, plugins)
+        _cache[folder] = (sources, plugins)
     return plugins
 
 
@@ -76,23 +77,32 @@ def _read_all(sources: dict[str, bytes | None]) -> Iterator[Plugin]:
         try:
             if source is None:
                 raise ValueError(f"hookd takes up to {MAX_FILES} readable files of at most {MAX_BYTES >> 10} KB")
-            _add_stand_ins(plugin, taken)
+            _add_proxies(plugin, taken)
         except ValueError as error:
             # A guess at its table's name, so that one fault does not make the profile faulty too.
             name = name_of(path).removesuffix(".py").replace("_", "-")
             guess = Policy(name, OpaqueSettings, origin=path)
-            plugin.fault, plugin.policies = str(error), {} if name in taken else {name: guess}
+            plugin.fault = str(error)
+            plugin.policies = {} if name in taken else {name: guess}
         taken.update(plugin.policies)
         yield plugin
 
 
-def _add_stand_ins(plugin: Plugin, taken: set[str]) -> None:
+def _add_proxies(plugin: Plugin, taken: set[str]) -> None:
     for found in declarations(plugin.source):
         if found.name in taken:
             raise ValueError(f"there already is a policy called `{found.name}`")
-        options = (found.page, found.default, found.guards_files, found.runs_programs)
-        stand_in = plugin.policies.setdefault(found.name, Policy(found.name, OpaqueSettings, *options, plugin.path))
-        stand_in.checks[found.at] = isolated(partial(_check, plugin, found.name, found.at))
+        declared = Policy(
+            found.name,
+            OpaqueSettings,
+            page=found.page,
+            default=found.default,
+            guards_files=found.guards_files,
+            runs_programs=found.runs_programs,
+            origin=plugin.path,
+        )
+        proxy = plugin.policies.setdefault(found.name, declared)
+        proxy.checks[found.at] = isolated(partial(_check, plugin, found.name, found.at))
     if not plugin.policies:
         raise ValueError("it has no function with `@policy`")
 

@@ -13,7 +13,7 @@ from hookd.model.places import Places
 
 FORMAT_VERSION = 1
 
-Exceptions = dict[str, dict[str, Any]]  # by table, then by field
+Approvals = dict[str, dict[str, Any]]  # by table, then by field
 
 
 class LastGood(Struct, frozen=True):
@@ -23,7 +23,7 @@ class LastGood(Struct, frozen=True):
 
 class Trust(Struct):
     v: int = FORMAT_VERSION
-    profiles: dict[str, Exceptions] = {}
+    profiles: dict[str, Approvals] = {}
     held: dict[str, str] = {}  # files that a call loosened, each with its text from before
 
 

@@ -74,7 +74,14 @@ def policy(
 
     def register(check: SomeCheck) -> SomeCheck:
         page = sys.modules[check.__module__].__doc__ or ""
-        new = Policy(name, get_type_hints(check)["settings"], page, default, guards_files, runs_programs)
+        new = Policy(
+            name,
+            get_type_hints(check)["settings"],
+            page=page,
+            default=default,
+            guards_files=guards_files,
+            runs_programs=runs_programs,
+        )
         registered_by(check.__module__).setdefault(name, new).checks[at] = check
         return check
 
@@ -82,7 +89,7 @@ def policy(
 
 
 def policies() -> dict[str, Policy]:
-    """The built-in and the installed ones."""
+    """The built-in and the installed policies, by name."""
     return _load()[0]
 
 
@@ -92,7 +99,7 @@ def loading_faults() -> list[str]:
 
 @cache
 def _load() -> tuple[dict[str, Policy], list[str]]:
-    """Each `hookd.policies` entry point names a module, or a package of modules."""
+    """Import the policies, and list the faults. Each `hookd.policies` entry point names a module or a package."""
     import_with_submodules(BUILT_IN)
     found, faults, packages = dict(registered_by(BUILT_IN)), [], {}
     for entry in sorted(entry_points(group="hookd.policies"), key=lambda entry: entry.module):
@@ -115,7 +122,7 @@ def _load() -> tuple[dict[str, Policy], list[str]]:
 
 
 def _likely_names(entry: EntryPoint) -> set[str]:
-    """The tables of a plug-in that does not import."""
+    """The policy names that a plug-in probably declares, for one that fails to import."""
     names = {entry.name}
     with suppress(Exception):
         if (spec := find_spec(entry.module)) and spec.origin:

@@ -13,14 +13,17 @@ from hookd.model.paths import is_within, parent
 
 
 def loosened_by(text: str, path: str, layers: Sequence[Layer], host: Host) -> list[str]:
-    """Each way in which it does, against the file as it is now and against the layers around it."""
+    """Each way in which `text` is looser than the file at `path` is now, or than the layers around it."""
     old = next((layer.document for layer in reversed(layers) if layer.path == path), Document())
     new = _read(text, path, host)
     if new is None:
         return [f"it is over {MAX_BYTES >> 10} KB"]
     outer = [layer for layer in layers if layer.path != path and is_within(parent(path), layer.root or "/")]
     is_user = path == host.places.user_settings
-    return loosenings(old, new) or ([] if is_user else list(_new_exceptions(old, new, outer)))
+    found = loosenings(old, new)
+    if found or is_user:
+        return found
+    return list(_new_relaxations(old, new, outer))
 
 
 def loosened_since(old_text: str, path: str, host: Host) -> list[str]:
@@ -29,12 +32,13 @@ def loosened_since(old_text: str, path: str, host: Host) -> list[str]:
     if not host.files.exists(real):
         return ["it is gone"]
     text = host.files.read_text(real)
-    old, new = _read(old_text, path, host), None if text is None else _read(text, path, host)
+    old = _read(old_text, path, host)
+    new = None if text is None else _read(text, path, host)
     return ["it cannot be read"] if new is None else loosenings(old or Document(), new)
 
 
 def text_in_force(text: str, path: str, host: Host) -> str:
-    """A faulty text stands for the last good one."""
+    """The text that would apply: `text` itself, or the file's last good version if `text` is faulty."""
     document = _read(text, path, host)
     last_good = load_last_good(host.places, path) if document is None or document.faults else None
     return text if last_good is None else last_good.decode()
@@ -48,13 +52,13 @@ def _read(text: str, path: str, host: Host) -> Document | None:
     return read_document(content, is_user=path == host.places.user_settings, plugins=plugins_beside(path, host.files))
 
 
-def _new_exceptions(old: Document, new: Document, outer: Sequence[Layer]) -> Iterator[str]:
+def _new_relaxations(old: Document, new: Document, outer: Sequence[Layer]) -> Iterator[str]:
     had = {table.name for table in old.tables}
     around = {table.name: table.settings for layer in outer for table in layer.document.tables}
     for table in new.tables:
         # With paths of its own, a table that guards files makes exceptions only to itself.
         is_self_contained = table.policy.is_array or (table.policy.guards_files and table.settings.patterns())
         if table.name in around and table.name not in had and not is_self_contained:
-            for field in table.exceptions:
+            for field in table.relaxable_values:
                 if allows_more(field, getattr(around[table.name], field), table.written[field]):
                     yield f"[{table.name}] `{field.replace('_', '-')}` relaxes an outer rule"

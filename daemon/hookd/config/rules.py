@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from hookd.config.document import DEFAULT_FLOOR, Table
 from hookd.config.layers import Layer
 from hookd.config.plugins import Plugin
-from hookd.config.records import Exceptions
+from hookd.config.records import Approvals
 from hookd.config.registry import Policy, policies
 from hookd.config.schema import NamedSettings, Settings, allows_more, relaxable_fields
 from hookd.config.scope import Area, Scope
@@ -26,6 +26,8 @@ _REFUSING_MOMENTS = frozenset({Moment.BEFORE_CALL, Moment.AFTER_CALL, Moment.FIN
 
 
 class Rule(Struct, frozen=True):
+    """One table with the paths that it governs."""
+
     policy: Policy
     settings: Settings
     scope: Scope
@@ -35,7 +37,7 @@ class Rule(Struct, frozen=True):
 
     @property
     def name(self) -> str:
-        """What its findings are called."""
+        """The name that the rule's findings carry."""
         return self.settings.name if isinstance(self.settings, NamedSettings) else self.policy.name
 
     def is_lifted(self, host: Host) -> bool:
@@ -44,10 +46,12 @@ class Rule(Struct, frozen=True):
 
 
 class Plan(Struct, frozen=True):
+    """The rules that a list of layers adds up to."""
+
     written: tuple[Rule, ...]  # the defaults and one rule a table, before any is relaxed
     active: dict[Moment, list[Rule]]
-    guarding: tuple[Rule, ...]  # their files are compared before and after a call
-    waiting: tuple[tuple[Layer, Table], ...]  # for `hookd trust`
+    guarding: tuple[Rule, ...]  # the rules whose files are compared before and after a call
+    waiting: tuple[tuple[Layer, Table], ...]  # the tables that wait for `hookd trust`
     waiting_plugins: tuple[Plugin, ...]
     in_force: tuple[Rule, ...]
 
@@ -69,7 +73,7 @@ class Plan(Struct, frozen=True):
         ]
 
 
-def exceptions_of(layer: Layer) -> Exceptions:
+def exceptions_of(layer: Layer) -> Approvals:
     """What `hookd trust` approves."""
     return {part.name: part.to_approve for part in _parts(layer) if part.to_approve}
 
@@ -78,13 +82,13 @@ def _parts(layer: Layer) -> tuple[Table | Plugin, ...]:
     return (*_tables(layer), *layer.plugins) if layer.plugins else layer.document.tables
 
 
-def approved_parts(layer: Layer, approved: dict[str, Exceptions]) -> set[str]:
+def approved_parts(layer: Layer, approved: dict[str, Approvals]) -> set[str]:
     """The tables and plug-ins that were approved as they now are, in this very file or in the main checkout's."""
     records = [approved[key] for key in (layer.trust_key, layer.path) if key in approved]
     return {part.name for record in records for part in _parts(layer) if record.get(part.name) == part.to_approve}
 
 
-def plan_for(layers: tuple[Layer, ...], approved: dict[str, Exceptions]) -> Plan:
+def plan_for(layers: tuple[Layer, ...], approved: dict[str, Approvals]) -> Plan:
     return _plan(layers, frozenset((layer, name) for layer in layers for name in approved_parts(layer, approved)))
 
 
@@ -94,14 +98,14 @@ def _plan(layers: tuple[Layer, ...], trusted: frozenset[tuple[Layer, str]]) -> P
     floor = next((layer.document.floor for layer in layers if layer.root is None), DEFAULT_FLOOR)
     written, waiting = list(rules), []
     unapproved = [plugin for layer in layers for plugin in layer.plugins if (layer, plugin.name) not in trusted]
-    dormant = {policy for plugin in unapproved for policy in plugin.policies.values()}
+    unapproved_policies = {policy for plugin in unapproved for policy in plugin.policies.values()}
     for layer in layers:
         for table in _tables(layer):
             outer = [rule for rule in rules if _is_outer(rule, table, layer)]
             own = _own_rule(layer, table, outer)
             relaxed = [rule for rule in outer if _relaxations(rule, table)]
             written.append(own)
-            if table.policy in dormant:
+            if table.policy in unapproved_policies:
                 continue
             if layer.root is None or (layer, table.name) in trusted:
                 rules = [new for rule in rules for new in (_relax(rule, layer, table) if rule in relaxed else [rule])]
@@ -111,20 +115,27 @@ def _plan(layers: tuple[Layer, ...], trusted: frozenset[tuple[Layer, str]]) -> P
             elif relaxed:
                 waiting.append((layer, table))
             rules.append(own)
-        net = list(_safety_net(layer, floor))
-        rules += net
-        written += net
+        fallbacks = list(_fallback_rules(layer, floor))
+        rules += fallbacks
+        written += fallbacks
     on = [rule for rule in rules if rule.settings.action != "off"]
     active = {
         moment: [rule for rule in on if moment in rule.policy.checks and not rule.settings.skips(moment)]
         for moment in Moment
     }
     guarding = tuple(rule for rule in on if rule.policy.guards_files)
-    return Plan(tuple(written), active, guarding, tuple(waiting), tuple(unapproved), tuple(on))
+    return Plan(
+        written=tuple(written),
+        active=active,
+        guarding=guarding,
+        waiting=tuple(waiting),
+        waiting_plugins=tuple(unapproved),
+        in_force=tuple(on),
+    )
 
 
 def _tables(layer: Layer) -> Iterator[Table]:
-    """A project's plug-in that is on by default counts as an empty table."""
+    """The layer's tables. A project's plug-in that is on by default counts as an empty table."""
     yield from layer.document.tables
     named = {table.name for table in layer.document.tables}
     for plugin in layer.plugins:
@@ -148,7 +159,7 @@ def _own_scope(layer: Layer, settings: Settings) -> Scope:
 
 
 def _own_rule(layer: Layer, table: Table, outer: list[Rule]) -> Rule:
-    """Keys that the table leaves out come from the nearest outer layer, if that has the policy on."""
+    """The rule for a table. Keys that it leaves out come from the nearest outer layer that has the policy on."""
     settings, scope = table.settings, _own_scope(layer, table.settings)
     if outer and (nearest := outer[-1]).settings.action != "off":
         inherited = {field: getattr(nearest.settings, field) for field in relaxable_fields(type(settings))}
@@ -165,7 +176,7 @@ def _added(outer: Any, inner: Any) -> Any:
 def _relaxations(rule: Rule, table: Table) -> dict[str, Any]:
     return {
         field: _added(getattr(rule.settings, field), table.written[field])
-        for field in table.exceptions
+        for field in table.relaxable_values
         # Equal patterns in two layers start from different folders.
         if allows_more(field, () if field == "exclude" else getattr(rule.settings, field), table.written[field])
     }
@@ -184,15 +195,15 @@ def _relax(rule: Rule, layer: Layer, table: Table) -> list[Rule]:
     return [outside, inside]
 
 
-def _safety_net(layer: Layer, floor: tuple[str, ...]) -> Iterator[Rule]:
-    """What holds while nobody can tell which files a layer meant to guard."""
+def _fallback_rules(layer: Layer, floor: tuple[str, ...]) -> Iterator[Rule]:
+    """The `frozen` rules that apply while a fault hides which files a layer meant to guard."""
     if not any(fault.hides_guard for fault in layer.faults):
         return
     frozen = policies()["frozen"]
     until = "until the fault in its settings is mended."
-    nets: list[dict[str, Any]] = [{"paths": floor, "reason": f"It is frozen {until}"}]
+    tables: list[dict[str, Any]] = [{"paths": floor, "reason": f"It is frozen {until}"}]
     if not layer.uses_last_good:
-        nets.append({"action": "ask", "reason": f"Any file here may be frozen {until}"})
-    for fields in nets:
+        tables.append({"action": "ask", "reason": f"Any file here may be frozen {until}"})
+    for fields in tables:
         settings = frozen.settings(**fields)
         yield Rule(frozen, settings, _own_scope(layer, settings), f"fault in {layer.path}", layer.root)

@@ -33,7 +33,7 @@ class Settings(Struct, frozen=True, kw_only=True, rename="kebab", forbid_unknown
         return ""
 
     def needs(self) -> Iterator[Need]:
-        """What the table is dead without, for `hookd doctor`."""
+        """What must exist for the table to have any effect. `hookd doctor` checks it."""
         yield from ()
 
     def skips(self, moment: Moment) -> bool:
@@ -87,7 +87,7 @@ def relaxable_fields(kind: type[Settings]) -> tuple[str, ...]:
 
 
 def allows_more(name: str, old: Any, new: Any) -> bool:
-    """For one of the `relaxable_fields`."""
+    """Whether the new value of one of the `relaxable_fields` lets more through than the old."""
     if name == "action":
         return _ACTION_RANKS[new] < _ACTION_RANKS[old]
     return any(entry not in old for entry in new) if isinstance(new, tuple) else bool(new > old)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from hookd.config.patterns import Patterns
-from hookd.config.spelling import below, tidied
+from hookd.config.spelling import below, normalized
 from hookd.host import TOOL_FOLDERS, Host
 from hookd.host.files import Kind
 from hookd.model.caching import BoundedDict
@@ -23,7 +23,7 @@ class Area:
 
     def __init__(self, root: str | None, lines: Sequence[str] | None, *, folds_case: bool = False) -> None:
         self.root = root
-        self._lines = None if lines is None else tidied(lines)
+        self._lines = None if lines is None else normalized(lines)
         self._folds_case = folds_case
         self._compiled = BoundedDict[str, Patterns](MAX_ROOTS)
         self._in_home: Patterns | None = None
@@ -51,7 +51,10 @@ class Area:
         )
 
     def search_starts(self, project: str | None, host: Host) -> Iterator[str]:
-        """A whole home or disk is never searched: outside the project, only what a pattern spells out is."""
+        """The folders to search for the area's files.
+
+        A whole home or disk is never searched: outside the project, only what a pattern spells out is.
+        """
         if self.root and self.root not in ("/", host.places.home) and not (project and is_within(project, self.root)):
             yield self.root
             return
@@ -69,7 +72,7 @@ class Area:
         return patterns
 
     def _home_patterns(self, host: Host) -> Patterns:
-        """Only those that spell out a way into the home folder."""
+        """The patterns that spell out a way into the home folder."""
         if self._in_home is None:
             lines = self._lines or ()
             changed = (new for old, new in zip(lines, below(host.places.home, lines, host), strict=True) if new != old)

@@ -24,17 +24,17 @@ def is_negation(line: str) -> bool:
     return line.lstrip().startswith("!")
 
 
-def tidied(lines: Iterable[str]) -> list[str]:
-    """Without stray spaces and slashes, and with braces expanded. `$HOME` becomes `~`."""
-    return [sign + _tidied(choice) for sign, body in map(_split_sign, lines) for choice in _choices(body)]
+def normalized(lines: Iterable[str]) -> list[str]:
+    """The lines without stray spaces and slashes, and with braces expanded. `$HOME` becomes `~`."""
+    return [sign + _normalized(choice) for sign, body in map(_split_sign, lines) for choice in _expansions(body)]
 
 
-def has_too_many_choices(line: str) -> bool:
-    return len(_choices(line)) > MAX_EXPANSIONS or any(HOLE in choice for choice in _choices(line))
+def has_too_many_expansions(line: str) -> bool:
+    return len(_expansions(line)) > MAX_EXPANSIONS or any(HOLE in choice for choice in _expansions(line))
 
 
 def below(root: str, lines: Sequence[str], host: Host) -> list[str]:
-    """Tidied lines, of which those that spell out a way into `root` now start from there."""
+    """The normalized lines, with each absolute pattern that leads into `root` made relative to it."""
     return [sign + (inside(root, body, host) or body) for sign, body in map(_split_sign, lines)]
 
 
@@ -64,8 +64,8 @@ def _split_sign(line: str) -> tuple[str, str]:
     return ("!", line[1:].lstrip()) if line.startswith("!") else ("", line)
 
 
-def _choices(pattern: str) -> list[str]:
-    """A file's name may hold braces, so the pattern also stands for itself."""
+def _expansions(pattern: str) -> list[str]:
+    """The brace expansions of a pattern, and the pattern itself, since a file's name may hold braces."""
     if "{" not in pattern:
         return [pattern]
     compact = _BRACES.sub(lambda group: re.sub(r"(?<=[{,])\s+|\s+(?=[,}])", "", group[0]), pattern)
@@ -82,7 +82,7 @@ def _joined(parts: Iterable[object]) -> str:
     return "".join(part.value for part in parts if isinstance(part, Text))
 
 
-def _tidied(pattern: str) -> str:
+def _normalized(pattern: str) -> str:
     if not pattern.endswith("\\ "):
         pattern = pattern.rstrip()
     pattern = _PROJECT.sub("/", _HOME.sub("~", pattern))

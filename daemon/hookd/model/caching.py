@@ -1,4 +1,4 @@
-"""Ways to remember things that suit a daemon: with no lock, and within a bound."""
+"""Caches that suit a daemon: bounded, and with no lock."""
 
 from collections import OrderedDict
 from collections.abc import Callable
@@ -9,7 +9,7 @@ Value = TypeVar("Value")
 
 
 class BoundedDict(OrderedDict[Key, Value]):
-    """The oldest entry leaves when there are more than `limit`."""
+    """A dict that drops its oldest entry when it has more than `limit`."""
 
     def __init__(self, limit: int) -> None:
         super().__init__()
@@ -22,13 +22,16 @@ class BoundedDict(OrderedDict[Key, Value]):
 
 
 class cached_property(Generic[Value]):
-    """Python 3.11's has one lock for all instances, so a thread that waits for git inside one would stop the loop."""
+    """`functools.cached_property` without its lock.
 
-    def __init__(self, work_out: Callable[[Any], Value]) -> None:
-        self._work_out = work_out
-        self.__doc__ = work_out.__doc__
+    In Python 3.11 all instances share that lock, so a thread that waits for git in one would stop the loop.
+    """
+
+    def __init__(self, compute: Callable[[Any], Value]) -> None:
+        self._compute = compute
+        self.__doc__ = compute.__doc__
 
     def __get__(self, instance: Any, owner: type | None = None) -> Value:
-        value = self._work_out(instance)
-        object.__setattr__(instance, self._work_out.__name__, value)  # `vars` would slow down its other attributes
+        value = self._compute(instance)
+        object.__setattr__(instance, self._compute.__name__, value)  # `vars` would slow down its other attributes
         return value

@@ -16,7 +16,7 @@ class Launch(Struct, frozen=True):
     arguments: tuple[str, ...]
     folder: str
     seconds: float
-    files: tuple[str, ...] = ()  # it may rewrite these, so launches that share one run in turn
+    files: tuple[str, ...] = ()  # files that it may rewrite; launches that share a file run in turn
 
     @property
     def command(self) -> str:
@@ -37,7 +37,7 @@ class Output(Struct, frozen=True):
     text: str = ""  # both streams, without escapes
 
     def excerpt(self, limit: int) -> str:
-        """The start and the end, since some programs put what matters first and others last."""
+        """The start and the end of the text, since some programs put what matters first and others last."""
         if len(self.text) <= limit:
             return self.text
         head, tail = self.text[: limit // 2], self.text[-limit // 2 :]
@@ -45,7 +45,7 @@ class Output(Struct, frozen=True):
 
 
 def check_arguments(arguments: tuple[str, ...]) -> None:
-    """For a table's `run`."""
+    """Raise `ValueError` unless a table's `run` is a usable list of arguments."""
     if not arguments or not arguments[0]:
         raise ValueError('`run` needs a program, as in ["make", "check"]')
     if any("\0" in word for word in arguments):

@@ -9,7 +9,7 @@ _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069
 
 
 def printable(text: str) -> str:
-    """One line with nothing that a terminal would obey."""
+    """The text as one line, with the characters that a terminal would obey escaped."""
     if text.isprintable():
         return text
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text).replace(HOLE, "…")
@@ -20,12 +20,16 @@ def shorten(text: str, limit: int) -> str:
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number} {noun if number == 1 else plural or noun + 's'}"
+    if number == 1:
+        return f"1 {noun}"
+    return f"{number} {plural or noun + 's'}"
 
 
 def some_of(names: Sequence[str], shown: int = 3) -> str:
-    """Such as "a, b, c and 4 more"."""
-    head = [*names[:shown], *([f"{len(names) - shown} more"] if len(names) > shown else [])]
+    """A list for a message, such as "a, b, c and 4 more"."""
+    head = list(names[:shown])
+    if len(names) > shown:
+        head.append(f"{len(names) - shown} more")
     return " and ".join(filter(None, (", ".join(head[:-1]), head[-1])))
 
 

@@ -25,7 +25,7 @@ class Authorship:
         self._files = files
 
     def is_own(self, path: str) -> bool:
-        """For a folder this says nothing of what it holds."""
+        """Whether the session made the path. For a folder, this says nothing about the files in it."""
         made = self._made_at_or_above(path)
         if made is None:
             return False
@@ -65,5 +65,5 @@ class Authorship:
 
     @cached_property
     def _latest_ends(self) -> list[float]:
-        """Calls overlap, so the last to start need not be the last to end."""
+        """For each call, the latest end so far. Calls overlap, so the last to start need not end last."""
         return list(accumulate((end for _, end in self._calls), max))

@@ -24,7 +24,7 @@ SAMPLE_BYTES = 64 << 10
 _OWN_COMMIT = re.compile(r"\t(?:commit|cherry-pick|revert|rebase|merge|am)\b")
 
 
-class _Place(Struct, frozen=True):
+class _FolderTraits(Struct, frozen=True):
     """What is known of a folder in build output, from itself and the folders above it."""
 
     packages: str | None = None  # the outermost folder of packages or cache that it lies in
@@ -33,14 +33,14 @@ class _Place(Struct, frozen=True):
 
 
 class BuildOutput:
-    """Like `files`, it serves for one moment."""
+    """Classifies paths. It caches what it sees, so it is valid only as long as its `files` is."""
 
     def __init__(self, files: Files) -> None:
         self._files = files
-        self._places: dict[tuple[str, str], _Place] = {}
+        self._traits: dict[tuple[str, str], _FolderTraits] = {}
 
     def is_output_folder(self, folder: str, *, is_ignored: bool) -> bool:
-        """Whether a tool makes this folder. The folders above it have no say."""
+        """Whether a tool makes this folder, whatever the folders above it are."""
         return any(self._fits(sign, folder, is_ignored) for sign in _signs_named(name_of(folder)))
 
     def is_output_file(self, path: str, *, is_ignored: bool) -> bool:
@@ -52,7 +52,7 @@ class BuildOutput:
             return True
         if _matches(signs.GENERATED_IF_BINARY, name):
             return b"\0" in self._start_of(path)
-        return is_ignored and self._files.read_start(path, 4) in signs.PROGRAM_MARKS
+        return is_ignored and self._files.read_start(path, 4) in signs.EXECUTABLE_MAGIC_BYTES
 
     def is_users(self, path: str, output: str) -> bool:
         """Whether a file below the output folder is the user's all the same."""
@@ -69,8 +69,8 @@ class BuildOutput:
             if self.is_users_checkout(folder):
                 yield folder
                 continue
-            place = self._place(folder, output)
-            if place.levels_left <= 0:
+            traits = self._traits_of(folder, output)
+            if traits.levels_left <= 0:
                 continue
             entries = files.entries(folder)
             searched += len(entries)
@@ -78,11 +78,14 @@ class BuildOutput:
                 files.budget.check()
                 if kind is Kind.FOLDER:
                     pending.append(child(folder, name))
-                elif (place.holds_data or _has_users_name(name)) and self._is_users_file(child(folder, name), output):
+                elif (traits.holds_data or _has_users_name(name)) and self._is_users_file(child(folder, name), output):
                     yield child(folder, name)
 
     def is_users_checkout(self, folder: str) -> bool:
-        """For a folder in build output. A tool pins its own clones to a revision, and makes no commits in them."""
+        """Whether a folder in build output is a checkout that the user works in.
+
+        A tool pins its own clones to a revision, and makes no commits in them.
+        """
         dot_git = child(folder, ".git")
         if not self._files.probe(dot_git):
             return False
@@ -113,33 +116,33 @@ class BuildOutput:
                 has_files = True
         return has_files
 
-    def _place(self, folder: str, output: str) -> _Place:
-        unplaced = []
-        while (folder, output) not in self._places and is_within(folder, output):
-            unplaced.append(folder)
+    def _traits_of(self, folder: str, output: str) -> _FolderTraits:
+        uncached = []
+        while (folder, output) not in self._traits and is_within(folder, output):
+            uncached.append(folder)
             folder = parent(folder)
-        place = self._places.get((folder, output), _Place())
-        for below in reversed(unplaced):
-            place = self._places[below, output] = self._enter(below, place)
-        return place
+        traits = self._traits.get((folder, output), _FolderTraits())
+        for below in reversed(uncached):
+            traits = self._traits[below, output] = self._enter(below, traits)
+        return traits
 
-    def _enter(self, folder: str, above: _Place) -> _Place:
+    def _enter(self, folder: str, above: _FolderTraits) -> _FolderTraits:
         name = name_of(folder)
         if above.packages:
             is_npm_scope = name.startswith("@")
-            return _Place(above.packages, above.levels_left if is_npm_scope else above.levels_left - 1)
+            return _FolderTraits(above.packages, above.levels_left if is_npm_scope else above.levels_left - 1)
         for sign in _signs_named(name):
             if sign.checkout_depth is not None and self._fits(sign, folder, is_ignored=True):
-                return _Place(folder, sign.checkout_depth)
+                return _FolderTraits(folder, sign.checkout_depth)
         is_database = any(marker in self._files.entries(folder) for marker in signs.DATABASE_MARKERS)
-        return _Place(holds_data=above.holds_data or is_database or _matches(signs.USERS_FOLDERS, name))
+        return _FolderTraits(holds_data=above.holds_data or is_database or _matches(signs.USERS_FOLDERS, name))
 
     def _is_users_file(self, path: str, output: str) -> bool:
         folder, name = parent(path), name_of(path)
-        place = self._place(folder, output)
-        if place.packages not in (None, folder) or _matches(signs.NEVER_USERS, name):
+        traits = self._traits_of(folder, output)
+        if traits.packages not in (None, folder) or _matches(signs.NEVER_USERS, name):
             return False
-        if not (place.holds_data or _has_users_name(name)) or not self._files.is_file(path):
+        if not (traits.holds_data or _has_users_name(name)) or not self._files.is_file(path):
             return False
         start = self._start_of(path)
         is_public = (b"BEGIN CERTIFICATE" in start or b"BEGIN PUBLIC KEY" in start) and b"PRIVATE KEY" not in start
@@ -157,7 +160,7 @@ class BuildOutput:
         return False
 
     def _is_alike(self, one: str, other: str) -> bool:
-        """Files too large to read whole are compared by their size and their start."""
+        """Whether two files have the same content. Very large ones are compared by their size and their start."""
         files = self._files
         first, second = files.probe(one), files.status(other)
         if first is None or second is None or first.st_size != second.st_size:
@@ -185,7 +188,7 @@ def _matches(patterns: str, name: str) -> bool:
 
 @cache
 def _compiled(patterns: str) -> tuple[frozenset[str], tuple[str, ...], re.Pattern[str] | None]:
-    """Most patterns are a plain name or an ending, which cost far less to set up and to test than an expression."""
+    """The patterns as plain names, endings, and one regex for the rest. Names and endings cost far less."""
     names, endings, others = set(), [], []
     for pattern in patterns.split():
         if any(wildcard in pattern.removeprefix("*") for wildcard in "*?["):

@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from hookd.analysis.results import Results
-from hookd.analysis.unsaved.survey import Found, Survey
+from hookd.analysis.unsaved.finder import Unsaved, UnsavedFinder
 from hookd.analysis.zones import Zones
 from hookd.host import Host
 from hookd.host.losses import loss_of
@@ -22,10 +22,12 @@ _KERNEL_FOLDERS = ("/dev/", "/proc/", "/sys/")
 
 
 class WorkAtRisk(Struct, frozen=True):
+    """The unsaved work that one effect would destroy or change."""
+
     effect: FileEffect | Unknown | Discard
     target: str  # the file, folder or checkout, by the name that it has before the call
-    files: Sequence[str] = ()  # each gets a copy
-    lost: Sequence[str] = ()  # those that are not only edited, copied elsewhere or the session's own
+    files: Sequence[str] = ()  # the files to copy before the call
+    lost: Sequence[str] = ()  # the files whose content would be gone, less the session's own
     commits: Sequence[str] = ()
     stashes: Sequence[str] = ()
     is_named: bool = False  # one file, named literally
@@ -44,30 +46,32 @@ def _is_arrival(effect: FileEffect, move: FileEffect) -> bool:
 
 
 class RiskAssessor:
+    """Assesses one command. It tracks moves and copies, since a later step may use a file's new name."""
+
     def __init__(self, host: Host, zones: Zones, results: Results, was_created: Callable[[str], bool]) -> None:
         self._host = host
         self._zones = zones
         self._results = results
         self._was_created = was_created
-        self._survey = Survey(host, zones)
+        self._finder = UnsavedFinder(host, zones)
         self._steps: list[Step] = []
         self._read: set[str] = set()
         self._last_made = ""
         self._backups: dict[str, list[FileEffect]] = {}  # by the file that they copy
-        self._move: FileEffect | None = None  # one whose files are still arriving
+        self._move: FileEffect | None = None  # the move whose files are still arriving
         self._vacated: set[str] = set()  # names that no longer hold what is on disk
         self._moved_here: dict[str, str] = {}  # from the new name to the one on disk
         self._moved_below: dict[str, list[str]] = {}  # from each folder above a new name to that name
-        self._appraised: set[tuple[object, ...]] = set()  # a loop can repeat an unknown thousands of times
+        self._assessed: set[tuple[object, ...]] = set()  # a loop can repeat an unknown thousands of times
 
     def risks(self, effects: Iterable[Effect]) -> Iterator[WorkAtRisk]:
         for effect in effects:
             self._host.budget.check()
             if type(effect) is FileEffect:
                 if self._move and not _is_arrival(effect, self._move):
-                    self._finish(self._move)
+                    self._finish_move(self._move)
                 yield from self._of_file_effect(effect)
-                self._note(effect)
+                self._track(effect)
             elif type(effect) is Unknown and effect.target and effect.action in _HARMS:
                 yield from self._of_unknown(effect, effect.target)
             elif type(effect) is Discard and effect.what is not Discarded.REMOTE_BRANCHES:
@@ -75,7 +79,7 @@ class RiskAssessor:
             elif type(effect) is GitStep:
                 self._steps.append(effect.step)
 
-    def _note(self, effect: FileEffect) -> None:
+    def _track(self, effect: FileEffect) -> None:
         if effect.action in (Action.READ, Action.SEARCH):
             self._read.add(effect.path)
         elif effect.action is Action.CREATE:
@@ -88,8 +92,9 @@ class RiskAssessor:
         if effect.origin:
             self._backups.setdefault(effect.origin, []).append(effect)
 
-    def _finish(self, move: FileEffect) -> None:
-        origin, self._move = self._on_disk(move.path), None
+    def _finish_move(self, move: FileEffect) -> None:
+        origin = self._original_path(move.path)
+        self._move = None
         self._vacated.update(filter(None, (move.path, move.destination)))
         self._moved_here.pop(move.path, None)
         if origin and move.destination:
@@ -97,8 +102,8 @@ class RiskAssessor:
             for folder in upwards(parent(move.destination)):
                 self._moved_below.setdefault(folder, []).append(move.destination)
 
-    def _on_disk(self, path: str) -> str | None:
-        """What the file that is at `path` by now is called before the call."""
+    def _original_path(self, path: str) -> str | None:
+        """The path before the call of the file that earlier steps have left at `path`."""
         for above in upwards(path) if self._vacated else ():
             if above in self._moved_here:
                 return self._moved_here[above] + path[len(above) :]
@@ -112,33 +117,46 @@ class RiskAssessor:
             return  # what git sweeps away is in its `Discard`
         moved_in = self._moved_below.get(effect.path, ()) if effect.subtree else ()
         for path in (effect.path, *moved_in):
-            target = self._on_disk(path)
+            target = self._original_path(path)
             if target and not self._is_worthless(target):
                 yield self._of_path(effect, target)
 
     def _of_path(self, effect: FileEffect, target: str) -> WorkAtRisk:
-        in_core = self._survey.repository_broken_by(target) is not None
+        in_core = self._finder.repository_broken_by(target) is not None
         is_named = not (effect.sweep or effect.subtree or in_core)
         is_edit = self._is_edit(effect, target) and (not in_core or target.endswith("/config"))
-        if is_named and self._is_small(target) and not self._survey.may_be_output(target):
-            found = Found([target])
+        if is_named and self._is_small(target) and not self._finder.may_be_output(target):
+            found = Unsaved([target])
         else:
-            found = self._survey.below(target, self._steps)
-        stayed = [file for file in found.files if file == target or not self._has_left(file, target)]
+            found = self._finder.below(target, self._steps)
+        stayed = [file for file in found.files if file == target or not self._was_moved_out(file, target)]
         files = [file for file in stayed if not self._zones.is_disposable(file)]
         if is_edit:
             return WorkAtRisk(effect, target, files, is_named=is_named)
         lost = [file for file in files if not self._was_created(file) and not self._has_backup(file)]
         if self._was_created(target) and all(map(self._has_own_history, found.repositories)):
             return WorkAtRisk(effect, target, files, lost, is_named=is_named)
-        return WorkAtRisk(effect, target, files, lost, found.commits, found.stashes, is_named, found.is_certain)
+        return WorkAtRisk(
+            effect,
+            target,
+            files,
+            lost,
+            commits=found.commits,
+            stashes=found.stashes,
+            is_named=is_named,
+            is_certain=found.is_certain,
+        )
 
     def _of_unknown(self, effect: Unknown, target: str) -> Iterator[WorkAtRisk]:
-        """With no known folder, the project's unsaved files get copies, but nothing says that they are meant."""
+        """The risk of a change whose path is only partly known.
+
+        If even the folder is unknown, the project's unsaved files are copied but not counted as lost.
+        """
         host, is_anywhere = self._host, target.startswith(HOLE)
-        if (assessor := (*astuple(effect), len(self._steps))) in self._appraised:
+        key = (*astuple(effect), len(self._steps))
+        if key in self._assessed:
             return
-        self._appraised.add(assessor)
+        self._assessed.add(key)
         empties_folder = effect.action is Action.DELETE and not is_anywhere
         folder = host.project_of(host.cwd) if is_anywhere else parent(target.partition(HOLE)[0])
         is_bounded = empties_folder or host.checkout_of(folder)
@@ -146,7 +164,7 @@ class RiskAssessor:
             return
         if effect.program.startswith("git ") or (is_anywhere and effect.action is Action.OVERWRITE):
             return
-        files = matching(target, self._survey.below(folder, self._steps).files, subtree=effect.subtree)
+        files = matching(target, self._finder.below(folder, self._steps).files, subtree=effect.subtree)
         lost = [file for file in files if not self._was_created(file)] if empties_folder else []
         yield WorkAtRisk(effect, folder, files, lost)
 
@@ -161,7 +179,7 @@ class RiskAssessor:
             yield WorkAtRisk(effect, checkout, is_certain=False)
             return
         spares_checkouts = effect.what is Discarded.UNTRACKED and not effect.selection.repositories
-        found = self._survey.among(loss.unsaved, loss.ignored, spares_checkouts=spares_checkouts)
+        found = self._finder.among(loss.unsaved, loss.ignored, spares_checkouts=spares_checkouts)
         yield from (
             WorkAtRisk(effect, file, [file], [file], is_named=True) for file in effect.named if file in found.files
         )
@@ -172,9 +190,14 @@ class RiskAssessor:
             and not (effect.what is Discarded.UNTRACKED and self._was_created(file))
             and not self._has_backup(file)
         ]
-        history = (*loss.commits, *found.commits), (*loss.stashes, *found.stashes)
         yield WorkAtRisk(
-            effect, checkout, [*found.files, *loss.conflicted], lost, *history, is_certain=found.is_certain
+            effect,
+            checkout,
+            files=[*found.files, *loss.conflicted],
+            lost=lost,
+            commits=(*loss.commits, *found.commits),
+            stashes=(*loss.stashes, *found.stashes),
+            is_certain=found.is_certain,
         )
 
     def _has_own_history(self, checkout: str) -> bool:
@@ -201,7 +224,7 @@ class RiskAssessor:
             return is_converted or effect.program in _TRASH_PROGRAMS
         return effect.action is Action.EDIT
 
-    def _has_left(self, file: str, folder: str) -> bool:
+    def _was_moved_out(self, file: str, folder: str) -> bool:
         """Whether an earlier step moved the file out of the folder."""
         vacated = self._vacated.intersection(upwards(file)) if self._vacated else ()
         return any(above != folder and is_within(above, folder) for above in vacated)

@@ -28,7 +28,7 @@ _PROJECTS = (
 )
 _DOTNET = "*.csproj *.fsproj *.vbproj *.vcxproj *.sln"
 _WEB_CODE = "*.js *.mjs *.cjs *.css *.html *.d.[cm]ts *.flow"
-_VAGUE = (
+_AMBIGUOUS_NAMES = (
     "bin obj out output lib libs deps gen generated public site tmp .tmp temp log logs reports artifacts Debug Release "
     "build dist target coverage cache caches"
 )
@@ -54,7 +54,7 @@ FOLDERS = (
         ".stack-work .build dist-newstyle elm-stuff zig-cache DerivedData CMakeFiles",
         checkout_depth=2,
     ),
-    # Losing the ledger in `.harness` is for `self-protect` to speak of.
+    # `self-protect` reports the loss of the ledger in `.harness`.
     Sign(".serverless .nx .aws-sam cdk.out bazel-* .harness", if_ignored=True, checkout_depth=1),
     Sign("build deps incremental", beside=".fingerprint", checkout_depth=0),  # in Cargo's `target`
     Sign("intermediates", beside="outputs generated", if_ignored=True, checkout_depth=0),  # in Android's `build`
@@ -84,12 +84,12 @@ FOLDERS = (
     Sign("tmp", beside="config.ru .air.toml", if_ignored=True),
     Sign("gen generated", beside="buf.gen.yaml codegen.* sqlc.* openapitools.json", if_ignored=True),
     Sign("__generated__", if_ignored=True),
-    # Told by the kinds of file in it
+    # Recognised by the kinds of file in it
     Sign("dist", only=f"{_WEB_CODE} *.tar.gz *.whl"),
     Sign("lib libs out es esm cjs gen generated", beside="package.json", only=f"{_WEB_CODE} *.json", if_ignored=True),
     Sign("reports", only="junit*.xml TEST-*.xml coverage*", if_ignored=True),
     Sign("cache caches *[-_]cache", only="[0-9a-f]" * 16 + "*", if_ignored=True),
-    Sign(_VAGUE, only=".gitkeep .keep"),
+    Sign(_AMBIGUOUS_NAMES, only=".gitkeep .keep"),
 )
 
 GENERATED_FILES = (
@@ -103,7 +103,7 @@ GENERATED_IF_IGNORED = (
     "*[._]generated.*"
 )
 GENERATED_IF_BINARY = "*.obj *.pdb"  # as text, these are 3D models and molecules
-PROGRAM_MARKS = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"\0asm")
+EXECUTABLE_MAGIC_BYTES = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"\0asm")
 # Tracked only so that git keeps an empty folder.
 PLACEHOLDERS = frozenset({".gitkeep", ".keep", ".gitignore"})
 
@@ -117,7 +117,7 @@ _WEIGHTS = "*.pt *.pth *.ckpt *.ckpt.* *.safetensors *.gguf *.h5 *.hdf5 *.keras 
 USERS_FILES = f"{_SETTINGS} {_KEYS} {_DATABASES} {_WEIGHTS}"
 USERS_FOLDERS = "uploads upload attachments user[-_]uploads user[-_]content"
 DATABASE_MARKERS = ("PG_VERSION", "ibdata1", "WiredTiger")  # at the top of a server's data folder
-# These go before the three above: `dist/uploads/uploads.service.js` is compiled code.
+# NEVER_USERS wins over the three lists above: `dist/uploads/uploads.service.js` is compiled code.
 NEVER_USERS = (
     f"{_WEB_CODE} *.map *.d.ts *.class *.o *.pyc *.beam index.* *.example *.sample *.template *.dist "
     "Thumbs.db build.db cache.db cache.sqlite* *[-_.]cache.db *[-_.]cache.sqlite* .DS_Store .gitkeep .keep"

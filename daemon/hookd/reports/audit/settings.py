@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 
 from hookd.config.layers import Layer, Layers
-from hookd.config.records import Exceptions, Trust, load_trust
+from hookd.config.records import Approvals, Trust, load_trust
 from hookd.config.rules import exceptions_of, plan_for
 from hookd.host import Host
 from hookd.model.events import Moment
@@ -64,5 +64,5 @@ class PastSettings(Layers):
         return self._proposed[root]
 
 
-def _without_plugins(parts: Exceptions) -> Exceptions:
+def _without_plugins(parts: Approvals) -> Approvals:
     return {name: part for name, part in parts.items() if not name.startswith(f"{PLUGIN_FOLDER}/")}

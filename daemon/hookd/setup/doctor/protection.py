@@ -17,7 +17,7 @@ from hookd.config.document import Table
 from hookd.config.layers import Layer
 from hookd.config.schema import NamedSettings
 from hookd.config.scope import Area, Scope
-from hookd.config.spelling import is_from_home, is_negation, tidied
+from hookd.config.spelling import is_from_home, is_negation, normalized
 from hookd.host.files import Kind
 from hookd.model.events import Event, Moment
 from hookd.model.needs import NeedsFiles, NeedsGrep, NeedsProgram, NeedsText
@@ -93,7 +93,7 @@ class _TableInUse:
         """User settings, and a profile above the project, also govern projects that are not searched."""
         host, root = self.setup.host, self.layer.root
         if root is None:
-            return is_from_home(tidied([pattern])[0])
+            return is_from_home(normalized([pattern])[0])
         return bool(self._anchors(pattern)) or root in self._area([pattern]).search_starts(self._project, host)
 
     @property

@@ -16,13 +16,15 @@ from hookd.host.losses import Loss, history_of, tracked_in, unsaved_in
 from hookd.model.effects import Step
 from hookd.model.paths import all_upwards, child, is_within, name_of, parent, upwards
 
-MAX_NARROW_QUESTIONS = 3
+MAX_SINGLE_PATH_QUERIES = 3
 
 # The parts of `.git` without which git cannot find the history.
 _REPOSITORY_CORE = ("HEAD", "config", "index", "objects", "packed-refs", "reftable", "refs/heads", "refs/stash", "logs")
 
 
-class Found(Struct):
+class Unsaved(Struct):
+    """The files, commits and stashes that exist nowhere else."""
+
     files: list[str] = []
     commits: list[str] = []
     stashes: list[str] = []
@@ -53,7 +55,9 @@ class _Status:
         return self._sorted[bisect_left(self._sorted, f"{path}/") : bisect_left(self._sorted, f"{path}0")]
 
 
-class Survey:
+class UnsavedFinder:
+    """Finds unsaved work for one command, and caches git's answers."""
+
     def __init__(self, host: Host, zones: Zones) -> None:
         self._host = host
         self._zones = zones
@@ -63,14 +67,14 @@ class Survey:
         self._ignored: set[str] = set()  # git lists a folder as ignored only if it tracks nothing in it
         self._statuses: dict[tuple[str, int], _Status | None] = {}
         self._histories: dict[str, Loss | None] = {}
-        self._found: dict[tuple[str, int], Found] = {}
+        self._found: dict[tuple[str, int], Unsaved] = {}
 
-    def below(self, path: str, earlier: Sequence[Step]) -> Found:
-        """`earlier` may only grow from one call to the next."""
+    def below(self, path: str, earlier: Sequence[Step]) -> Unsaved:
+        """The unsaved work at or below `path` after the `earlier` git steps, which may only grow between calls."""
         key = path, len(earlier)
         if key in self._found:
             return self._found[key]
-        found = Found()
+        found = Unsaved()
         if checkout := self.repository_broken_by(path):
             found.add_history(checkout, self._history(checkout))
         elif "/.git/" not in path and self._host.files.exists(path):
@@ -78,9 +82,9 @@ class Survey:
         self._found[key] = found
         return found
 
-    def among(self, unsaved: Iterable[str], ignored: Sequence[str], *, spares_checkouts: bool) -> Found:
-        """For git's own lists, where a folder stands for all that it holds."""
-        found = Found(spares_checkouts=spares_checkouts)
+    def among(self, unsaved: Iterable[str], ignored: Sequence[str], *, spares_checkouts: bool) -> Unsaved:
+        """The unsaved work among paths that git listed. A folder stands for all that it holds."""
+        found = Unsaved(spares_checkouts=spares_checkouts)
         self._ignored.update(ignored)
         for paths, is_ignored in ((unsaved, False), (ignored, True)):
             for path in paths:
@@ -88,6 +92,7 @@ class Survey:
         return found
 
     def repository_broken_by(self, path: str) -> str | None:
+        """The checkout that would lose its history if `path` were removed, if there is one."""
         checkout, dot_git, inner = f"{path}/".partition("/.git/")
         is_core = inner in ("", "refs/") or any(inner.startswith(f"{part}/") for part in _REPOSITORY_CORE)
         if not (dot_git and is_core) or path.endswith(".lock"):
@@ -104,14 +109,17 @@ class Survey:
         )
 
     def _folders_in_project(self, folder: str) -> list[str]:
-        """Those down to `folder`. A project's own folder and those above it say nothing about its files."""
+        """The folders from just below the project's top down to `folder`. Higher ones say nothing of its files."""
         host = self._host
         tops = (top for top in (*self._zones.projects, host.places.home) if is_within(folder, top))
         top = host.checkout_of(folder) or max(tops, key=len, default="/")
         return [above for above in upwards(folder) if len(above) > len(top)][::-1]
 
     def _output_at_or_above(self, folder: str, *, is_ignored: bool) -> str | None:
-        """Git lists the entries of a folder one by one where a rule such as `dist/*` ignores them."""
+        """The outermost build output folder that holds `folder`.
+
+        Where a rule such as `dist/*` ignores a folder's entries, git lists those and not the folder.
+        """
         if (folder, is_ignored) not in self._outputs_above:
             outputs = (
                 above
@@ -125,7 +133,7 @@ class Survey:
         checkout = self._host.checkout_of(folder)
         if checkout is None or not self._ignored.isdisjoint(upwards(folder)):
             return False
-        is_narrow = folder in self._tracked_folders or len(self._tracked_folders) < MAX_NARROW_QUESTIONS
+        is_narrow = folder in self._tracked_folders or len(self._tracked_folders) < MAX_SINGLE_PATH_QUERIES
         asked = folder if is_narrow else checkout
         if asked not in self._tracked_folders:
             tracked = tracked_in(self._host, checkout, asked)
@@ -143,10 +151,10 @@ class Survey:
         return self._host.checkout_of(folder) == folder
 
     def _checkout_of(self, path: str) -> str | None:
-        """A symlink to a checkout is not one."""
+        """The checkout that holds `path`. A symlink to a checkout is not one."""
         return self._host.checkout_of(path if self._host.files.is_folder(path) else parent(path))
 
-    def _add(self, path: str, earlier: Sequence[Step], found: Found) -> None:
+    def _add(self, path: str, earlier: Sequence[Step], found: Unsaved) -> None:
         checkout = self._checkout_of(path)
         if checkout == path:
             if found.spares_checkouts or self._is_tools_clone(path):
@@ -155,22 +163,22 @@ class Survey:
         status = self._status(checkout, path, earlier) if checkout else None
         if status is None:
             found.is_certain &= checkout is None
-            self._add_loose(path, earlier, found, is_ignored=False)
+            self._add_untracked(path, earlier, found, is_ignored=False)
             return
         for entry in status.at(path):
             self._add_listed(entry, earlier, found, is_ignored=not status.ignored.isdisjoint(upwards(entry)))
 
-    def _add_listed(self, path: str, earlier: Sequence[Step], found: Found, *, is_ignored: bool) -> None:
+    def _add_listed(self, path: str, earlier: Sequence[Step], found: Unsaved, *, is_ignored: bool) -> None:
         is_folder = self._host.files.is_folder(path)
         if is_folder and self._is_checkout(path):
             self._add(path, earlier, found)
         elif is_ignored or is_folder:
-            self._add_loose(path, earlier, found, is_ignored=is_ignored)
+            self._add_untracked(path, earlier, found, is_ignored=is_ignored)
         elif self._host.files.exists(path):
             found.files.append(path)
 
-    def _add_loose(self, start: str, earlier: Sequence[Step], found: Found, *, is_ignored: bool) -> None:
-        """Files that git holds no version of."""
+    def _add_untracked(self, start: str, earlier: Sequence[Step], found: Unsaved, *, is_ignored: bool) -> None:
+        """Add the files at or below `start`, of which git holds no version, except build output."""
         files = self._host.files
         pending = [start]
         while pending and len(found.files) < MAX_CALL_FILES:
@@ -193,7 +201,7 @@ class Survey:
         output = self._output_at_or_above(parent(file), is_ignored=is_ignored)
         return output is not None and not self._output.is_users(file, output)
 
-    def _add_users_paths(self, output: str, start: str, earlier: Sequence[Step], found: Found) -> None:
+    def _add_users_paths(self, output: str, start: str, earlier: Sequence[Step], found: Unsaved) -> None:
         for path in sorted(islice(self._output.users_paths(output, start), MAX_CALL_FILES)):
             if not self._host.files.is_folder(path):
                 found.files.append(path)
@@ -201,8 +209,8 @@ class Survey:
                 self._add(path, earlier, found)
 
     def _status(self, checkout: str, path: str, earlier: Sequence[Step]) -> _Status | None:
-        """Most commands name a path or two, and git answers for one far sooner than for a large checkout."""
-        is_narrow = not earlier and path != checkout and len(self._statuses) < MAX_NARROW_QUESTIONS
+        """`git status` for the path. The first few paths get a query each, which is far quicker in a large checkout."""
+        is_narrow = not earlier and path != checkout and len(self._statuses) < MAX_SINGLE_PATH_QUERIES
         key = path if is_narrow else checkout, len(earlier)
         if key not in self._statuses:
             loss = unsaved_in(self._host, checkout, earlier, path if is_narrow else None)

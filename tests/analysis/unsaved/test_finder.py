@@ -1,6 +1,6 @@
 """Asking git about one path finds what asking about the whole checkout does."""
 
-from hookd.analysis.unsaved import survey
+from hookd.analysis.unsaved import finder as survey
 from hookd.analysis.zones import Zones
 from hookd.host.git import Git
 
@@ -24,7 +24,7 @@ git init -q fresh/nested; echo a > fresh/nested/a; echo b > fresh/b; git init -q
 
 def files_at(lab, *paths):
     host = lab.host()
-    looking = survey.Survey(host, Zones(host, str(lab.project)))
+    looking = survey.UnsavedFinder(host, Zones(host, str(lab.project)))
     found = [looking.below(str(path), ()) for path in paths]
     assert all(each.is_certain for each in found)
     return [sorted(each.files) for each in found]
@@ -34,7 +34,7 @@ def test_each_path_alone(lab, monkeypatch):
     lab.bash(TANGLE)
     paths = [path for path in lab.project.rglob("*") if ".git" not in path.parts]
     alone = {path: files_at(lab, path)[0] for path in paths}
-    monkeypatch.setattr(survey, "MAX_NARROW_QUESTIONS", 0)
+    monkeypatch.setattr(survey, "MAX_SINGLE_PATH_QUERIES", 0)
     assert alone == dict(zip(paths, files_at(lab, *paths), strict=True))
     assert alone[lab.project / "kept"] == [f"{lab.project}/kept/deep/{name}" for name in ("loose", "tracked")]
 
@@ -53,6 +53,6 @@ def test_many_paths_cost_a_few_questions(lab, monkeypatch):
     monkeypatch.setattr(Git, "_run", lambda git, folder, name, rest: asked.append(rest) or run(git, folder, name, rest))
     files_at(lab, *(lab.write(f"new/{number}") for number in range(20)))
     assert [words[-1] for words in asked if "--porcelain" in words] == [
-        *(f":(literal)new/{number}" for number in range(survey.MAX_NARROW_QUESTIONS)),
+        *(f":(literal)new/{number}" for number in range(survey.MAX_SINGLE_PATH_QUERIES)),
         "--ignored=matching",
     ]
