@@ -19,14 +19,13 @@ from collections import defaultdict
 from functools import partial
 from pathlib import Path
 
-from hookd.analysis.content import grammars
 from hookd.analysis.content.comments import comments_in
-from hookd.analysis.content.languages import Language, language_of
 from hookd.analysis.content.markup import MAX_CHARACTERS
 from hookd.analysis.content.remarks import remarks_in
 from hookd.analysis.content.swallowed import swallowed_errors
 from hookd.engine.written import WrittenFile
 from hookd.host.budget import Budget
+from hookd.model.languages import Language, language_of
 
 FILES = 2000
 LINES = 400
@@ -105,7 +104,6 @@ def compare_handlers(texts: dict[str, str]) -> None:
 def milliseconds(path: str, old: str, new: str, find) -> float:
     times = []
     for _ in range(5):
-        grammars.latest.clear()
         start = time.thread_time()
         WrittenFile(path, old, new, True).added(partial(find, path, budget=BUDGET), quotes=find is remarks_in)
         times.append(time.thread_time() - start)
@@ -144,7 +142,7 @@ def main(folders: list[str]) -> None:
     for path in (path for folder in folders for ending in SAMPLES for path in Path(folder).rglob(f"*.{ending}")):
         if path.is_file() and path.stat().st_size < LINES * 100:
             real[language_of(path.name, "")][str(path)] = path.read_text(errors="replace")
-    print("Processor ms for 400 lines, median (worst), with nothing parsed before")
+    print("Processor ms for 400 lines, median (worst)")
     print("comments for a new file, an edit and a rewrite; then the same for silent-errors")
     for ending in ("py", *SAMPLES):
         if texts := about_400_lines(real[language_of(f"a.{ending}", "")]):

@@ -3,7 +3,7 @@
 from hookd.config.registry import policy
 from hookd.config.schema import Allowance, PathSettings, Settings
 from hookd.engine.call import Call
-from hookd.engine.written import Spot, WrittenFile
+from hookd.engine.written import WrittenFile
 from hookd.host import Host
 from hookd.model.effects import (
     HOLE,
@@ -25,6 +25,7 @@ from hookd.model.launches import Ending, Output
 from hookd.model.needs import Need, NeedsFiles, NeedsGrep, NeedsProgram, NeedsText
 from hookd.model.observed import Change
 from hookd.model.session import Forget, Remember
+from hookd.model.spots import Spot
 from hookd.model.views import Lines, Matches, Names
 
 __all__ = [

@@ -24,8 +24,6 @@ from hookd.analysis.results import with_plain_newlines
 from hookd.api import Audience, Call, Decision, Finding, Moment, Need, NeedsText, PathSettings, policy
 from hookd.model.text import shorten
 
-SEARCH_SECONDS_PER_BYTE = 2e-8
-
 _OPTIONS = re2.Options()
 _OPTIONS.log_errors = False
 _OPTIONS.max_mem = 64 << 20
@@ -134,7 +132,7 @@ def _losses(rewrites: list[Rewrite], call: Call, settings: Settings) -> Iterator
 
 def _held(path: str, text: str | None, call: Call, settings: Settings) -> set[Entry]:
     content = (with_plain_newlines(text) or "").encode(errors="replace")
-    call.host.budget.reserve(len(content) * SEARCH_SECONDS_PER_BYTE)
+    call.host.budget.before_processing(len(content))
     entries = (settings.entries[index] for index in _searcher(settings.entries).Match(content) or ())
     return {entry for entry in entries if call.matches(settings.paths_of(entry), path)}
 

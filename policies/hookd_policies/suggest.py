@@ -21,7 +21,6 @@ from hookd.api import Call, Context, Moment, Remember, Settings, policy
 from hookd.model.text import counted, printable, shorten
 from hookd.shell.regexes import compile_regex, matchable
 
-SEARCH_SECONDS_PER_CHARACTER = 2e-8
 # Their findings are routine, or are not the model's doing.
 UNCOUNTED = frozenset({"hookd", "limits", "settings", "lint", "gates", "worktree"})
 
@@ -52,7 +51,7 @@ def suggest(call: Call, settings: SuggestSettings) -> Iterator[Context | Remembe
     prompt = matchable(call.event.prompt)
     for entry in settings.entries if prompt and call.applies_here else ():
         call.host.budget.check()
-        call.host.budget.reserve(len(prompt) * SEARCH_SECONDS_PER_CHARACTER)
+        call.host.budget.before_processing(len(prompt))
         if entry.regex.search(prompt):
             yield Context(entry.context)
     yield from hint(call, settings)

@@ -6,9 +6,9 @@ import subprocess
 
 import pytest
 
+from hookd.analysis.losses import default_branches, history_of, loss_of, unsaved_in
 from hookd.host import git as host_git
 from hookd.host.git import Git
-from hookd.host.losses import default_branches, history_of, loss_of, unsaved_in
 from hookd.host.trees import changed_paths
 from hookd.model.effects import Discard, TreeChange
 from tests.support.lab import UNSAVED_WORK

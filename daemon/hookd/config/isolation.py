@@ -1,6 +1,5 @@
 """Run a plug-in's check under a time limit, since it may never check its budget or end."""
 
-import math
 import signal
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -30,7 +29,7 @@ def isolated(check: Callable[[Any, Any], Iterable[Any]]) -> Callable[[Any, Any],
     """
 
     def isolated_check(call: Any, settings: Any) -> list[Any]:
-        call.host.budget.reserve(math.inf)  # only a worker process or a command has that much
+        call.host.budget.require_worker()
         seconds = max(min(call.host.budget.remaining / 2, MAX_SECONDS), 0.01)
         try:
             with _time_limit(seconds), redirect_stdout(sys.stderr):

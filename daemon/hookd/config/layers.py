@@ -25,7 +25,6 @@ from hookd.model.paths import all_upwards, child, is_within, parent
 from hookd.model.places import PROFILE_NAME, Places
 
 MAX_CACHED = 512
-PARSE_SECONDS_PER_BYTE = 1e-6
 SAVING_SECONDS = 2.0
 
 
@@ -88,7 +87,7 @@ class Layers:
             earlier = self._held_layer(path, own_root, held[path], host) if path in held else None
             if earlier:
                 layers.append(_with_root(earlier, root))
-            if host.files.probe(path):
+            if host.files.status(path):
                 current = self._layer(path, own_root, host)
                 # What a profile adds still counts beside a held version. Looser user settings would need no approval.
                 if root or not (earlier and loosenings(earlier.document, current.document)):
@@ -96,7 +95,7 @@ class Layers:
         return tuple(layers)
 
     def trust(self, host: Host) -> Trust:
-        stamp = stamp_of(host.files.probe(self._trust_file))
+        stamp = stamp_of(host.files.status(self._trust_file))
         if stamp != self._trust[0]:
             self._trust = (stamp, records.load_trust(self._places))
         return self._trust[1]
@@ -179,7 +178,7 @@ class Layers:
         if content is None:
             document = unreadable(f"it is not a readable file of at most {MAX_BYTES >> 10} KB")
         else:
-            host.budget.reserve(len(content) * PARSE_SECONDS_PER_BYTE)
+            host.budget.before_processing(len(content))
             document = read_document(content, is_user=root is None, plugins=plugins)
         faults, uses_last_good = document.faults, False
         if faults and (earlier := records.load_last_good(self._places, path)) is not None:

@@ -29,7 +29,6 @@ from hookd.model.places import PLUGIN_FOLDER, PROFILE_NAME
 
 MAX_FILES = 50
 MAX_BYTES = 256 << 10
-PARSE_SECONDS_PER_BYTE = 4e-7
 
 
 @dataclass(eq=False)
@@ -55,7 +54,7 @@ def plugins_beside(profile: str, files: Files) -> tuple[Plugin, ...]:
     """The plug-ins of a profile. The same objects come back for as long as the files stay the same."""
     above, _, name = profile.rpartition("/")
     folder = f"{above}/{PLUGIN_FOLDER}"
-    if name != PROFILE_NAME or not files.probe(folder):
+    if name != PROFILE_NAME or not files.status(folder):
         return ()
     names = sorted(name for name in files.entries(folder) if name.endswith(".py") and name[0] not in "._")
     paths = [child(folder, name) for name in names if not name.startswith(("test_", "conftest."))]
@@ -64,7 +63,7 @@ def plugins_beside(profile: str, files: Files) -> tuple[Plugin, ...]:
         sources[paths[MAX_FILES]] = None  # the first file over the limit gets the fault
     known_sources, plugins = _cache.get(folder, (None, ()))
     if known_sources != sources:
-        files.budget.reserve(sum(len(source or b"") for source in sources.values()) * PARSE_SECONDS_PER_BYTE)
+        files.budget.before_processing(sum(len(source or b"") for source in sources.values()))
         plugins = tuple(_read_all(sources))
         _cache[folder] = (sources, plugins)
     return plugins

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from hookd.config.compare import loosenings
 from hookd.config.document import MAX_BYTES, Document, read_document
-from hookd.config.layers import PARSE_SECONDS_PER_BYTE, Layer
+from hookd.config.layers import Layer
 from hookd.config.plugins import plugins_beside
 from hookd.config.records import load_last_good
 from hookd.config.schema import allows_more
@@ -48,7 +48,7 @@ def _read(text: str, path: str, host: Host) -> Document | None:
     content = text.encode(errors="surrogatepass")
     if len(content) > MAX_BYTES:
         return None
-    host.budget.reserve(len(content) * PARSE_SECONDS_PER_BYTE)
+    host.budget.before_processing(len(content))
     return read_document(content, is_user=path == host.places.user_settings, plugins=plugins_beside(path, host.files))
 
 

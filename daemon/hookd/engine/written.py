@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from hashlib import sha256
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -14,24 +14,16 @@ from msgspec.structs import replace
 from hookd.analysis.results import with_plain_newlines
 from hookd.model.effects import WRITES, Action, FileEffect
 from hookd.model.observed import Change
+from hookd.model.spots import Spot
 from hookd.model.text import counted, some_of, unchanged_ends
 
 if TYPE_CHECKING:
     from hookd.engine.call import Call
 
-COMPARING_SECONDS_PER_CHARACTER = 2e-8
 FILES_SHOWN = 3
 LINES_SHOWN = 8
 
 _WORD = re.compile(r"\w+")
-
-
-class Spot(NamedTuple):
-    """Something found in a text. Two with the same `text` count as the same thing, wherever they stand."""
-
-    line: int  # from 1
-    text: str
-    last_line: int = 0  # the last that has a say in it, if `text` does not show that
 
 
 class WrittenFile(Struct, frozen=True):
@@ -174,5 +166,5 @@ def _is_text(content: str | None) -> bool:
 
 
 def _plain(content: str | None, call: Call) -> str:
-    call.host.budget.reserve(len(content or "") * COMPARING_SECONDS_PER_CHARACTER)
+    call.host.budget.before_processing(len(content or ""))
     return (with_plain_newlines(content) or "").removeprefix("\ufeff")

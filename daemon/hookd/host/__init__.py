@@ -45,7 +45,7 @@ class Host:
         self.files = files or Files(budget)
         self._holders: dict[tuple[str, str], str | None] = {}
         self._main_checkouts: dict[str, str] = {}
-        self.cwd = self.files.resolve_working_folder(cwd)
+        self.cwd = self.files.resolve(cwd)
 
     @cached_property
     def git(self) -> Git:
@@ -71,7 +71,7 @@ class Host:
 
     def folder_with(self, name: str, path: str) -> str | None:
         """The nearest folder at or above `path` that has an entry called `name`."""
-        return self._nearest(name, path, lambda folder: self.files.probe(child(folder, name)))
+        return self._nearest(name, path, lambda folder: self.files.status(child(folder, name)))
 
     def checkout_of(self, path: str) -> str | None:
         return self._nearest(".git", path, self.files.is_checkout)

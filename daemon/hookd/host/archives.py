@@ -11,7 +11,6 @@ MAX_ARCHIVE_BYTES = 32 << 20
 MAX_UNPACKED_BYTES = 128 << 20
 MAX_MEMBERS = 20_000
 # Decompression cannot be interrupted, and a small file can hold a great deal.
-LISTING_SECONDS_PER_BYTE = 1e-6  # a byte can unpack to a thousand
 
 
 class Member(NamedTuple):
@@ -27,7 +26,7 @@ def list_members(files: Files, path: str) -> list[Member] | None:
         return None
     files.budget.load("tarfile", "zipfile")
     files.budget.wait()
-    files.budget.reserve(status.st_size * LISTING_SECONDS_PER_BYTE)
+    files.budget.before_processing(status.st_size)
     members = []
     try:
         for member in islice(_read(path), MAX_MEMBERS + 1):

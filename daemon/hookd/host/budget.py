@@ -11,6 +11,10 @@ LOOP_PROCESSOR_SECONDS = 0.003
 # On a busy machine time passes with no work done, and moving to a thread would not help with that.
 LOOP_SECONDS = 0.01
 CHECK_INTERVAL = 0.0005
+# Work that cannot be interrupted is placed by the size of its input.
+MAX_TEXT_ON_LOOP = 8 << 10
+MAX_TEXT_IN_THREAD = 128 << 10
+MAX_FILE_ON_LOOP = 256 << 10
 
 _loaded: set[str] = set()
 
@@ -62,11 +66,22 @@ class Budget:
         if now > self.deadline:
             raise OutOfTime if self.may_wait else WouldWait
 
-    def reserve(self, processor_seconds: float) -> None:
-        """Announce work that cannot be interrupted."""
-        if processor_seconds <= CHECK_INTERVAL:
-            return
-        if processor_seconds > min(self._processor_left(), self._processor_seconds):
+    def before_processing(self, size: int) -> None:
+        """Call this before work on `size` characters or bytes that has no `check` inside, such as a library's parse."""
+        self.check()
+        if size > MAX_TEXT_IN_THREAD:
+            self.require_worker()
+        if size > MAX_TEXT_ON_LOOP:
+            self.wait()
+
+    def before_reading(self, size: int) -> None:
+        """Other threads run while a file is read or copied, so no size calls for a worker."""
+        if size > MAX_FILE_ON_LOOP:
+            self.wait()
+
+    def require_worker(self) -> None:
+        """Go on only where processor time has no limit: in a worker process or a command."""
+        if self._processor_seconds < math.inf:
             raise RanLong
 
     def wait(self) -> None:

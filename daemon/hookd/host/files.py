@@ -10,17 +10,13 @@ from contextlib import suppress
 from enum import Enum
 from functools import lru_cache
 from itertools import islice
-from time import monotonic
 
 from hookd.host.budget import Budget
-from hookd.model.caching import BoundedDict
 from hookd.model.paths import child, name_of, parent
 
 MAX_READ_BYTES = 4 << 20
 MAX_SYMLINK_HOPS = 40
-MAX_PLAIN_FOLDERS = 1000
 ENTRIES_BETWEEN_CHECKS = 100
-READ_SECONDS_PER_BYTE = 2e-9
 
 
 class Kind(Enum):
@@ -30,11 +26,8 @@ class Kind(Enum):
     SPECIAL = "special"
 
 
-# Before Python 3.12, looking a member up takes as long as a few calls.
-_FILE, _FOLDER, _LINK = Kind.FILE, Kind.FOLDER, Kind.LINK
 _OWN_FOLDER = re.compile(r"/proc/(?:self|thread-self)/(cwd|root)(?=/|$)")
-_KINDS = {stat.S_IFREG: _FILE, stat.S_IFDIR: _FOLDER, stat.S_IFLNK: _LINK}
-_plain_folders = BoundedDict[str, tuple[int, int, int]](MAX_PLAIN_FOLDERS)
+_KINDS = {stat.S_IFREG: Kind.FILE, stat.S_IFDIR: Kind.FOLDER, stat.S_IFLNK: Kind.LINK}
 
 
 def fold(name: str) -> str:
@@ -73,15 +66,6 @@ class Files:
                 self._status[path] = None
         return self._status[path]
 
-    def probe(self, path: str) -> os.stat_result | None:
-        """`status` for an entry that is probably missing, which `access` says without the cost of an exception."""
-        if path in self._status:
-            return self._status[path]
-        if "\0" in path or not os.access(path, os.F_OK, follow_symlinks=False):
-            self._status[path] = None
-            return None
-        return self.status(path)
-
     def kind(self, path: str) -> Kind | None:
         if self._entries:
             folder, _, name = path.rpartition("/")
@@ -112,7 +96,7 @@ class Files:
         if status is None or not stat.S_ISREG(status.st_mode):
             return None
         size = min(status.st_size, limit)
-        self.budget.reserve(size * READ_SECONDS_PER_BYTE)
+        self.budget.before_reading(size)
         try:
             # Files in /proc are regular and empty to `stat`, and reading some of them blocks.
             with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
@@ -129,18 +113,6 @@ class Files:
         if path.startswith("/proc/") and (own := _OWN_FOLDER.match(path)):
             path = (cwd if own[1] == "cwd" else "") + path[own.end() :]
         return self._resolve(path if path.startswith("/") else child(cwd, path), follow, 0)
-
-    def resolve_working_folder(self, path: str) -> str:
-        """Nearly every event has the same one, so one `lstat` stands in for a walk that found no symlink just now."""
-        status = self.status(path)
-        identity = status and (status.st_dev, status.st_ino, int(monotonic()))
-        if identity and _plain_folders.get(path) == identity:
-            self._folders[path] = path
-            return path
-        real = self._folders[path] = self.resolve(path)
-        if real == path and identity:
-            _plain_folders[path] = identity
-        return real
 
     def locate(self, path: str, cwd: str, *, follow: bool = True) -> tuple[str, str | None]:
         """The real path and, when a symlink leads there, the path as it is spelled."""
@@ -172,13 +144,13 @@ class Files:
             return parent(folder)
         path, is_link = child(folder, name), False
         if folder in self._entries and name in self._entries[folder]:
-            is_link = self._entries[folder][name] is _LINK
+            is_link = self._entries[folder][name] is Kind.LINK
         elif self._status.get(folder, True) is None:  # nothing is on disk below a missing folder
             self._status[path] = None
         elif status := self.status(path):
             path, is_link = _stored_path(path, status.st_ino, status.st_ctime_ns), stat.S_ISLNK(status.st_mode)
         if self.is_reshaped:
-            is_link = self.kind(path) is _LINK
+            is_link = self.kind(path) is Kind.LINK
         # /dev/stdout and /proc/self would lead to the daemon's own descriptors.
         if follow and is_link and hops < MAX_SYMLINK_HOPS and folder not in ("/dev", "/proc"):
             self.budget.check()
@@ -190,18 +162,18 @@ class Files:
         return self.kind(path) is not None
 
     def is_file(self, path: str) -> bool:
-        return self.kind(path) is _FILE
+        return self.kind(path) is Kind.FILE
 
     def is_folder(self, path: str) -> bool:
-        return self.kind(path) is _FOLDER
+        return self.kind(path) is Kind.FOLDER
 
     def is_checkout(self, folder: str) -> bool:
         """Sandboxes leave an empty `.git` behind, which git passes over too."""
-        if not self.probe(child(folder, ".git")):
+        if not self.status(child(folder, ".git")):
             return False
         marker = self.resolve(".git", folder)
         status = self.status(marker)
-        return bool(status and (self.probe(child(marker, "HEAD")) if stat.S_ISDIR(status.st_mode) else status.st_size))
+        return bool(status and (self.status(child(marker, "HEAD")) if stat.S_ISDIR(status.st_mode) else status.st_size))
 
     def folds_case(self, path: str) -> bool:
         """Whether the folder that holds this existing file ignores letter case."""
@@ -217,7 +189,7 @@ class Files:
                 self.budget.check()
                 path = child(current, name)
                 yield path, kind
-                if kind is _FOLDER and enter(path):
+                if kind is Kind.FOLDER and enter(path):
                     pending.append(path)
 
 
@@ -229,11 +201,13 @@ def list_folder(folder: str, budget: Budget) -> dict[str, Kind]:
         while batch := list(islice(listing, ENTRIES_BETWEEN_CHECKS)):
             budget.check()
             for entry in batch:
-                found[entry.name] = _FILE if entry.is_file(follow_symlinks=False) else _other_kind(entry)
+                found[entry.name] = _kind_of(entry)
     return found
 
 
-def _other_kind(entry: os.DirEntry[str]) -> Kind:
+def _kind_of(entry: os.DirEntry[str]) -> Kind:
+    if entry.is_file(follow_symlinks=False):
+        return Kind.FILE
     if entry.is_dir(follow_symlinks=False):
-        return _FOLDER
-    return _LINK if entry.is_symlink() else Kind.SPECIAL
+        return Kind.FOLDER
+    return Kind.LINK if entry.is_symlink() else Kind.SPECIAL

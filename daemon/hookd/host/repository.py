@@ -7,7 +7,6 @@ from hookd.model.effects import HOLE, Action, GitPlace
 from hookd.model.paths import child
 
 BRANCHES = "refs/heads/"
-PARSE_SECONDS_PER_CHARACTER = 5e-8
 
 
 class CannotTell(Exception):
@@ -42,7 +41,7 @@ class Repository:
         answer = self._git.ask(self.place.folder, command, *options, *words)
         if answer is None:
             raise CannotTell
-        self.host.budget.reserve(len(answer) * PARSE_SECONDS_PER_CHARACTER)
+        self.host.budget.before_processing(len(answer))
         return answer
 
     def names(self, command: str, *options: str, revisions: Sequence[str] = (), paths: Sequence[str] = ()) -> list[str]:

@@ -30,7 +30,7 @@ class GuardedFiles:
         scopes = [rule.scope for rule in plan.guarding]
         named = {host.places.user_settings, *(layer.path for layer in layers)}
         named.update(host.client.settings_files(host))
-        named |= {host.files.resolve(path) for path in named if host.files.probe(path)}
+        named |= {host.files.resolve(path) for path in named if host.files.status(path)}
         named |= {
             path
             for rule in plan.active[Moment.AFTER_CALL]

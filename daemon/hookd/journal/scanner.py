@@ -21,7 +21,6 @@ MAX_FOLDERS = 20_000
 MAX_FILES = 50_000
 MAX_CACHED = 100_000
 COPYING_SECONDS = 1.5
-COPY_SECONDS_PER_BYTE = 5e-9
 BARREN_SECONDS = 600
 MAX_WALKS = 64
 
@@ -73,7 +72,7 @@ class Scanner:
 
     def scan(self, guarded: Guarded, host: Host) -> tuple[Snapshot, bool]:
         """The versions, and whether there were too many files to see them all."""
-        paths, is_truncated = list(filter(host.files.probe, guarded.files)), False
+        paths, is_truncated = list(filter(host.files.status, guarded.files)), False
         for search in guarded.searches:
             files, folders = self.find(search, host)
             paths += files[:MAX_FILES]
@@ -99,7 +98,7 @@ class Scanner:
                 if stat.S_ISDIR(status.st_mode):
                     continue
                 if status.st_size <= room and files_left and monotonic() < deadline:
-                    host.budget.reserve(status.st_size * COPY_SECONDS_PER_BYTE)
+                    host.budget.before_reading(status.st_size)
                     version = known[path] = self._keeper.keep(path, status)
                     room, files_left = room - (status.st_size if version.digest else 0), files_left - 1
                 else:

@@ -180,7 +180,7 @@ class Discarded(StrEnum):
 
 
 class Discard(BaseEffect, tag="discard"):
-    """Git throws something away. `hookd.host.losses.loss_of` says what that would cost."""
+    """Git throws something away. `hookd.analysis.losses.loss_of` says what that would cost."""
 
     what: Discarded
     place: GitPlace

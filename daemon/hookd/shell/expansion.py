@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 
 DEFAULT_SEPARATORS = " \t\n"
 MAX_EXPANDED_CHARACTERS = 4 * MAX_VALUE_CHARACTERS
-SECONDS_PER_CHARACTER = 1e-8
 
 # The shell or a login sets these, to values that hookd cannot know.
 _ALWAYS_SET = frozenset(
@@ -181,7 +180,7 @@ class Expander:
         self._characters += characters
         if self._characters > MAX_EXPANDED_CHARACTERS:
             raise LimitExceeded(f"a command expands to more than {MAX_EXPANDED_CHARACTERS:,} characters")
-        self._shell.budget.reserve(self._characters * SECONDS_PER_CHARACTER)
+        self._shell.budget.before_processing(self._characters)
 
     def _key(self, index: Word) -> str:
         text = self.text(index)

@@ -21,7 +21,6 @@ from hookd.shell.syntax import MAX_NESTING, LimitExceeded, ParseError, nodes, pa
 from hookd.shell.syntax.nodes import Command
 from hookd.shell.values import Stream
 
-PARSE_SECONDS_PER_CHARACTER = 2e-7
 DEPTH_PER_LEVEL = 4  # nodes between one level of nesting and the next
 
 # Each level of nesting takes several frames, in the parser and here.
@@ -221,7 +220,7 @@ class Shell:
     def _parse(self, code: str, caller: Recorder | None = None) -> Command:
         if code in self.trees:
             return self.trees[code]
-        self.budget.reserve(len(code) * PARSE_SECONDS_PER_CHARACTER)
+        self.budget.before_processing(len(code))
         try:
             return self.trees.setdefault(code, parse(code))
         except LimitExceeded:

@@ -85,7 +85,7 @@ class Invocation(Recorder):
 
         def output() -> str:
             text = "".join(stream.text() for stream in streams)
-            self.shell.budget.reserve(len(text) * 5e-8)
+            self.shell.budget.before_processing(len(text))
             result = None if HOLE in text else transform(text)
             return HOLE if result is None else result
 

@@ -1,9 +1,9 @@
 """The walks behind generated file lists. Each gives up after about a second."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
 from time import monotonic
 
+from hookd.host.budget import Budget
 from hookd.host.files import Kind
 from hookd.model.effects import HOLE
 from hookd.model.paths import child, is_within, parent, relative, upwards
@@ -51,6 +51,16 @@ class Rule:
             elif reached:
                 reached = list(range(reached[0], depth + 1))
         return depth in reached
+
+
+def parse_rules(text: str, budget: Budget) -> list[Rule]:
+    """The rules of an ignore file."""
+    rules = []
+    for line in text.splitlines():
+        budget.check()
+        if line.strip() and not line.startswith("#"):
+            rules.append(Rule(line.rstrip()))
+    return rules
 
 
 def last_match(rules: Sequence[Rule], path: str, is_folder: bool) -> Rule | None:
@@ -129,10 +139,4 @@ def _inherited(run: Recorder, start: str, ignore_names: Sequence[str]) -> list[t
 def _layers(run: Recorder, folder: str, names: Sequence[str]) -> list[tuple[str, list[Rule]]]:
     """A later name outranks an earlier one."""
     texts = [run.files.read_text(child(folder, name)) for name in reversed(names)]
-    run.shell.budget.reserve(sum(len(text or "") for text in texts) * 1e-6)
-    return [(folder, _rules(text)) for text in texts if text]
-
-
-@lru_cache(maxsize=64)
-def _rules(text: str) -> list[Rule]:
-    return [Rule(line.rstrip()) for line in text.splitlines() if line.strip() and not line.startswith("#")]
+    return [(folder, parse_rules(text, run.shell.budget)) for text in texts if text]

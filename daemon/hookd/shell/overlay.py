@@ -87,7 +87,7 @@ class Overlay(Files):
 
     def may_exist(self, path: str) -> bool:
         """A quick way to rule out a file that is probably missing."""
-        return bool(self._changes or self.disk.probe(path))
+        return bool(self._changes or self.disk.status(path))
 
     def is_empty(self, folder: str) -> bool:
         origin = self.entry(folder).origin

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from hookd.analysis.losses import default_branches, loss_of
 from hookd.api import Call, Decision, Discarded, Finding
-from hookd.host.losses import default_branches, loss_of
 
 
 def forced_pushes(call: Call) -> Iterator[Finding]:

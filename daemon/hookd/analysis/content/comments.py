@@ -4,13 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from hookd.analysis.content.grammars import GRAMMARS, Tree, first_line
-from hookd.analysis.content.languages import Language, language_of
 from hookd.analysis.content.markup import Piece, pieces_of
 from hookd.analysis.content.shell import shell_comments
 from hookd.host.budget import Budget
-
-LEXING_SECONDS_PER_CHARACTER = 6e-8
+from hookd.host.grammars import GRAMMARS, Tree, first_line
+from hookd.model.languages import Language, language_of
 
 _BLOCK = r"/\*.*?(?:\*/|\Z)"
 _LINE = r"//[^\n]*+"
@@ -65,7 +63,7 @@ def _found(piece: Piece, budget: Budget) -> Iterable[tuple[int, str]]:
         return _parsed(language, text, budget)
     if language is Language.HTML:
         return [(1, text)]
-    budget.reserve(len(text) * LEXING_SECONDS_PER_CHARACTER)
+    budget.before_processing(len(text))
     if language is Language.SHELL:
         return _numbered(text, shell_comments(text, budget))
     return _numbered(text, (token.span() for token in _LEXERS[language].finditer(text) if token["comment"]))

@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from hookd.analysis.content.languages import BY_ENDING, Language
 from hookd.host.budget import Budget
+from hookd.model.languages import BY_ENDING, Language
 
 MAX_CHARACTERS = 512 << 10
 

@@ -8,10 +8,10 @@ from heapq import nlargest
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
-from hookd.analysis.content.grammars import GRAMMARS, Tree, code_in, first_line, last_line
-from hookd.analysis.content.languages import language_of
 from hookd.analysis.content.markup import MAX_CHARACTERS
 from hookd.host.budget import Budget
+from hookd.host.grammars import GRAMMARS, Tree, code_in, first_line, last_line
+from hookd.model.languages import language_of
 from hookd.model.text import shorten
 
 if TYPE_CHECKING:

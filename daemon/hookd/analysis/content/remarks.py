@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import starmap
 
 from hookd.analysis.content.comments import Comment, comments_in
-from hookd.engine.written import Spot
 from hookd.host.budget import Budget
+from hookd.model.spots import Spot
 
 # How a directive begins, after the comment's marker. One that is also an English word has to stand alone.
 _DIRECTIVES = (

@@ -7,11 +7,11 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
-from hookd.analysis.content.grammars import Tree, code_in, first_line, last_line
-from hookd.analysis.content.languages import Language, language_of
 from hookd.analysis.content.markup import pieces_of
-from hookd.engine.written import Spot
 from hookd.host.budget import Budget
+from hookd.host.grammars import Tree, code_in, first_line, last_line
+from hookd.model.languages import Language, language_of
+from hookd.model.spots import Spot
 
 if TYPE_CHECKING:
     from tree_sitter import Node

@@ -87,7 +87,7 @@ class BuildOutput:
         A tool pins its own clones to a revision, and makes no commits in them.
         """
         dot_git = child(folder, ".git")
-        if not self._files.probe(dot_git):
+        if not self._files.status(dot_git):
             return False
         if not self._files.is_folder(dot_git):
             return True
@@ -105,7 +105,7 @@ class BuildOutput:
     def _has_entry(self, folder: str, patterns: str) -> bool:
         if "*" in patterns:
             return any(_matches(patterns, name) for name in self._files.entries(folder))
-        return any(self._files.probe(child(folder, name)) for name in patterns.split())
+        return any(self._files.status(child(folder, name)) for name in patterns.split())
 
     def _holds_only(self, folder: str, patterns: str, is_ignored: bool) -> bool:
         has_files = False
@@ -162,7 +162,7 @@ class BuildOutput:
     def _is_alike(self, one: str, other: str) -> bool:
         """Whether two files have the same content. Very large ones are compared by their size and their start."""
         files = self._files
-        first, second = files.probe(one), files.status(other)
+        first, second = files.status(one), files.status(other)
         if first is None or second is None or first.st_size != second.st_size:
             return False
         start = files.read_start(one, MAX_READ_BYTES)

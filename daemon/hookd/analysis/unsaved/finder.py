@@ -6,13 +6,13 @@ from itertools import islice
 
 from msgspec import Struct
 
+from hookd.analysis.losses import Loss, history_of, tracked_in, unsaved_in
 from hookd.analysis.unsaved.build_output import BuildOutput
 from hookd.analysis.unsaved.signs import PLACEHOLDERS
 from hookd.analysis.zones import Zones
 from hookd.host import Host
 from hookd.host.copies import MAX_CALL_FILES
 from hookd.host.files import Kind
-from hookd.host.losses import Loss, history_of, tracked_in, unsaved_in
 from hookd.model.effects import Step
 from hookd.model.paths import all_upwards, child, is_within, name_of, parent, upwards
 

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from msgspec import Struct
 from msgspec.structs import astuple
 
+from hookd.analysis.losses import loss_of
 from hookd.analysis.results import Results
 from hookd.analysis.unsaved.finder import Unsaved, UnsavedFinder
 from hookd.analysis.zones import Zones
 from hookd.host import Host
-from hookd.host.losses import loss_of
 from hookd.model.effects import HOLE, Action, Discard, Discarded, Effect, FileEffect, GitStep, Step, Unknown, matching
 from hookd.model.paths import is_within, parent, upwards
 

@@ -17,7 +17,6 @@ HOOKLESS_VARIABLES = ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE")
 # The client puts the first before a hook's command. Bash as /bin/sh obeys the next two, and glibc's loader the last.
 SHELL_VARIABLES = re.compile(r"CLAUDE_CODE_SHELL_PREFIX|SHELLOPTS|BASH_FUNC_\S+|LD_TRACE_LOADED_OBJECTS")
 DEFAULT_TIMEOUT_SECONDS = 600
-PARSE_SECONDS_PER_BYTE = 2e-8
 
 _MATCHES_ALL = (None, "", "*", ".*")
 _NARROWING_KEYS = ("if", "async", "asyncRewake", "once")
@@ -48,7 +47,7 @@ def shell_variables(variables: object) -> list[str]:
 
 def added_faults(path: str, old: str, new: str, host: Host) -> list[SettingsFault]:
     entries = expected_entries(path, old, host)
-    host.budget.reserve((len(old) + len(new)) * PARSE_SECONDS_PER_BYTE)
+    host.budget.before_processing(len(old) + len(new))
     known = faults_of(old, entries)
     return [fault for fault in faults_of(new, entries) if fault not in known]
 

@@ -21,7 +21,7 @@ from hookd.model.session import Summary
 
 # How long before hookd hears of a compaction the client may have stamped its boundary row.
 BOUNDARY_SLACK_SECONDS = 30
-SEARCH_SECONDS_PER_BYTE = 1e-9
+SEARCH_BYTES = 1 << 20  # searched between two looks at the budget
 BATCH_SECONDS = 0.4
 # This soon after a session starts or is compacted, its history may not be on disk.
 JUST_NOW_SECONDS = 3
@@ -40,7 +40,7 @@ def past_events(name: str, current: Event, summary: Summary, host: Host) -> Iter
 
 def events_naming(name: str, current: Event, compacted: float | None, budget: Budget) -> Iterator[Event]:
     """The attachments and finished calls that hold `name` and are still in the agent's context."""
-    with suppress(OSError, ValueError), _searchable(current, budget) as text:
+    with suppress(OSError, ValueError), _searchable(current) as text:
         start = _context_start(text, compacted, budget)
         for end, row in _rows_with(json.dumps(name, ensure_ascii=False)[1:-1], text, start, budget):
             past = replace(current, cwd=row.cwd or current.cwd, request=None)
@@ -54,7 +54,7 @@ def events_naming(name: str, current: Event, compacted: float | None, budget: Bu
 def tools_offered(current: Event, budget: Budget) -> frozenset[str] | None:
     """The tools of the agent's last prompt, once the client has written them down."""
     latest = None
-    with suppress(OSError, ValueError), _searchable(current, budget) as text:
+    with suppress(OSError, ValueError), _searchable(current) as text:
         for _, row in _rows_with('"prompt_snapshot"', text, 0, budget):
             if row.attachment:
                 latest = row.attachment.tools_offered or latest
@@ -80,9 +80,8 @@ def _open(current: Event) -> BinaryIO:
 
 
 @contextmanager
-def _searchable(current: Event, budget: Budget) -> Iterator[mmap.mmap]:
+def _searchable(current: Event) -> Iterator[mmap.mmap]:
     with _open(current) as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as text:
-        budget.reserve(len(text) * SEARCH_SECONDS_PER_BYTE)
         yield text
 
 
@@ -98,9 +97,16 @@ def _context_start(text: mmap.mmap, compacted: float | None, budget: Budget) -> 
     return end if head < 0 else text.rfind(b"\n", 0, head) + 1
 
 
-def _rows_with(needle: str, text: mmap.mmap, position: int, budget: Budget) -> Iterator[tuple[int, Row]]:
-    while (found := text.find(needle.encode(), position)) >= 0:
+def _find(needle: bytes, text: mmap.mmap, position: int, budget: Budget) -> int:
+    for start in range(position, len(text), SEARCH_BYTES):
         budget.check()
+        if (found := text.find(needle, start, start + SEARCH_BYTES + len(needle))) >= 0:
+            return found
+    return -1
+
+
+def _rows_with(needle: str, text: mmap.mmap, position: int, budget: Budget) -> Iterator[tuple[int, Row]]:
+    while (found := _find(needle.encode(), text, position, budget)) >= 0:
         start = text.rfind(b"\n", 0, found) + 1
         position = text.find(b"\n", found) + 1 or len(text)
         try:

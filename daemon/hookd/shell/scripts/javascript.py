@@ -5,10 +5,10 @@ import re
 from tree_sitter import Node as Syntax
 from tree_sitter import Parser
 
-from hookd.analysis.content.grammars import grammar
-from hookd.analysis.content.languages import Language
 from hookd.host.budget import Budget
+from hookd.host.grammars import grammar
 from hookd.model.effects import HOLE
+from hookd.model.languages import Language
 from hookd.shell.scripts import tree
 from hookd.shell.scripts.tree import NOTHING, UNKNOWN, Assign, Block, Constant, Name, Node, Slot, member, operation
 from hookd.shell.scripts.values import Regex

@@ -13,7 +13,6 @@ from hookd.shell.scripts.scopes import Scope
 from hookd.shell.scripts.tree import Node, Unreadable
 from hookd.shell.scripts.values import Symbol, Value, words
 
-PARSE_SECONDS_PER_CHARACTER = 1e-6
 MAX_CODE_CHARACTERS = 1 << 19
 MAX_MODULES = 30
 
@@ -106,7 +105,7 @@ class Process:
         if len(code) > MAX_CODE_CHARACTERS:
             raise Unreadable("is too long to follow")
         budget = self.run.shell.budget
-        budget.reserve(len(code) * PARSE_SECONDS_PER_CHARACTER)
+        budget.before_processing(len(code))
         if self.is_python:
             from hookd.shell.scripts import python
 

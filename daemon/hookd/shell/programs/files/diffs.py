@@ -33,7 +33,7 @@ class FileDiff(Struct):
 
 def read_diffs(text: str, budget: Budget) -> list[FileDiff] | None:
     """None when unknown text could name another file."""
-    budget.reserve(len(text) * 2e-8)
+    budget.before_processing(len(text))
     diffs: list[FileDiff] = []
     header: FileDiff | None = None  # a git header whose names may still follow
     previous, index = "", None

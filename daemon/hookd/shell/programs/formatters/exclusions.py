@@ -6,13 +6,11 @@ from typing import Any
 from hookd.host import TOOL_FOLDERS
 from hookd.model.paths import is_within, name_of, parent, relative, upwards
 from hookd.shell.invocation import Invocation
-from hookd.shell.listing import Rule, last_match
+from hookd.shell.listing import Rule, last_match, parse_rules
 from hookd.shell.options import Parsed
 from hookd.shell.programs.formatters.table import FORMATTERS
 from hookd.shell.programs.projects import nearest, setting, texts
 from hookd.shell.regexes import Regex, compile_regex, matchable
-
-SECONDS_PER_PATTERN = 5e-5
 
 
 def ruff_settings(run: Invocation, *keys: str) -> tuple[str, Any]:
@@ -62,9 +60,8 @@ class Exclusions:
         return any(self.covers(entry, self._run.files.is_folder(entry)) for entry in above)
 
     def _add(self, base: str, patterns: Iterable[str]) -> None:
-        lines = [line for line in map(str.strip, patterns) if line and line[0] != "#"]
-        self._run.shell.budget.reserve(len(lines) * SECONDS_PER_PATTERN)
-        self._rules.append((base, [Rule(line.removeprefix(".") if line.startswith("./") else line) for line in lines]))
+        lines = [line.removeprefix(".") if line.startswith("./") else line for line in map(str.strip, patterns)]
+        self._rules.append((base, parse_rules("\n".join(lines), self._run.shell.budget)))
 
     def _add_ruff_settings(self, section: str, options: Parsed) -> None:
         replaced = [] if options.has("exclude") else [("exclude",)]

@@ -10,8 +10,6 @@ from hookd.model.effects import Action
 from hookd.model.paths import child, parent, upwards
 from hookd.shell.invocation import Invocation
 
-TOML_SECONDS_PER_CHARACTER = 5e-7
-
 
 def nearest(run: Invocation, *names: str) -> str | None:
     """The first of these files in the closest folder, from the current one upwards, that has any."""
@@ -31,7 +29,7 @@ def setting(run: Invocation, path: str | None, *keys: str) -> Any:
         return None
     is_toml = path.endswith(".toml")
     if is_toml:
-        run.shell.budget.reserve(len(text) * TOML_SECONDS_PER_CHARACTER)
+        run.shell.budget.before_processing(len(text))
     value = _parse(text, is_toml)
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None

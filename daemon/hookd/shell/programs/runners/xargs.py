@@ -41,7 +41,7 @@ def _delimiter(options: Parsed) -> str | None:
 def _lines(run: Invocation, stream: Stream, delimiter: str | None, *, whole: bool) -> list[list[str]]:
     """The items of each line."""
     text = stream.text()
-    run.shell.budget.reserve(len(text) * 2e-7)
+    run.shell.budget.before_processing(len(text))
     if delimiter:
         lines = [[item] for item in records(text, delimiter)]
     else:

@@ -16,7 +16,6 @@ from hookd.shell.values import Stream
 
 MAX_TESTED_CHARACTERS = 1 << 18
 BINARY_PROBE_CHARACTERS = 512
-SECONDS_PER_CHARACTER = 1e-8
 
 # The spellings that all searchers share. `Search` goes by these first names.
 SHARED_OPTIONS = (
@@ -99,7 +98,7 @@ class Search:
         )
 
     def _translated(self, patterns: Sequence[str]) -> list[str | None]:
-        self._run.shell.budget.reserve(sum(map(len, patterns)) * 1e-6)
+        self._run.shell.budget.before_processing(sum(map(len, patterns)))
         return list(map(self._translate, patterns))
 
     def _ignores_case(self, patterns: Sequence[str]) -> bool:
@@ -123,7 +122,7 @@ class Search:
     def _selected(self, text: str) -> Iterable[tuple[int, str]]:
         """Numbered lines. One with a HOLE may be selected, and so is."""
         regex, inverts, budget = self._regex, self._options.has("v"), self._run.shell.budget
-        budget.reserve(len(text) * SECONDS_PER_CHARACTER)
+        budget.before_processing(len(text))
         if regex is None or not (inverts or HOLE in text or regex.search(matchable(text))):
             return
         for place, line in enumerate(records(text), 1):

@@ -11,8 +11,6 @@ from hookd.shell.options import Parsed
 from hookd.shell.programs.files import text_of
 from hookd.shell.values import Stream
 
-SECONDS_PER_CHARACTER = 5e-8
-
 
 def records(text: str, end: str = "\n") -> list[str]:
     return text.removesuffix(end).split(end) if text else []
@@ -53,7 +51,7 @@ def print_selected(
 
     def output() -> str:
         lines = [line for stream in streams for line in records(stream.text(), end)]
-        run.shell.budget.reserve(sum(map(len, lines)) * SECONDS_PER_CHARACTER)
+        run.shell.budget.before_processing(sum(map(len, lines)))
         selected = None if any(HOLE in line for line in lines) else select(lines)
         return terminated(any_of(lines) if selected is None else selected, end)
 

@@ -80,7 +80,7 @@ def sqlite3(run: Invocation, options: Parsed) -> None:
     scripts = [run.contents(file).text() for file in options.values("init")] + options.values("cmd")
     lines = ";\n".join(scripts + (commands or [run.stdin.text()])).split("\n")
     sql = "\n".join(line for line in lines if not line.startswith("."))
-    run.shell.budget.reserve(len(sql) * 1e-7)
+    run.shell.budget.before_processing(len(sql))
     writes = [_dot_command(run, line.rstrip(";")) for line in lines if line.startswith(".")]
     writes += [not _SQL_LOOKS.match(statement) for statement in _SQL_TEXT.sub("", sql).split(";")]
     for file in _SQL_OUTPUT.findall(sql):

@@ -170,7 +170,7 @@ def tr(run: Invocation, options: Parsed) -> None:
         if not sets or not all(sets) or options.has("c", "t"):
             return HOLE
         text = stream.text()
-        run.shell.budget.reserve(len(text) * 5e-8)
+        run.shell.budget.before_processing(len(text))
         if options.has("d"):
             text = text.translate(str.maketrans("", "", sets[0]))
         elif len(sets) == 2:

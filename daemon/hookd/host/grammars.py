@@ -8,9 +8,8 @@ from importlib import import_module
 from re import Pattern
 from typing import TYPE_CHECKING
 
-from hookd.analysis.content.edits import changed_stretches
-from hookd.analysis.content.languages import Language
 from hookd.host.budget import Abandon, Budget
+from hookd.model.languages import Language
 
 if TYPE_CHECKING:
     import tree_sitter
@@ -27,8 +26,6 @@ GRAMMARS = {
     Language.RUST: ("tree_sitter_rust", "language"),
     Language.JAVA: ("tree_sitter_java", "language"),
 }
-# A file is parsed as it was and as it will be, by one policy after another. Each parse starts from the one before.
-latest: dict[Language, tuple[list[bytes], tree_sitter.Tree]] = {}
 
 
 @cache
@@ -47,20 +44,12 @@ class Tree:
         self.source = text.encode(errors="replace").removesuffix(b"\n") + b"\n"
         self._budget = budget
         self._abandoned: Abandon | None = None
-        lines = self.source.split(b"\n")[:-1]
-        similar = _edited_to(lines, *latest[language]) if language in latest else None
-        tree = self._parse(language, similar)
-        if similar and tree.root_node.has_error:  # recovery would depend on what was parsed before
-            tree = self._parse(language, None)
-        if not tree.root_node.has_error:
-            latest[language] = lines, tree
-        self.root = tree.root_node
+        self.root = self._parse(language).root_node
 
-    def _parse(self, language: Language, similar: tree_sitter.Tree | None) -> tree_sitter.Tree:
+    def _parse(self, language: Language) -> tree_sitter.Tree:
         from tree_sitter import Parser
 
-        parser = Parser(grammar(language))
-        tree = parser.parse(self._read, similar) if similar else parser.parse(self._read)
+        tree = Parser(grammar(language)).parse(self._read)
         if self._abandoned:
             raise self._abandoned
         return tree
@@ -82,23 +71,6 @@ class Tree:
 
     def text(self, node: Node | None) -> str:
         return self.source[node.start_byte : node.end_byte].decode(errors="replace") if node else ""
-
-
-def _edited_to(new: list[bytes], old: list[bytes], tree: tree_sitter.Tree) -> tree_sitter.Tree | None:
-    """A copy of the tree that knows which lines have changed, unless most have."""
-    stretches = changed_stretches(old, new)
-    if stretches is None:
-        return None
-    edited = tree.copy()
-    for row, removed, added in stretches:
-        start = _size(new[:row])
-        ends = start + _size(removed), start + _size(added)
-        edited.edit(start, *ends, (row, 0), (row + len(removed), 0), (row + len(added), 0))
-    return edited
-
-
-def _size(lines: list[bytes]) -> int:
-    return sum(map(len, lines)) + len(lines)
 
 
 def first_line(node: Node) -> int:

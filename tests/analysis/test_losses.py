@@ -1,8 +1,8 @@
 import pytest
 from msgspec.structs import asdict
 
+from hookd.analysis.losses import NEW_COMMIT, default_branches, history_of, loss_of, unsaved_in
 from hookd.host.git import Git
-from hookd.host.losses import NEW_COMMIT, default_branches, history_of, loss_of, unsaved_in
 from hookd.model.effects import Discard, GitStep
 from tests.support.lab import UNSAVED_WORK
 
