@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import count, cycle
 from time import perf_counter
 
-from hookd.setup.install.record import LOOPBACK_HOST, LOOPBACK_PATH, SECRET_HEADER, Loopback
+from hookd.store.installed.record import LOOPBACK_HOST, LOOPBACK_PATH, SECRET_HEADER, Loopback
 from tests.support.lab import Lab
 
 

@@ -16,15 +16,10 @@ is about to load it.
 from collections.abc import Iterator
 from itertools import islice
 
+from hookd.analysis.touches import files_touched
 from hookd.api import Call, Context, Moment, PathSettings, Remember, policy
-from hookd.clients.claude.routing.touches import (
-    files_touched,
-    is_file_tool,
-    is_plain_shell_read,
-    is_search_tool,
-    start_folder,
-)
 from hookd.clients.claude.rule_files import rules_covering
+from hookd.clients.claude.rule_loading import is_file_tool, is_plain_shell_read, is_search_tool, start_folder
 from hookd.model.paths import is_within
 
 MAX_RULES_A_CALL = 25

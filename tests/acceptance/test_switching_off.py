@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from hookd.clients.claude.settings_faults import faults_of
+from hookd.clients.claude.settings.faults import faults_of
 from tests.support import client
 from tests.support.programs import require
 

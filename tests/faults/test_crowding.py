@@ -10,8 +10,8 @@ from itertools import count, pairwise
 import pytest
 
 from hookd.analysis.redaction import text as redact
-from hookd.clients.claude import transcript
 from hookd.clients.claude.decode import decode
+from hookd.clients.claude.transcripts import search as transcript
 from hookd.host.budget import Budget
 from hookd.model.client import BadEvent
 from hookd.server import safeguards, service, worker_limits

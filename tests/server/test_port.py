@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from hookd.setup.install import systemd
+from hookd.store.installed.units import SOCKET, unit_folder
 from tests.setup.install.test_systemd import fake_manager, verify
 from tests.support.installed import wait_until
 from tests.support.programs import require
@@ -97,8 +97,8 @@ def test_systemd_holds_the_port_if_it_lingers(lab):
     assert "enable-linger" in lab.run(*HTTP, check=False).stderr
     put_on_path(lab, "loginctl", "yes")
     lab.run(*HTTP)
-    units = systemd.unit_folder(lab.places)
-    assert f"\nListenStream={lab.record.loopback.address}\n" in (units / systemd.SOCKET).read_text()
+    units = unit_folder(lab.places)
+    assert f"\nListenStream={lab.record.loopback.address}\n" in (units / SOCKET).read_text()
     assert verify(lab, units) == (0, "")
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from hookd.setup.install.record import record_path
+from hookd.store.installed.record import record_path
 from tests.support.installed import installed_home
 
 
@@ -107,7 +107,7 @@ def test_after_kill_9_the_next_call_is_guarded_and_reads_are_remembered(stopped)
 DYING_DAEMON = """
 import os, socket, sys
 from hookd.model.places import Places
-from hookd.setup.install.record import find_daemon
+from hookd.server.finding import find_daemon
 from hookd.server import instance
 from hookd.server import sockets
 

@@ -16,8 +16,9 @@ from msgspec.structs import replace
 
 from hookd.clients.claude.folders import config_folder
 from hookd.model.places import Places
-from hookd.setup.install import record, wrapper
+from hookd.server.finding import find_daemon
 from hookd.setup.install.control import terminate
+from hookd.store.installed import record, wrapper
 
 HOOKD = Path(sys.executable).with_name("hookd")
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
@@ -102,7 +103,7 @@ class Home:
     @property
     def pid(self):
         """The daemon's, or None when it is stopped."""
-        return record.find_daemon(self.places).pid()
+        return find_daemon(self.places).pid()
 
     @property
     def hook_command(self):

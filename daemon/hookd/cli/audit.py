@@ -4,11 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import click
 
+from hookd import clients
 from hookd.cli.here import Here
 from hookd.cli.output import json_option, print_json, print_line, print_table
 from hookd.cli.times import parse_moment, since_option
-from hookd.clients.claude.folders import config_folder
-from hookd.clients.claude.rule_files import scoped_rules_of
 from hookd.config.document import MAX_BYTES, read_document
 from hookd.config.layers import Layer
 from hookd.config.notices import describe_fault
@@ -54,7 +53,7 @@ def audit(
     profile: str | None,
     as_json: bool,
 ) -> None:
-    """Read past Claude Code sessions: how files were reached, which rules loaded, and what hookd would have refused.
+    """Read past sessions: how files were reached, which rules loaded, and what hookd would have refused.
 
     PATHS are transcripts or folders of them; by default, this project's. It needs no install and writes nothing.
 
@@ -72,7 +71,7 @@ def audit(
     transcripts = sources.find(paths, only, start, host)
     if not transcripts:
         which = "transcripts that recent" if since else "transcripts"
-        where = "there" if paths else f"in {host.show(config_folder(here.places))}/projects"
+        where = "there" if paths else f"in {host.show(clients.histories_of().folder(here.places))}"
         whose = f" for {host.show(only)}. Give a file or a folder, or --all" if only else ""
         raise HookdError(printable(f"no {which} {where}{whose}."))
 
@@ -84,7 +83,7 @@ def audit(
             click.echo(printable(f"hookd: {describe_fault(layer, fault, host)}"), err=True)
     request = Request(here.places, project, proposed.content if proposed else None, start, end)
     counts = _count(transcripts, request)
-    rule_files = (rule.path for rule in scoped_rules_of(project, host))
+    rule_files = clients.histories_of().scoped_rules(project, host)
     not_judged = sorted(set(_code_runners(layers)))
     report = report_of(counts, transcripts, host, is_split=bool(split), rule_files=rule_files, not_judged=not_judged)
     if as_json:

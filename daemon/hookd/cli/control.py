@@ -6,13 +6,15 @@ from typing import Any
 
 from hookd.model.errors import HookdError
 from hookd.model.places import Places
-from hookd.setup.install import calling, record
+from hookd.server.finding import find_daemon
+from hookd.setup.install import calling
+from hookd.store.installed import record
 
 
 def wish(name: str, *, needs_install: bool = True, **fields: Any) -> Any:
     """Where hookd is not installed, no daemon is left running that did not run before."""
     places = Places.from_environment()
-    if record.load(places) or record.find_daemon(places).pid() is not None:
+    if record.load(places) or find_daemon(places).pid() is not None:
         return _post(places, name, fields)
     if needs_install:
         raise HookdError("the guard is not installed, so nothing is refused. Run `hookd install`.")

@@ -6,8 +6,8 @@ import click
 
 from hookd.cli.here import Here
 from hookd.cli.output import json_option, print_json, print_line
+from hookd.clients.checks import Status
 from hookd.model.text import counted
-from hookd.setup.doctor.check import Status
 from hookd.setup.doctor.examination import Row, examine
 from hookd.setup.doctor.setup import Setup
 
@@ -21,7 +21,7 @@ COLOURS = {Status.OK: "green", Status.NOTE: "blue", Status.WARN: "yellow", Statu
 @click.option(
     "--settings",
     type=click.Path(exists=True, dir_okay=False),
-    help="Also load this file, as `claude --settings FILE` does.",
+    help="Also load this file, as the agent's own `--settings FILE` does.",
 )
 @json_option
 def doctor(settings: str | None, as_json: bool) -> None:

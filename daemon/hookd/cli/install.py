@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from hookd import clients
 from hookd.model.places import Places
 from hookd.setup.install.installation import Installation
 
@@ -26,6 +27,7 @@ def install(settings: Path | None, transport: str | None, single_user: bool, dry
     Example:
       hookd install --dry-run
     """
-    installation = Installation(Places.from_environment(), settings and settings.absolute(), transport, single_user)
+    places, file = Places.from_environment(), settings and settings.absolute()
+    installation = Installation(clients.installer_of(), places, file, transport, single_user)
     for line in installation.preview() if dry_run else installation.carry_out():
         click.echo(line)

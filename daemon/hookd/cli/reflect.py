@@ -1,5 +1,6 @@
 import click
 
+from hookd import clients
 from hookd.cli.here import Here
 from hookd.cli.output import json_option, print_json, print_line
 from hookd.cli.selection import ledger_option
@@ -8,14 +9,13 @@ from hookd.model.places import Places
 from hookd.reports.ledgers import Ledgers
 from hookd.reports.lines import describe_skipped
 from hookd.reports.reflection import reflect_on, save, sections
-from hookd.setup.install import skill
 
 
 @click.command()
 @since_option
 @ledger_option
 @click.option("--dry-run", is_flag=True, help="Write no file, so that the last one stays the baseline.")
-@click.option("--install-skill", is_flag=True, help="Only put the /reflect skill in your Claude Code skills.")
+@click.option("--install-skill", is_flag=True, help="Only put the /reflect skill among your agent's skills.")
 @json_option
 def reflect(since: str | None, file: str | None, dry_run: bool, install_skill: bool, as_json: bool) -> None:
     """Propose changes from this project's clusters and your feedback memories, and compare with the last time.
@@ -29,9 +29,8 @@ def reflect(since: str | None, file: str | None, dry_run: bool, install_skill: b
     if install_skill:
         if dry_run:
             raise click.UsageError("--dry-run does not go with --install-skill.")
-        places = Places.from_environment()
-        skill.install(places)
-        print_line(f"Wrote {skill.path(places)}. Type /reflect in Claude Code.")
+        skill = clients.installer_of().install_skill(Places.from_environment())
+        print_line(f"Wrote {skill}. Type /reflect in {clients.client().title}.")
         return
     ledgers = Ledgers(file=file)
     reflection = reflect_on(ledgers, Here().plan, parse_moment(since))

@@ -3,14 +3,15 @@ from typing import Any
 
 import click
 
+from hookd import clients
 from hookd.cli.output import json_option, print_json, print_line, print_table
 from hookd.cli.times import age, clock
-from hookd.clients.claude.registration import changes_since
 from hookd.model.errors import HookdError
 from hookd.model.paths import is_within
 from hookd.model.places import Places
 from hookd.model.text import counted
-from hookd.setup.install import calling, record
+from hookd.setup.install import calling
+from hookd.store.installed import record
 
 EXIT_STOPPED = 3
 MAX_LISTED = 20
@@ -84,7 +85,7 @@ def _row(session: Session, home: str) -> tuple[str, ...]:
 def _print_outdated_entries(places: Places) -> None:
     if not (installed := record.load(places)):
         return
-    added, dropped = changes_since(installed.events)
+    added, dropped = record.event_changes(installed.events, clients.installer_of().events)
     if changed := ", ".join(sorted(added + dropped)):
         print_line(f"This version changes the registered events ({changed}). Run `hookd install`.", fg="yellow")
     elif not installed.has_wrapper:

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from hookd import clients
 from hookd.model.places import Places
 from hookd.setup.install.removal import Removal
 
@@ -22,6 +23,6 @@ def uninstall(settings: Path | None, dry_run: bool) -> None:
     Example:
       hookd uninstall --dry-run
     """
-    removal = Removal(Places.from_environment(), settings and settings.absolute())
+    removal = Removal(clients.installer_of(), Places.from_environment(), settings and settings.absolute())
     for line in removal.preview() if dry_run else removal.carry_out():
         click.echo(line)

@@ -45,6 +45,7 @@ class Client(Protocol):
     title: str  # in messages
     capabilities: Capabilities
     project_variable: str  # tells a hook the folder where its session started; empty if none does
+    worktree_folder: str  # in a project, for the worktrees that the client makes; empty if it makes none
 
     def decode(self, body: bytes) -> Event:
         """Raises `BadEvent`."""

@@ -1,20 +1,15 @@
-"""The corrections that a user has given Claude, which the client keeps as memories of type `feedback`."""
+"""The corrections that a user has given the agent, which its client keeps as memories."""
 
-import re
 from pathlib import Path
 
 from msgspec import Struct
 
-from hookd.clients.claude.folders import history_folder
+from hookd import clients
 from hookd.model.places import Places
 from hookd.reports.lines import open_plain
 from hookd.reports.rows import clean
 
 MAX_BYTES = 1 << 16
-
-_FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?\n)---[ \t]*(?:\n|\Z)", re.DOTALL)
-_IS_FEEDBACK = re.compile(r"""^[ \t]*type:[ \t]*["']?feedback["']?[ \t]*$""", re.MULTILINE)  # also under `metadata:`
-_DESCRIPTION = re.compile(r"^description:[ \t]*(?:[>|][+-]?)?(.*(?:\n[ \t]+.*)*)", re.MULTILINE)
 
 
 class Memory(Struct):
@@ -24,9 +19,8 @@ class Memory(Struct):
 
 
 def feedback_for(project: str, places: Places) -> list[Memory]:
-    folder = Path(history_folder(places, project), "memory")
     try:
-        return list(filter(None, map(_read, sorted(folder.glob("*.md")))))
+        return list(filter(None, map(_read, clients.histories_of().memory_files(project, places))))
     except OSError:
         return []
 
@@ -37,12 +31,9 @@ def _read(path: Path) -> Memory | None:
             text = file.read(MAX_BYTES).decode("utf-8-sig", "replace").replace("\r\n", "\n")
     except OSError:
         return None
-    front = _FRONT_MATTER.match(text)
-    if not front or not _IS_FEEDBACK.search(front[1]):
+    if (feedback := clients.histories_of().feedback_in(text)) is None:
         return None
-    described = _DESCRIPTION.search(front[1])
-    description = _one_line(described[1]).strip("\"'") if described else ""
-    return Memory(clean(path.name), description, _one_line(text[front.end() :]))
+    return Memory(clean(path.name), _one_line(feedback.description).strip("\"'"), _one_line(feedback.text))
 
 
 def _one_line(text: str) -> str:

@@ -5,6 +5,7 @@ import re
 
 from msgspec import Struct
 
+from hookd import clients
 from hookd.analysis.redaction.text import redact
 from hookd.model.paths import is_within, relative
 from hookd.model.text import printable, shorten
@@ -12,7 +13,8 @@ from hookd.model.text import printable, shorten
 BY_A_PERSON = frozenset({"allow", "pause", "resume", "undo"})
 MAX_SHOWN_CHARACTERS = 4096
 
-_CLIENT_WORKTREE = re.compile(r"^\.claude/worktrees/[^/]+/")
+_WORKTREE_FOLDERS = filter(None, (clients.client(name).worktree_folder for name in clients.NAMES))
+_CLIENT_WORKTREE = re.compile(f"^(?:{'|'.join(map(re.escape, _WORKTREE_FOLDERS))})/[^/]+/")
 
 
 class Row(Struct, gc=False):

@@ -5,7 +5,7 @@ import os
 from contextlib import suppress
 
 from hookd.host.saving import make_private_folder
-from hookd.setup.install import package
+from hookd.store.installed import package
 from hookd_shim.call import check_private, now
 from hookd_shim.launch import Daemon, pause, try_lock
 

@@ -11,17 +11,18 @@ from contextlib import suppress
 import structlog
 import uvloop
 
-from hookd.clients.claude.registration import EVENTS
+from hookd import clients
 from hookd.config.registry import policies
 from hookd.host.garbage import collect_sparingly
 from hookd.model.places import Places
 from hookd.server import log, sockets
+from hookd.server.finding import find_daemon
 from hookd.server.instance import InstanceLock, claim
 from hookd.server.routes import Routes
 from hookd.server.service import Service
-from hookd.setup.install import package, record
-from hookd.setup.install.record import Loopback
 from hookd.shell.programs import models
+from hookd.store.installed import package, record
+from hookd.store.installed.record import Loopback
 
 WATCH_SECONDS = 1
 SWITCH_SECONDS = 0.0005  # How long the loop waits for a judging thread to hand over the interpreter lock.
@@ -33,7 +34,7 @@ def run() -> None:
     """Serve until told to stop, in the environment of install time whoever started this process."""
     places = Places.from_environment()
     installed = record.load(places)
-    daemon = record.find_daemon(places)
+    daemon = find_daemon(places)
     passed = sockets.inherited()
     manager = os.environ.get("NOTIFY_SOCKET")
     os.environ.clear()
@@ -43,7 +44,7 @@ def run() -> None:
 
     claim(daemon)
     log.configure(places)
-    if installed and set(installed.events) != set(EVENTS):
+    if installed and set(installed.events) != set(clients.installer_of().events):
         logger.warning("this version uses other events than are registered: run `hookd install`")
     bound = passed.get(socket.AF_UNIX) or sockets.bind(daemon.usable_socket())
     instance = InstanceLock(daemon, bound.getsockname(), bound_here=not passed)

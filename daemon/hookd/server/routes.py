@@ -15,7 +15,7 @@ from hookd.model.text import printable
 from hookd.server.listener import Listener, Route
 from hookd.server.person import WISHES, Wish
 from hookd.server.service import Service
-from hookd.setup.install.record import LOOPBACK_PATH, SECRET_HEADER, Loopback
+from hookd.store.installed.record import LOOPBACK_PATH, SECRET_HEADER, Loopback
 from hookd.store.report import describe_session
 from hookd_shim.call import FORWARDED, STILL_WORKING
 from hookd_shim.launch import GIVING_WAY

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from hookd.host.saving import make_private_folder
 from hookd.model.errors import HookdError
-from hookd.setup.install.record import LOOPBACK_HOST, Loopback
+from hookd.store.installed.record import LOOPBACK_HOST, Loopback
 from hookd_shim.launch import can_hold_socket
 
 FIRST_PASSED_DESCRIPTOR = 3

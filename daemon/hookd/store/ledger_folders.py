@@ -3,7 +3,7 @@
 from hookd.host import Host
 from hookd.model.paths import child
 from hookd.model.places import PROFILE_NAME
-from hookd.setup.install.own import Part
+from hookd.store.installed.own import Part
 from hookd.store.ledger import FILE_NAME, PROJECT_FOLDER
 
 

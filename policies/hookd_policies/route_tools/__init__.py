@@ -24,10 +24,10 @@ It never names a tool that the agent lacks. Grep and Glob are off unless Claude 
 from collections.abc import Iterator
 
 from hookd.api import Allowance, Call, Finding, Moment, Need, NeedsGrep, PathSettings, Remember, policy
-from hookd.clients.claude.routing.sources import Sources
-from hookd.clients.claude.toolbox import OPTIONAL_TOOLS, file_tools
+from hookd.clients.claude.transcripts.toolbox import OPTIONAL_TOOLS, file_tools
 from hookd.model.caching import cached_property
 from hookd_policies.route_tools.looks import shell_looks
+from hookd_policies.route_tools.sources import Sources
 from hookd_policies.route_tools.unknowns import unknown_programs
 from hookd_policies.route_tools.writes import deletions, shell_edits, whole_writes
 

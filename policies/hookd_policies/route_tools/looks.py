@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Container, Iterator
 
+from hookd.analysis.touches import effects_with_lists
 from hookd.api import Call, FileEffect, Finding, Lines, Matches, Names
-from hookd.clients.claude.routing.calls import glob_call, grep_call, grep_files_call, read_call
-from hookd.clients.claude.routing.sources import Sources
-from hookd.clients.claude.routing.touches import effects_with_lists, start_folder
 from hookd.clients.claude.rule_files import rules_covering
+from hookd.clients.claude.rule_loading import start_folder
+from hookd_policies.route_tools.calls import glob_call, grep_call, grep_files_call, read_call
+from hookd_policies.route_tools.sources import Sources
 
 MAX_CALLS_NAMED = 3
 

@@ -3,8 +3,8 @@
 from collections.abc import Container, Iterator
 
 from hookd.api import Call, Finding, Unknown
-from hookd.clients.claude.routing.calls import tool_call
-from hookd.clients.claude.routing.sources import Sources
+from hookd_policies.route_tools.calls import tool_call
+from hookd_policies.route_tools.sources import Sources
 
 # What hookd does not know of these is still git's or the project's own work.
 _TRUSTED = ("git", "gh", "go", "cargo", "docker", "podman", "claude")

@@ -2,11 +2,11 @@
 
 from collections.abc import Container, Iterator
 
+from hookd.analysis.hand_edits import hand_edits
 from hookd.api import Action, Call, Decision, Finding, Remember
-from hookd.clients.claude.routing.calls import tool_call
-from hookd.clients.claude.routing.edits import hand_edits
-from hookd.clients.claude.routing.sources import Sources
 from hookd.model.paths import upwards
+from hookd_policies.route_tools.calls import tool_call
+from hookd_policies.route_tools.sources import Sources
 
 
 def shell_edits(call: Call, sources: Sources, tools: Container[str]) -> Iterator[Finding]:

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 
 from hookd.api import Action, Audience, Call, Decision, FileEffect, Finding, Unknown
-from hookd.clients.claude.settings_faults import (
+from hookd.clients.claude.settings.faults import (
     SHELL_VARIABLES,
     SettingsFault,
     added_faults,
     expected_entries,
     faults_of,
 )
-from hookd.clients.claude.settings_files import is_named_like_settings, settings_files
+from hookd.clients.claude.settings.files import is_named_like_settings, settings_files
 from hookd.config.earlier import texts_before
 from hookd.model.paths import parent
 from hookd.model.text import some_of

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
 
 from hookd.api import HOLE, Call, Decision, Fetch, Finding, Run
-from hookd.clients.claude.client_options import ways_of_skipping_hooks
+from hookd.clients.claude.settings.options import ways_of_skipping_hooks
 from hookd.model.paths import name_of
-from hookd.setup.install.own import UNITS, own
 from hookd.shell.options import Options
+from hookd.store.installed.own import UNITS, own
 
 from .processes import signals_daemon
 from .reach import LEAVE_IT

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from hookd.api import HOLE, Action, Call, Decision, FileEffect, Finding, TreeChange, Unknown
 from hookd.host.trees import changed_paths
 from hookd.model.paths import is_within, name_of, parent
-from hookd.setup.install.own import Own, Part, own
+from hookd.store.installed.own import Own, Part, own
 from hookd.store.ledger_folders import ledger_at, ledger_in
 
 from .reach import LEAVE_IT, REACHES_BELOW, is_harmless

@@ -4,9 +4,9 @@ import re
 
 from hookd.api import HOLE, Call, Run
 from hookd.model.paths import is_within, name_of, parent
-from hookd.setup.install.own import daemon_pid, own
 from hookd.shell.options import Options
 from hookd.shell.regexes import compile_posix
+from hookd.store.installed.own import daemon_pid, own
 
 PGREP = Options(
     "f,full x,exact i,ignore-case v,inverse u,euid,U,uid= F,pidfile= signal= d,delimiter= h,help V,version "

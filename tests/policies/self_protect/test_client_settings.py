@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from hookd.clients.claude import settings_files
+from hookd.clients.claude.settings import files as settings_files
 from tests.support.guard import decide, decide_write, misjudged, unseen
 
 USER, PROJECT, LOCAL = "~/.claude/settings.json", ".claude/settings.json", ".claude/settings.local.json"

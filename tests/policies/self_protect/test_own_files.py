@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from hookd.setup.install import own
+from hookd.store.installed import own
 from tests.support.guard import decide, decide_write, findings, misjudged
 
 STATE, DATA, UNITS = "~/.local/state/hookd", "~/.local/share/hookd", "~/.config/systemd/user"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from hookd.setup.install import wrapper
+from hookd.store.installed import wrapper
 from tests.support.installed import Reply, answer, installed_home, scratch_home
 
 

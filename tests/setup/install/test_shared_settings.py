@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from hookd.clients.claude.registration import EVENTS
-from hookd.setup.install import record, wrapper
+from hookd.store.installed import record, wrapper
 from tests.support.installed import scratch_home
 from tests.support.programs import require
 

@@ -6,8 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from hookd.setup.install import calling, record, systemd
-from hookd.setup.install.record import Loopback
+from hookd.setup.install import calling, systemd
+from hookd.store.installed import record
+from hookd.store.installed.record import Loopback
+from hookd.store.installed.units import SERVICE, SOCKET
 from tests.support.installed import installed_home, scratch_home
 from tests.support.programs import require
 
@@ -59,7 +61,7 @@ def test_the_installed_units_verify_and_a_misspelt_key_would_not(fresh, name):
     for path, content in systemd.unit_files(fresh.places, daemon).items():
         (fresh.project / path.name).write_bytes(content)
     assert verify(fresh, fresh.project) == (0, "")
-    service = fresh.project / systemd.SERVICE
+    service = fresh.project / SERVICE
     service.write_text(service.read_text().replace("Restart=", "Restrat="))
     assert verify(fresh, fresh.project)[0] != 0
 
@@ -77,8 +79,8 @@ def test_commands_go_through_the_manager(fresh):
     assert "systemd starts the daemon" in fresh.run("install").stdout
     assert calls() == ["daemon-reload", "enable --now hookd.socket", *start]
     units = fresh.path / ".config/systemd/user"
-    assert f"ListenStream={fresh.record.socket}\n" in (units / systemd.SOCKET).read_text()
-    assert "Type=notify\n" in (units / systemd.SERVICE).read_text()
+    assert f"ListenStream={fresh.record.socket}\n" in (units / SOCKET).read_text()
+    assert "Type=notify\n" in (units / SERVICE).read_text()
     fresh.run("restart")
     assert calls() == ["stop hookd.service", *start]
     fresh.run("uninstall")

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Mapping
 
 from msgspec.structs import replace
 
-from hookd.clients.claude import shell_choice, transcript
+from hookd.clients.claude import shell_choice
 from hookd.clients.claude.decode import call_event, decode, shell_event
 from hookd.clients.claude.folders import CONFIG_VARIABLE, PROJECT_VARIABLE, config_folder
 from hookd.clients.claude.reply import encode_reply
-from hookd.clients.claude.settings_files import settings_files
+from hookd.clients.claude.settings.files import settings_files
+from hookd.clients.claude.transcripts import search
 from hookd.host import Host
 from hookd.model.client import Capabilities, Client, Reply
 from hookd.model.events import Event, Moment, Outcome
@@ -20,6 +21,7 @@ class ClaudeCode:
     name = "claude"
     title = "Claude Code"
     project_variable = PROJECT_VARIABLE
+    worktree_folder = ".claude/worktrees"
     capabilities = Capabilities(can_ask=True, has_call_ids=True, takes_context_before_call=True)
 
     def decode(self, body: bytes) -> Event:
@@ -48,7 +50,7 @@ class ClaudeCode:
         return settings_files(host)
 
     def past_events(self, name: str, event: Event, summary: Summary, host: Host) -> Iterator[Event]:
-        return transcript.past_events(name, event, summary, host)
+        return search.past_events(name, event, summary, host)
 
 
 CLIENT: Client = ClaudeCode()

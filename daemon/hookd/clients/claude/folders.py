@@ -8,6 +8,7 @@ from hookd.model.places import Places
 
 CONFIG_VARIABLE = "CLAUDE_CONFIG_DIR"
 PROJECT_VARIABLE = "CLAUDE_PROJECT_DIR"
+RULES_FOLDER = ".claude/rules"
 
 
 @lru_cache(maxsize=8)

@@ -1,7 +1,5 @@
 """The hook events that hookd registers for."""
 
-from collections.abc import Sequence
-
 from hookd.model.events import Moment
 from hookd.model.launches import MAX_PROGRAM_SECONDS
 from hookd_shim.cold import GUARDING_EVENTS as GUARDING_EVENTS
@@ -21,13 +19,6 @@ EVENTS = (
     "ConfigChange",
     "InstructionsLoaded",
 )
-
-
-def changes_since(registered: Sequence[str]) -> tuple[list[str], list[str]]:
-    """The events that this version adds to those of an install, and those that it no longer uses."""
-    added = [event for event in EVENTS if event not in registered]
-    dropped = [event for event in registered if event not in EVENTS]
-    return added, dropped
 
 
 def timeout_of(event: str) -> int:

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from hookd.clients.claude.folders import config_folder
+from hookd.clients.claude.folders import RULES_FOLDER, config_folder
 from hookd.config.patterns import Patterns, can_compile, fault_in
 from hookd.host import Host
 from hookd.model.paths import child, is_within, parent, relative, upwards
@@ -48,7 +48,7 @@ def rules_covering(paths: Iterable[str], start: str, host: Host) -> dict[RuleFil
 
 def scoped_rules_of(project: str, host: Host) -> list[RuleFile]:
     """Those at the project's top that have `paths`."""
-    rules = _rules_in(host.files.resolve(".claude/rules", project), project, host)
+    rules = _rules_in(host.files.resolve(RULES_FOLDER, project), project, host)
     return [rule for rule, patterns in rules if patterns]
 
 
@@ -59,7 +59,7 @@ def _sources(path: str, start: str, host: Host) -> Iterator[tuple[str, str, str]
         yield own, start, "/"
     for base in reversed(list(upwards(parent(path)))):
         if is_within(base, start) or is_within(start, base):
-            folder = host.files.resolve(".claude/rules", base)
+            folder = host.files.resolve(RULES_FOLDER, base)
             if folder != own:
                 yield folder, base, min(base, start, key=len)
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from hookd.clients.claude.routing.edits import hand_edits
-from hookd.clients.claude.routing.sources import has_source_name
+from hookd.analysis.hand_edits import hand_edits
+from hookd.analysis.source_names import has_source_name
 from hookd.engine.call import Call
 from hookd.host import TOOL_FOLDERS
 from hookd.model.effects import Action, FileEffect

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 from msgspec import Struct
 
-from hookd.clients.claude.history import Attached, Called, Compacted, History, RuleLoaded, Step
-from hookd.clients.claude.routing.touches import files_touched
-from hookd.clients.claude.rule_files import rules_covering
+from hookd import clients
+from hookd.analysis.touches import files_touched
+from hookd.clients.histories import Attached, Called, Compacted, RuleLoaded, Step
 from hookd.engine.call import Call
 from hookd.host.budget import OutOfTime
 from hookd.model.events import Converse
@@ -71,8 +71,8 @@ class Auditor:
 
     def rules_for(self, path: str, start: str, host: PastHost) -> list[str]:
         def covering() -> list[str]:
-            rules = rules_covering([in_main_checkout(path, host)], in_main_checkout(start, host), host)
-            return [rule.path for rule in rules]
+            histories = clients.histories_of()
+            return histories.rules_covering(in_main_checkout(path, host), in_main_checkout(start, host), host)
 
         return self._covering.get((path, start), covering)
 
@@ -94,7 +94,7 @@ class Replay:
 
     def run(self) -> None:
         with open(self._path, "rb", buffering=1 << 18) as file:
-            history, done = History(file), 0
+            history, done = clients.histories_of().read(file), 0
             for number, step in enumerate(history.steps(), 1):
                 self._take(step)
                 if number % STEPS_BETWEEN_REPORTS == 0:

@@ -14,13 +14,14 @@ from hookd.reports.audit.memo import Memo
 
 MAX_REMEMBERED = 4096
 
-# The client's own worktrees are known by their path, also after they are removed.
-_OWN_WORKTREE = re.compile(r"/\.claude/worktrees/[^/]+(?=/|$)")
-
 
 def in_main_checkout(path: str, host: Host) -> str:
     """The twin of a path in a worktree, or else the path itself."""
-    return host.in_main_checkout(path) if host.worktree_of(path) else _OWN_WORKTREE.sub("", path)
+    if host.worktree_of(path):
+        return host.in_main_checkout(path)
+    # The client's own worktrees are known by their path, also after they are removed.
+    folder = host.client.worktree_folder
+    return re.sub(rf"/{re.escape(folder)}/[^/]+(?=/|$)", "", path) if folder else path
 
 
 class PastSettings(Layers):

@@ -6,8 +6,7 @@ from contextlib import suppress
 
 from msgspec import Struct
 
-from hookd.clients.claude.folders import config_folder
-from hookd.clients.claude.history import History
+from hookd import clients
 from hookd.host import Host
 from hookd.model.errors import HookdError
 from hookd.model.paths import is_within
@@ -24,12 +23,13 @@ def find(paths: Sequence[str], project: str | None, since: float, host: Host) ->
     for path in paths:
         if not (os.path.isfile(path) or os.path.isdir(path)):
             raise HookdError(f"{path!r} is not a transcript or a folder.")
-    named = (file for path in paths or [f"{config_folder(host.places)}/projects"] for file in _files_at(path))
+    histories = clients.histories_of()
+    named = (file for path in paths or [histories.folder(host.places)] for file in histories.transcripts_at(path))
     found = []
     for path in dict.fromkeys(map(os.path.realpath, named)):
         if not os.path.isfile(path) or (status := os.stat(path)).st_mtime < since:
             continue
-        start = _start_of(path)
+        start = histories.start_folder(path)
         if project is None or (start and belongs_to(project, start, host)):
             found.append(Transcript(path, status.st_size, start or "/"))
     return found
@@ -40,30 +40,9 @@ def belongs_to(project: str, folder: str, host: Host) -> bool:
     return is_within(folder, project) or is_within(host.main_checkout(host.checkout_of(folder) or folder), project)
 
 
-def _files_at(path: str) -> Iterator[str]:
-    """A session's file brings its subagents along."""
-    if os.path.isfile(path):
-        yield path
-        path = path.removesuffix(".jsonl") + "/subagents"
-    for folder, _, names in os.walk(path):
-        yield from (os.path.join(folder, name) for name in sorted(names) if name.endswith(".jsonl"))
-
-
-def _start_of(path: str) -> str:
-    """A subagent's session started where its parent's did."""
-    session, is_subagent, _ = path.rpartition("/subagents/")
-    return (_first_folder(f"{session}.jsonl") if is_subagent else "") or _first_folder(path)
-
-
-def _first_folder(path: str) -> str:
-    with suppress(OSError), open(path, "rb") as file:
-        return next((row.cwd for row in History(file).rows() if row.cwd.startswith("/")), "")
-    return ""
-
-
 def _calls(transcript: Transcript) -> Iterator[tuple[str, float]]:
     with suppress(OSError), open(transcript.path, "rb", buffering=1 << 18) as file:
-        yield from History(file).calls()
+        yield from clients.histories_of().read(file).calls()
 
 
 def first_call(transcript: Transcript) -> tuple[str, float]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
+from hookd import clients
 from hookd.reports.audit.report import KINDS, Operations, Period, Report
 from hookd.reports.rows import shorten_start
 
@@ -79,7 +80,8 @@ def _side_by_side(
 
 def _row(name: str, groups: Iterable[Sequence[object]]) -> list[str]:
     first, *later = groups
-    row = [shorten_start(name.removeprefix(".claude/rules/"), MAX_NAME_CHARACTERS), *map(str, first)]
+    name = name.removeprefix(f"{clients.histories_of().rules_folder}/")
+    row = [shorten_start(name, MAX_NAME_CHARACTERS), *map(str, first)]
     for group in later:
         row += ["|", *map(str, group)]
     return row

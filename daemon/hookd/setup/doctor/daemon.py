@@ -5,12 +5,14 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from hookd.clients.checks import REINSTALL, Result, fail, note, ok, warn
 from hookd.engine import probe
 from hookd.model.errors import HookdError
-from hookd.setup.doctor.check import REINSTALL, Result, fail, note, ok, warn
 from hookd.setup.doctor.setup import Setup
-from hookd.setup.install import calling, package, systemd
-from hookd.setup.install.record import Record
+from hookd.setup.install import calling, systemd
+from hookd.store.installed import package
+from hookd.store.installed.record import Record
+from hookd.store.installed.units import SOCKET
 from hookd_shim.call import check_private
 
 RESTART = "Run `hookd restart`."
@@ -22,7 +24,7 @@ def check_units(setup: Setup) -> Iterator[Result]:
     if not installed.unit_files:
         yield ok("none: the shim starts the daemon on demand")
     else:
-        yield from list(_unit_faults(setup, installed)) or [ok(f"{systemd.SOCKET} is enabled and active")]
+        yield from list(_unit_faults(setup, installed)) or [ok(f"{SOCKET} is enabled and active")]
 
 
 def check_daemon(setup: Setup) -> Iterator[Result]:
@@ -65,9 +67,9 @@ def _unit_faults(setup: Setup, installed: Record) -> Iterator[Result]:
         return
     for state in ("enabled", "active"):
         try:
-            systemd.systemctl(f"is-{state}", systemd.SOCKET)
+            systemd.systemctl(f"is-{state}", SOCKET)
         except HookdError:
-            yield fail(f"{systemd.SOCKET} is not {state}", f"Run `systemctl --user enable --now {systemd.SOCKET}`.")
+            yield fail(f"{SOCKET} is not {state}", f"Run `systemctl --user enable --now {SOCKET}`.")
 
 
 def _socket_faults(installed: Record) -> Iterator[Result]:

@@ -5,19 +5,16 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 
 from hookd.analysis.redaction.text import redact
+from hookd.clients.checks import Result, Status, fail
 from hookd.config.layers import Layer
 from hookd.config.rules import Plan
 from hookd.model.errors import HookdError
 from hookd.model.text import printable
-from hookd.setup.doctor.check import Result, Status, fail
-from hookd.setup.doctor.client_program import check_client
-from hookd.setup.doctor.client_settings import check_other_hooks, check_settings
 from hookd.setup.doctor.daemon import check_daemon, check_units
 from hookd.setup.doctor.git import check_git
-from hookd.setup.doctor.probes import check_probes
+from hookd.setup.doctor.install import check_install
 from hookd.setup.doctor.profiles import check_ledger, check_profiles
 from hookd.setup.doctor.protection import check_protection
-from hookd.setup.doctor.registration import check_hooks, check_install
 from hookd.setup.doctor.setup import Setup
 
 
@@ -29,19 +26,20 @@ class Row(Struct, frozen=True):
 
 
 def examine(setup: Setup, layers: tuple[Layer, ...], plan: Plan) -> Iterator[Row]:
+    client = setup.client_checks
     checks = {
-        "hooks": check_hooks(setup),
+        "hooks": client.hooks(),
         "install": check_install(setup),
-        "settings": check_settings(setup),
-        "client": check_client(setup),
+        "settings": client.settings(),
+        "client": client.program(),
         "git": check_git(setup.host),
         "units": check_units(setup),
-        "probes": check_probes(setup),
+        "probes": client.probes(),
         "daemon": check_daemon(setup),
         "profile": check_profiles(layers, plan, setup.host),
         "ledger": check_ledger(setup.host),
         "protection": check_protection(layers, setup),
-        "other hooks": check_other_hooks(setup),
+        "other hooks": client.other_hooks(),
     }
     for name, results in checks.items():
         for result in _despite_errors(results):

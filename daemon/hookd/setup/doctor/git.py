@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from hookd.clients.checks import Result, fail, ok
 from hookd.host import Host
 from hookd.host.git import OLDEST_VERSION
-from hookd.setup.doctor.check import Result, fail, ok
 
 
 def check_git(host: Host) -> Iterator[Result]:

@@ -4,7 +4,9 @@ import os
 import stat
 from collections.abc import Iterator
 
+from hookd.clients.checks import Result, fail, note, ok, warn
 from hookd.clients.claude.decode import decode
+from hookd.clients.claude.doctor.probes import event_for
 from hookd.config.layers import Layer
 from hookd.config.notices import settings_notices
 from hookd.config.rules import Plan
@@ -14,8 +16,6 @@ from hookd.host import Host
 from hookd.model.findings import Audience
 from hookd.model.paths import child, upwards
 from hookd.model.text import some_of
-from hookd.setup.doctor.check import Result, fail, note, ok, warn
-from hookd.setup.doctor.probes import event_for
 from hookd.store.ledger import FILE_NAME, PROJECT_FOLDER
 
 

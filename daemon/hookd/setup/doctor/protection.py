@@ -1,8 +1,6 @@
 """Dead protection: a table that is switched on, and lacks what it needs in order to do anything."""
 
-import glob
 import os
-import re
 import shutil
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -11,25 +9,19 @@ from itertools import chain
 import re2
 
 from hookd.analysis.results import with_plain_newlines
-from hookd.clients.claude.folders import history_folder
-from hookd.clients.claude.transcript import tools_offered
+from hookd.clients.checks import Result, Status, fail, note, ok
 from hookd.config.document import Table
 from hookd.config.layers import Layer
 from hookd.config.schema import NamedSettings
 from hookd.config.scope import Area, Scope
 from hookd.config.spelling import is_from_home, is_negation, normalized
 from hookd.host.files import Kind
-from hookd.model.events import Event, Moment
 from hookd.model.needs import NeedsFiles, NeedsGrep, NeedsProgram, NeedsText
 from hookd.model.paths import name_of
 from hookd.model.places import PROFILE_NAME
 from hookd.model.text import counted
-from hookd.setup.doctor.check import Result, Status, fail, note, ok
-from hookd.setup.doctor.client_program import starts
 from hookd.setup.doctor.setup import Setup
 from hookd.store.ledger import FILE_NAME
-
-_ASKS_FOR_GREP = re.compile(r"--(allowedTools|allowed-tools|tools)[ =]((?! -).)*\bGrep\b")
 
 
 def check_protection(layers: tuple[Layer, ...], setup: Setup) -> Iterator[Result]:
@@ -63,15 +55,15 @@ class _TableInUse:
                             yield from self._unmatched(pattern, need)
                 case NeedsProgram(name) if not self._has_program(name):
                     yield self._missing_program(name)
-                case NeedsGrep() if not _has_grep(self.setup):
-                    problem = f"{self.name}: sessions here have no Grep tool, so most shell searches pass"
-                    yield fail(problem, "Start Claude Code as `claude --allowedTools Grep Glob`.")
+                case NeedsGrep():
+                    for result in self.setup.client_checks.search_tool():
+                        yield Result(result.status, f"{self.name}: {result.message}", result.fix)
 
     def _missing_program(self, name: str) -> Result:
         problem = f"the program `{name}` is missing, or cannot be run"
         if self.layer.root is None and "/" in name and not os.path.isabs(name):  # each project has its own
             return note(f"{self.name}: in this project, {problem}")
-        fix = "Install it on the PATH that Claude Code starts with, or correct `run`."
+        fix = f"Install it on the PATH that {self.setup.host.client.title} starts with, or correct `run`."
         return fail(f"{self.name}: {problem}", fix)
 
     def _unmatched(self, pattern: str, need: NeedsFiles | NeedsText) -> Iterator[Result]:
@@ -135,19 +127,3 @@ class _TableInUse:
         folder = self.layer.root or host.project_of(host.cwd)
         search_path = os.pathsep.join(os.path.join(folder, entry) for entry in os.get_exec_path())
         return bool(shutil.which(os.path.join(folder, name) if "/" in name else name, path=search_path))
-
-
-def _has_grep(setup: Setup) -> bool:
-    """It is off by default. The evidence is the settings, an alias or wrapper, and the project's last session."""
-    host = setup.host
-    denied = [tool for file in setup.files for tool in file.denied_tools]
-    if "Grep" in denied or "Bash" in denied:
-        return "Grep" not in denied
-    if any(_ASKS_FOR_GREP.search(" ".join(start.run.arguments)) for start in starts(host)):
-        return True
-    folders = {glob.escape(history_folder(host.places, folder)) for folder in (host.cwd, setup.root)}
-    transcripts = [path for folder in folders for path in glob.glob(f"{folder}/*.jsonl") if os.path.isfile(path)]
-    for transcript in sorted(transcripts, key=os.path.getmtime, reverse=True):
-        if tools := tools_offered(Event(Moment.OTHER, "", "", host.cwd, transcript=transcript), host.budget):
-            return "Grep" in tools
-    return False

@@ -5,7 +5,7 @@ from typing import Any
 
 from hookd.model.errors import HookdError
 from hookd.model.places import Places
-from hookd.setup.install.record import find_daemon
+from hookd.server.finding import find_daemon
 from hookd_shim.call import DEADLINE_SECONDS, now
 
 

@@ -9,7 +9,10 @@ import msgspec
 
 from hookd.model.errors import HookdError
 from hookd.model.places import Places
-from hookd.setup.install import package, record, systemd
+from hookd.server.finding import find_daemon
+from hookd.setup.install import systemd
+from hookd.store.installed import package, record
+from hookd.store.installed.units import SERVICE, SOCKET
 from hookd_shim.call import DEADLINE_SECONDS, now
 from hookd_shim.launch import POLL_SECONDS, Daemon, pause
 
@@ -28,7 +31,7 @@ class Identity(msgspec.Struct):
 
 def identify(places: Places) -> Identity | None:
     """The running daemon, after a wait if it is just starting or leaving. None if there is none, or it hangs."""
-    daemon = record.find_daemon(places)
+    daemon = find_daemon(places)
     deadline = now() + DEADLINE_SECONDS
     while daemon.pid() is not None and now() < deadline:
         if answer := daemon.get("/daemon", deadline):
@@ -39,7 +42,7 @@ def identify(places: Places) -> Identity | None:
 
 def start(places: Places) -> Identity:
     """See that a daemon runs the code that is now on disk. One that is older, or hangs, gives way."""
-    daemon = record.find_daemon(places)
+    daemon = find_daemon(places)
     incumbent = daemon.pid()
     running = identify(places)
     if running and running.build == package.build():
@@ -48,9 +51,9 @@ def start(places: Places) -> Identity:
         stop(places)
     if is_supervised(places):
         with suppress(HookdError):  # It fails for a unit that is not loaded, which has nothing to reset.
-            systemd.systemctl("reset-failed", systemd.SOCKET, systemd.SERVICE)
-        systemd.systemctl("restart", systemd.SOCKET)  # Makes the socket anew, in case it was removed.
-        systemd.systemctl("start", systemd.SERVICE)
+            systemd.systemctl("reset-failed", SOCKET, SERVICE)
+        systemd.systemctl("restart", SOCKET)  # Makes the socket anew, in case it was removed.
+        systemd.systemctl("start", SERVICE)
     daemon.start(now() + START_SECONDS)
     if started := identify(places):
         return started
@@ -59,10 +62,10 @@ def start(places: Places) -> Identity:
 
 def stop(places: Places) -> bool:
     """Stop the daemon once it has finished its calls, and say whether one was running."""
-    daemon = record.find_daemon(places)
+    daemon = find_daemon(places)
     pid = daemon.pid()
     if is_supervised(places):
-        systemd.systemctl("stop", systemd.SERVICE)
+        systemd.systemctl("stop", SERVICE)
     terminate(daemon)
     return pid is not None
 

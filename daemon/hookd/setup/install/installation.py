@@ -1,7 +1,6 @@
 """`hookd install`, planned in full before anything is written, so that a faulty settings file stops it cleanly."""
 
 import compileall
-import json
 import os
 import sys
 import sysconfig
@@ -9,29 +8,36 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from hookd.clients.claude.registration import EVENTS, changes_since
-from hookd.clients.claude.settings_faults import faults_of
+from hookd.clients.installer import HookFile, Installer
 from hookd.host.saving import make_private_folder
 from hookd.model.errors import HookdError
 from hookd.model.places import Places
+from hookd.server.finding import new_daemon
 from hookd.server.sockets import is_listening
-from hookd.setup.install import control, package, record, systemd, wrapper
+from hookd.setup.install import control, systemd
 from hookd.setup.install.change import changes_to
-from hookd.setup.install.claude_settings import SettingsFile, groups_for, user_file
 from hookd.setup.install.loopback import choose_loopback
-from hookd.setup.install.record import Loopback, Record
+from hookd.store.installed import package, record, wrapper
+from hookd.store.installed.record import Loopback, Record
+from hookd.store.installed.units import SERVICE, SOCKET
 from hookd_shim.launch import Daemon, can_hold_socket
 
 
 class Installation:
     def __init__(
-        self, places: Places, settings: Path | None, transport: str | None = None, single_user: bool = False
+        self,
+        installer: Installer,
+        places: Places,
+        settings: Path | None,
+        transport: str | None = None,
+        single_user: bool = False,
     ) -> None:
         """Without `transport`, that of the last install stays."""
+        self.installer = installer
         self.places = places
         self.previous = record.load_if_sound(places)
         self.has_manager = systemd.has_manager(places)
-        self.target = SettingsFile.read(settings or Path(user_file(places)), self.previous)
+        self.target = installer.read(settings or installer.user_file(places), self.previous)
         files = self._settings_files()
         daemon = self._daemon()
         loopback = self._loopback(transport, single_user)
@@ -41,7 +47,7 @@ class Installation:
         self.record = Record(
             format=record.FORMAT,
             version=package.version(),
-            events=list(EVENTS),
+            events=list(installer.events),
             settings_files=sorted(str(file.path) for file in files.values()),
             unit_files=list(map(str, units)) or earlier_units,
             interpreter=base_interpreter(),
@@ -51,14 +57,13 @@ class Installation:
             has_wrapper=True,
             empty_keys={real: sorted(file.once_empty) for real, file in files.items() if file.once_empty},
         )
-        self.groups = groups_for(self.record)
         own_files = package.shim_copy(self.record.shim_folder) | {
             record.record_path(places): self.record.encode(),
             wrapper.path(places): self.record.wrapper_script,
         }
         self.own_changes = changes_to(own_files)
         self.unit_changes = changes_to(units)
-        self.settings_changes = changes_to({file.path: file.with_groups(self.groups) for file in files.values()})
+        self.settings_changes = changes_to({file.path: file.with_hookd(self.record) for file in files.values()})
         if read_only := [str(change.path) for change in self.settings_changes if change.is_read_only]:
             raise HookdError(f"{' and '.join(read_only)} cannot be written. Nothing was changed. {self._by_hand()}")
 
@@ -78,7 +83,7 @@ class Installation:
             compileall.compile_dir(folder, quiet=2)
         if self.has_manager:
             systemd.systemctl("daemon-reload")
-            systemd.systemctl("enable", "--now", systemd.SOCKET)
+            systemd.systemctl("enable", "--now", SOCKET)
         if self.unit_changes or not self._keeps_daemon():
             control.terminate((self.previous or self.record).daemon)
         # Hooks come last: with a daemon that cannot start they would put a question before every write.
@@ -97,18 +102,18 @@ class Installation:
             return "The http transport's entries hold a secret, so run `hookd install --transport shim` for others."
         return (
             "Add these entries where the file is made, in place of any older ones of hookd's, and then run "
-            f"`hookd install` again:\n{json.dumps({'hooks': self.groups}, indent=2)}"
+            f"`hookd install` again:\n{self.installer.entries_text(self.record)}"
         )
 
-    def _settings_files(self) -> dict[str, SettingsFile]:
+    def _settings_files(self) -> dict[str, HookFile]:
         """By real path. Entries that an earlier install put in other files are brought up to date too."""
         recorded = self.previous.settings_files if self.previous else []
-        earlier = [SettingsFile.read(Path(path), self.previous) for path in recorded]
+        earlier = [self.installer.read(Path(path), self.previous) for path in recorded]
         files = [*(file for file in earlier if file.registered_events), self.target]
         return {str(file.path.resolve()): file for file in files}
 
     def _daemon(self) -> Daemon:
-        daemon = record.describe_daemon(self.places)
+        daemon = new_daemon(self.places)
         earlier = self.previous.daemon if self.previous else None
         if earlier and earlier.state == daemon.state and can_hold_socket(os.path.dirname(earlier.socket)):
             return replace(daemon, socket=earlier.socket)  # Running sessions know it by that path.
@@ -118,7 +123,7 @@ class Installation:
     def _loopback(self, transport: str | None, single_user: bool) -> Loopback | None:
         earlier = self.previous.loopback if self.previous else None
         if transport == "http" or (transport is None and earlier):
-            return choose_loopback(earlier, single_user=single_user, has_manager=self.has_manager)
+            return choose_loopback(self.installer, earlier, single_user=single_user, has_manager=self.has_manager)
         return None
 
     def _keeps_daemon(self) -> bool:
@@ -126,18 +131,19 @@ class Installation:
         return old is not None and old.daemon == new.daemon and old.loopback == new.loopback
 
     def _remarks(self) -> Iterator[str]:
-        added, dropped = changes_since(self.target.registered_events or EVENTS)
+        events = self.installer.events
+        added, dropped = record.event_changes(self.target.registered_events or events, events)
         if added:
             yield f"The events changed. New: {', '.join(added)}."
         if dropped:
             yield f"The events changed. No longer used: {', '.join(dropped)}."
-        for fault in faults_of(self.target.with_groups(self.groups).decode(), {}):
-            yield f"Warning: in {self.target.path}, {fault.cause}."
+        for fault in self.installer.faults_in(self.target.with_hookd(self.record)):
+            yield f"Warning: in {self.target.path}, {fault}."
         if loopback := self.record.loopback:
             yield f"Tool events go to {loopback.address}. The settings file holds its secret: keep it private."
             yield "These entries work on this machine only. If others share the file, use `--transport shim`."
         if self.has_manager:
-            yield f"systemd starts the daemon on demand ({systemd.SOCKET}, {systemd.SERVICE})."
+            yield f"systemd starts the daemon on demand ({SOCKET}, {SERVICE})."
         else:
             yield "There is no systemd user manager for this home, so the shim starts the daemon on demand."
 

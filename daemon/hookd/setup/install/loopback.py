@@ -6,15 +6,17 @@ import socket
 import subprocess
 from contextlib import suppress
 
-from hookd.clients.claude.client_version import ON_FAILURE_SINCE, client_version, dotted
+from hookd.clients.installer import Installer
 from hookd.model.errors import HookdError
-from hookd.setup.install.record import LOOPBACK_HOST, Loopback
+from hookd.store.installed.record import LOOPBACK_HOST, Loopback
 
 # Below the range that the kernel hands to outgoing connections, one of which could otherwise hold the port.
 PORTS = range(20_000, 32_768)
 
 
-def choose_loopback(previous: Loopback | None, *, single_user: bool, has_manager: bool) -> Loopback:
+def choose_loopback(
+    installer: Installer, previous: Loopback | None, *, single_user: bool, has_manager: bool
+) -> Loopback:
     """Raises `HookdError` where the transport would be unsafe. Running sessions keep the port and the secret."""
     single_user = single_user or bool(previous and previous.single_user)
     if not single_user and not (has_manager and is_lingering()):
@@ -23,13 +25,7 @@ def choose_loopback(previous: Loopback | None, *, single_user: bool, has_manager
             f"whoever holds the port could answer for hookd, and systemd cannot hold it at all times: {need}. "
             "If nobody else runs programs on this machine, add --single-user."
         )
-    version = client_version()
-    if version is None or version < ON_FAILURE_SINCE:
-        found = f"this one is {dotted(version)}" if version else "`claude --version` gave no answer"
-        raise HookdError(
-            f"the http transport needs Claude Code {dotted(ON_FAILURE_SINCE)} or later, which blocks a call when "
-            f"the daemon is down; {found}."
-        )
+    installer.require_http()
     if previous:
         return Loopback(previous.port, previous.secret, single_user)
     return Loopback(free_port(), secrets.token_urlsafe(32), single_user)

@@ -7,12 +7,14 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from hookd.clients.installer import HookFile, Installer
 from hookd.host.saving import write_atomically
 from hookd.model.errors import HookdError
 from hookd.model.places import Places
-from hookd.setup.install import control, record, skill, systemd, wrapper
+from hookd.setup.install import control, systemd
 from hookd.setup.install.change import changes_to
-from hookd.setup.install.claude_settings import SettingsFile, user_file
+from hookd.store.installed import record, wrapper
+from hookd.store.installed.units import SERVICE, SOCKET
 from hookd.store.sessions import open_sessions
 
 # Python exits with 2 for a missing script, which refuses every call of a session that still has hookd's entries.
@@ -23,15 +25,16 @@ SHARED_FILES = "Every machine that shares such a file loses the entries too, unt
 class Removal:
     """Of the entries in one settings file or in all, and of hookd itself once no file has any."""
 
-    def __init__(self, places: Places, settings: Path | None) -> None:
+    def __init__(self, installer: Installer, places: Places, settings: Path | None) -> None:
+        self.installer = installer
         self.places = places
         self.record = record.load_if_sound(places)
         recorded = self.record.settings_files if self.record else []
-        known = {path.resolve(): path for path in map(Path, (user_file(places), *recorded))}
+        known = {path.resolve(): path for path in (installer.user_file(places), *map(Path, recorded))}
         chosen = {settings.resolve(): settings} if settings else known
         leaving = self._registering(chosen.values())
         staying = self._registering(path for real, path in known.items() if real not in chosen)
-        self.settings_changes = changes_to({file.path: file.with_groups({}) for file in leaving})
+        self.settings_changes = changes_to({file.path: file.without_hookd() for file in leaving})
         self.remaining = [str(file.path) for file in staying]
         if read_only := [str(change.path) for change in self.settings_changes if change.is_read_only]:
             raise HookdError(
@@ -44,8 +47,8 @@ class Removal:
         yield SHARED_FILES if self.settings_changes else "No settings file to change."
         if not self.remaining:
             yield from (f"Would remove {path}" for path in self._own_paths())
-            if skill.is_installed(self.places):
-                yield f"Would remove {skill.path(self.places)}"
+            if skill := self.installer.installed_skill(self.places):
+                yield f"Would remove {skill}"
 
     def carry_out(self) -> Iterator[str]:
         # The record goes first: a session is not allowed to drop the entries of a file that is still on it.
@@ -62,8 +65,8 @@ class Removal:
         if self.remaining:
             yield f"hookd stays installed for {', '.join(self.remaining)}."
             return
-        if skill.is_installed(self.places):
-            skill.remove(self.places)
+        if self.installer.installed_skill(self.places):
+            self.installer.remove_skill(self.places)
             yield "Removed the /reflect skill."
         if self._remove_hookd():
             yield f"Uninstalled hookd. What it recorded stays in {self.places.state}."
@@ -79,8 +82,8 @@ class Removal:
     def _script(self) -> Path:
         return record.shim_folder(self.places) / record.SHIM_SCRIPT
 
-    def _registering(self, paths: Iterable[Path]) -> list[SettingsFile]:
-        files = [SettingsFile.read(path, self.record) for path in paths]
+    def _registering(self, paths: Iterable[Path]) -> list[HookFile]:
+        files = [self.installer.read(path, self.record) for path in paths]
         return [file for file in files if file.registered_events]
 
     def _record_files(self, files: list[str]) -> None:
@@ -104,7 +107,7 @@ class Removal:
         was_installed = bool(self._own_paths())
         supervised = self.record is not None and control.is_supervised(self.places)
         if supervised:
-            systemd.systemctl("disable", "--now", systemd.SOCKET, systemd.SERVICE)
+            systemd.systemctl("disable", "--now", SOCKET, SERVICE)
         # The shim falls silent before the daemon goes, or a call that is under way would start another.
         if self.record:
             write_atomically(self._script, INERT_SCRIPT)
@@ -112,7 +115,7 @@ class Removal:
         sessions = open_sessions(self.places.database) if self.record else []
         for path in self._own_paths():
             if sessions and path == wrapper.path(self.places):
-                write_atomically(path, wrapper.passing(sessions))
+                write_atomically(path, wrapper.passing(sessions, self.installer.start_event))
             else:
                 _remove(path, but=self._script if sessions else None)
         for folder in (Path(self.places.data), wrapper.path(self.places).parent):

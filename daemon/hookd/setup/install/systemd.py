@@ -7,11 +7,10 @@ from pathlib import Path
 
 from hookd.model.errors import HookdError
 from hookd.model.places import Places
-from hookd.setup.install.record import Loopback
+from hookd.store.installed.record import Loopback
+from hookd.store.installed.units import SERVICE, SOCKET, unit_folder
 from hookd_shim.launch import Daemon
 
-SOCKET = "hookd.socket"
-SERVICE = "hookd.service"
 TEMPLATES = Path(__file__).with_name("units")
 SYSTEMCTL_TIMEOUT_SECONDS = 30
 
@@ -40,10 +39,6 @@ def has_manager(places: Places) -> bool:
         name, _, value = line.partition("=")
         environment[name] = value[2:-1] if value.startswith("$'") else value
     return Places.from_environment(environment).config == places.config
-
-
-def unit_folder(places: Places) -> Path:
-    return Path(places.config).parent / "systemd/user"
 
 
 def unit_files(places: Places, daemon: Daemon, loopback: Loopback | None = None) -> dict[Path, bytes]:

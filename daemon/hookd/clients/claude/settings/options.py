@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from hookd.clients.claude.settings_faults import faults_of, hookless_variables, is_on
-from hookd.clients.claude.settings_files import is_recorded
+from hookd.clients.claude.settings.entries import user_file
+from hookd.clients.claude.settings.faults import faults_of, hookless_variables, is_on
+from hookd.clients.claude.settings.files import is_recorded
 from hookd.host import Host
 from hookd.model.effects import HOLE, Run
-from hookd.setup.install.claude_settings import user_file
 
 HOOKLESS_FLAGS = ("--bare", "--safe-mode")
 

@@ -11,8 +11,8 @@ from typing import BinaryIO
 import msgspec
 from msgspec.structs import replace
 
-from hookd.clients.claude.rows import Block, Row, decode_row
 from hookd.clients.claude.tools import decode_request, decode_success
+from hookd.clients.claude.transcripts.rows import Block, Row, decode_row
 from hookd.host import Host
 from hookd.host.budget import Budget
 from hookd.host.writers import without_waiting

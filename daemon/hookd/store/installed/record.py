@@ -3,15 +3,14 @@
 import hashlib
 import os
 import sys
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import msgspec
 
-from hookd.clients.claude.folders import config_folder
 from hookd.model.errors import HookdError
 from hookd.model.places import Places
-from hookd.setup.install import wrapper
+from hookd.store.installed import wrapper
 from hookd_shim.cold import RECORD_NAME
 from hookd_shim.launch import Daemon, can_hold_socket
 
@@ -68,6 +67,13 @@ class Record(msgspec.Struct, frozen=True, kw_only=True):
         return msgspec.json.format(msgspec.json.encode(self)) + b"\n"
 
 
+def event_changes(registered: Sequence[str], current: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The events that this version adds to those of an install, and those that it no longer uses."""
+    added = [event for event in current if event not in registered]
+    dropped = [event for event in registered if event not in current]
+    return added, dropped
+
+
 def record_path(places: Places) -> Path:
     return Path(places.data, RECORD_NAME)
 
@@ -98,29 +104,8 @@ def load_if_sound(places: Places) -> Record | None:
         return None
 
 
-def is_hookd_entry(entry: object) -> bool:
-    """Whether one handler in Claude Code's `hooks` setting calls the shim or the port of this or any other install."""
-    match entry:
-        case {"command": str(command)} if f"$HOME/{wrapper.PATH_IN_HOME}" in command:
-            return True
-        case {"args": [_, str(script), *_]}:
-            return script.endswith(f"/{SHIM_SCRIPT}")
-        case {"url": str(url)}:
-            return url.startswith(f"http://{LOOPBACK_HOST}:") and url.endswith(LOOPBACK_PATH)
-    return False
-
-
-def find_daemon(places: Places) -> Daemon:
-    if record := load(places):
-        return record.daemon
-    # With no record to read, the daemon has to arrive at the same socket by itself.
-    daemon = describe_daemon(places)
-    runtime = {"XDG_RUNTIME_DIR": os.environ.get("XDG_RUNTIME_DIR", "")}
-    return replace(daemon, environment=daemon.environment | runtime)
-
-
-def describe_daemon(places: Places) -> Daemon:
-    """The daemon that this package and this environment would run."""
+def describe_daemon(places: Places, variables: Mapping[str, str] = {}) -> Daemon:
+    """The daemon that this package and this environment would run. Starting it takes the clients' `variables` too."""
     search_path = [folder for folder in os.get_exec_path() if os.path.isabs(folder)]
     fallback = fallback_socket(places)
     return Daemon(
@@ -131,7 +116,7 @@ def describe_daemon(places: Places) -> Daemon:
             "XDG_CONFIG_HOME": os.path.dirname(places.config),
             "XDG_DATA_HOME": os.path.dirname(places.data),
             "XDG_STATE_HOME": os.path.dirname(places.state),
-            "CLAUDE_CONFIG_DIR": config_folder(places),
+            **variables,
             "MALLOC_ARENA_MAX": "1",  # Otherwise glibc keeps what each thread once needed, and memory creeps up.
         },
         state=places.state,

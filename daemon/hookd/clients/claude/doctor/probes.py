@@ -9,16 +9,16 @@ from http.client import HTTPConnection, HTTPException
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+from hookd.clients.checks import REINSTALL, Result, Status, fail, ok
+from hookd.clients.claude.doctor.setup import ClientFile, Hook, Setup
 from hookd.clients.claude.registration import HOOK_TIMEOUT_SECONDS
-from hookd.clients.claude.settings_schema import Object
+from hookd.clients.claude.settings.commands import command_for
+from hookd.clients.claude.settings.schema import Object
 from hookd.engine import probe
 from hookd.host import Host
 from hookd.model.errors import HookdError
 from hookd.model.text import shorten
-from hookd.setup.doctor.check import REINSTALL, Result, Status, fail, ok
-from hookd.setup.doctor.setup import ClientFile, Hook, Setup
-from hookd.setup.install.claude_commands import command_for
-from hookd.setup.install.record import LOOPBACK_HOST
+from hookd.store.installed.record import LOOPBACK_HOST
 
 EVENT = "PreToolUse"
 MEND = f"{REINSTALL} If that does not help, read the daemon's log in hookd's state folder."

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-from hookd.clients.claude.transcript import tools_offered
+from hookd.clients.claude.transcripts.search import tools_offered
 from hookd.host import Host
 from hookd.model.events import Event
 

@@ -9,8 +9,9 @@ from typing import BinaryIO
 import msgspec
 from msgspec import Raw, Struct
 
-from hookd.clients.claude.rows import Attachment, Block, Row, decode_row
 from hookd.clients.claude.tools import decode_request, decode_success
+from hookd.clients.claude.transcripts.rows import Attachment, Block, Row, decode_row
+from hookd.clients.histories import Attached, Called, Compacted, RuleLoaded, Step
 from hookd.model.events import Event, Moment, Outcome
 
 MAX_LINE_BYTES = 64 << 20
@@ -28,34 +29,6 @@ _BOOKKEEPING_TYPES = frozenset(
 _LEADING_TYPE = re.compile(rb'\{"type":"([\w-]+)"')
 _DELIVERED_RULE = re.compile(r"^Contents of (/.{1,4096}?), a rule for ", re.MULTILINE)  # by scoped-rules
 _DECODE_ERRORS = (msgspec.DecodeError, UnicodeError, RecursionError)
-
-
-class BaseStep(Struct):
-    agent: str
-    line: int
-
-
-class Called(BaseStep):
-    event: Event  # as a hook would have had it before the call
-    time: float
-    outcome: Outcome | None = None  # None for a call that was refused or cut short
-
-
-class Attached(BaseStep):
-    path: str
-
-
-class RuleLoaded(BaseStep):
-    path: str
-    id: str
-    time: float
-
-
-class Compacted(BaseStep):
-    """What came before `line` has left the context."""
-
-
-Step = Called | Attached | RuleLoaded | Compacted
 
 
 class _Typed(Struct):

@@ -25,7 +25,7 @@ _UNINSTALLED = """\
 # hookd is uninstalled. This script lets the sessions that were open then carry on, and can go once they have ended.
 read -r event
 case $event in
-    *'"SessionStart"'*) ;;
+    *'"{start_event}"'*) ;;
     {sessions}) exit 0 ;;
 esac
 # For any other session, put the event back on stdin.
@@ -50,7 +50,7 @@ def runs_another(content: bytes, script: Path) -> bool:
     return content.startswith(_HEADING.encode()) and os.fsencode(f" {shlex.quote(str(script))} ") not in content
 
 
-def passing(sessions: Sequence[str]) -> bytes:
+def passing(sessions: Sequence[str], start_event: str) -> bytes:
     """Only these sessions pass: if another machine registers hookd again, this one must not go unguarded in silence."""
     patterns = "|".join("*" + shlex.quote(f'"{session}"') + "*" for session in sessions)
-    return _UNINSTALLED.format(sessions=patterns).encode()
+    return _UNINSTALLED.format(sessions=patterns, start_event=start_event).encode()

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from itertools import islice
 
+from hookd.analysis.source_names import has_source_name
 from hookd.clients.claude.rule_files import without_braces
 from hookd.engine.call import Call
 from hookd.host import TOOL_FOLDERS
@@ -17,22 +18,8 @@ MAX_ENTRIES_SEARCHED = 20_000
 MAX_PATHS_ASKED = 500
 MAX_SAMPLES_ASKED = 20  # of a folder, where one source file is enough
 
-_CODE = (
-    "py pyi js jsx mjs cjs ts tsx mts cts go rs java kt kts scala swift c h cc cpp cxx hpp m mm cs fs rb php pl pm lua "
-    "r jl ex exs erl hs ml clj dart zig nim sh bash zsh fish ps1 sql graphql proto tf nix gradle cmake mk "
-    "html htm css scss sass less vue svelte astro erb j2 jinja tmpl hbs json jsonc yaml yml toml ini cfg xml"
-)
-_DOCUMENTS = "md mdx markdown rst adoc txt tex org"
-ENDINGS = tuple(f".{ending}" for ending in f"{_CODE} {_DOCUMENTS}".split())
-NAMES = frozenset({"Makefile", "Dockerfile", "Justfile", "justfile", "Gemfile", "Rakefile", "README", "go.mod"})
 _FOREIGN_FOLDERS = TOOL_FOLDERS | {"vendor", "site-packages"}
 _IGNORING_LINE = re.compile(r"[^:]+:\d+:[^!]")
-_GENERATED_ENDINGS = (".min.js", ".min.css", "-lock.json", "-lock.yaml")
-
-
-def has_source_name(path: str) -> bool:
-    name = name_of(path)
-    return (name.endswith(ENDINGS) or name in NAMES) and not name.endswith(_GENERATED_ENDINGS)
 
 
 class Sources:

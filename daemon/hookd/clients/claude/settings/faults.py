@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from hookd.clients.claude.settings_files import is_recorded
-from hookd.clients.claude.settings_schema import Object, invalid_values
+from hookd.clients.claude.settings.entries import Registered, groups_for, own_entries, parse
+from hookd.clients.claude.settings.files import is_recorded
+from hookd.clients.claude.settings.schema import Object, invalid_values
 from hookd.host import Host
 from hookd.model.text import shorten
-from hookd.setup.install.claude_settings import Registered, groups_for, own_entries, parse
-from hookd.setup.install.own import own
+from hookd.store.installed.own import own
 
 SWITCHES = ("disableAllHooks", "allowManagedHooksOnly")
 HOOKLESS_VARIABLES = ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE")

@@ -6,21 +6,21 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from hookd.clients.claude.client_options import ways_of_skipping_hooks
-from hookd.clients.claude.client_version import (
+from hookd.clients.checks import Result, Status, fail, note, ok, warn
+from hookd.clients.claude.doctor.setup import MAX_SCRIPT_BYTES, Setup
+from hookd.clients.claude.settings.faults import hookless_variables
+from hookd.clients.claude.settings.options import ways_of_skipping_hooks
+from hookd.clients.claude.version import (
     OLDEST_SUPPORTED,
     ON_FAILURE_SINCE,
     client_program,
     client_version,
     dotted,
 )
-from hookd.clients.claude.settings_faults import hookless_variables
 from hookd.host import Host
 from hookd.model.effects import Run
 from hookd.model.paths import name_of
 from hookd.model.text import some_of
-from hookd.setup.doctor.check import Result, Status, fail, note, ok, warn
-from hookd.setup.doctor.setup import MAX_SCRIPT_BYTES, Setup
 from hookd.shell.interpreter import interpret
 from hookd.shell.syntax import LimitExceeded
 

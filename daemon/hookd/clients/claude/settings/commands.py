@@ -3,7 +3,7 @@
 What follows the wrapper runs only where hookd cannot, and has nothing but the shell's builtins.
 """
 
-from hookd.setup.install.wrapper import SOURCE_COMMAND
+from hookd.store.installed.wrapper import SOURCE_COMMAND
 from hookd_shim.call import CURSOR_KEY
 
 READ_TOOLS = ("Read", "Grep", "Glob")

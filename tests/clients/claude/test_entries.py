@@ -4,9 +4,8 @@ from types import SimpleNamespace
 import pytest
 
 from hookd.clients.claude.registration import EVENTS, GUARDING_EVENTS
+from hookd.clients.claude.settings.entries import SettingsFile, groups_for, is_hookd_entry
 from hookd.model.errors import HookdError
-from hookd.setup.install.claude_settings import SettingsFile, groups_for
-from hookd.setup.install.record import is_hookd_entry
 
 GROUPS = groups_for(SimpleNamespace(events=EVENTS, loopback=None, has_wrapper=True))
 OLD_ENTRY = {"type": "command", "command": "python3", "args": ["-IS", "/old/hookd_shim/hook.py", "/old.sock"]}

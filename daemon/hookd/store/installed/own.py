@@ -13,9 +13,9 @@ from hookd.model.caching import cached_property
 from hookd.model.errors import HookdError
 from hookd.model.paths import child, name_of, parent
 from hookd.model.places import Places
-from hookd.setup.install import package, record, wrapper
-from hookd.setup.install.record import Record
-from hookd.setup.install.systemd import SERVICE, SOCKET, unit_folder
+from hookd.store.installed import package, record, wrapper
+from hookd.store.installed.record import Record
+from hookd.store.installed.units import SERVICE, SOCKET, unit_folder
 from hookd_shim.cold import RECORD_NAME
 from hookd_shim.launch import Daemon
 

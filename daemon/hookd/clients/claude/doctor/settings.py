@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
+from hookd.clients.checks import Result, Status, fail, note, ok, warn
+from hookd.clients.claude.doctor.setup import MAX_SCRIPT_BYTES, ClientFile, Hook, Setup
 from hookd.clients.claude.folders import config_folder
-from hookd.clients.claude.settings_faults import SWITCHES, hookless_variables, shell_variables
+from hookd.clients.claude.settings.faults import SWITCHES, hookless_variables, shell_variables
 from hookd.model.paths import upwards
 from hookd.model.text import counted, some_of
-from hookd.setup.doctor.check import Result, Status, fail, note, ok, warn
-from hookd.setup.doctor.setup import MAX_SCRIPT_BYTES, ClientFile, Hook, Setup
 
 MAX_CLIENT_STATE_BYTES = 64 << 20
 

@@ -1,9 +1,10 @@
 """Where Claude Code reads its settings."""
 
+from hookd.clients.claude.folders import PROJECT_VARIABLE
+from hookd.clients.claude.settings.entries import user_file
 from hookd.host import Host
 from hookd.model.paths import child, name_of, parent
-from hookd.setup.install.claude_settings import user_file
-from hookd.setup.install.own import own
+from hookd.store.installed.own import own
 
 PROJECT_FILES = ("/.claude/settings.json", "/.claude/settings.local.json")
 MANAGED_FOLDERS = ("/etc/claude-code", "/Library/Application Support/ClaudeCode")
@@ -11,7 +12,7 @@ MANAGED_FOLDERS = ("/etc/claude-code", "/Library/Application Support/ClaudeCode"
 
 def settings_files(host: Host) -> list[str]:
     """Those of the user's own that a session here may load, whether or not they exist."""
-    folders = {host.cwd, host.project_of(host.cwd), host.environment.get("CLAUDE_PROJECT_DIR", host.cwd)}
+    folders = {host.cwd, host.project_of(host.cwd), host.environment.get(PROJECT_VARIABLE, host.cwd)}
     in_projects = (child(folder, name[1:]) for folder in sorted(folders) for name in PROJECT_FILES)
     return list(dict.fromkeys([user_file(host.places), *recorded_files(host), *in_projects]))
 

@@ -10,10 +10,11 @@ from typing import Any
 
 from hookd.clients.claude.folders import config_folder
 from hookd.clients.claude.registration import AFTER_CALL_EVENTS, GUARDING_EVENTS, timeout_of
+from hookd.clients.claude.settings.commands import command_for
 from hookd.model.errors import HookdError
 from hookd.model.places import Places
-from hookd.setup.install.claude_commands import command_for
-from hookd.setup.install.record import SECRET_HEADER, Record, is_hookd_entry
+from hookd.store.installed import wrapper
+from hookd.store.installed.record import LOOPBACK_HOST, LOOPBACK_PATH, SECRET_HEADER, SHIM_SCRIPT, Record
 from hookd_shim.cold import HARMLESS_TOOLS
 
 BOM = "\ufeff"
@@ -73,6 +74,12 @@ class SettingsFile:
     def registered_events(self) -> list[str]:
         return [event for event, groups in self.hooks.items() if own_entries(groups)]
 
+    def with_hookd(self, installed: Record) -> bytes:
+        return self.with_groups(groups_for(installed))
+
+    def without_hookd(self) -> bytes:
+        return self.with_groups({})
+
     def with_groups(self, wanted: dict[str, list[Group]]) -> bytes:
         """The file's content with `wanted` as hookd's only entries."""
         hooks = self.hooks
@@ -127,6 +134,18 @@ def entries_in(groups: object) -> Iterator[Registered]:
         match group:
             case {"hooks": list(entries)}:
                 yield from ((group.get("matcher"), entry) for entry in entries if isinstance(entry, dict))
+
+
+def is_hookd_entry(entry: object) -> bool:
+    """Whether one handler in Claude Code's `hooks` setting calls the shim or the port of this or any other install."""
+    match entry:
+        case {"command": str(command)} if f"$HOME/{wrapper.PATH_IN_HOME}" in command:
+            return True
+        case {"args": [_, str(script), *_]}:
+            return script.endswith(f"/{SHIM_SCRIPT}")
+        case {"url": str(url)}:
+            return url.startswith(f"http://{LOOPBACK_HOST}:") and url.endswith(LOOPBACK_PATH)
+    return False
 
 
 def own_entries(groups: object) -> list[Registered]:

@@ -1,0 +1,1 @@
+"""Claude Code's part in `hookd install` and `hookd uninstall`."""

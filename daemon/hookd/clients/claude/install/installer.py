@@ -1,0 +1,54 @@
+"""Registering with Claude Code."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+from hookd.clients.claude.install import skill
+from hookd.clients.claude.registration import EVENTS
+from hookd.clients.claude.settings.entries import SettingsFile, groups_for, user_file
+from hookd.clients.claude.settings.faults import faults_of
+from hookd.clients.claude.version import ON_FAILURE_SINCE, client_version, dotted
+from hookd.clients.installer import Installer
+from hookd.model.errors import HookdError
+from hookd.model.places import Places
+from hookd.store.installed.record import Record
+
+
+class ClaudeInstaller:
+    events: Sequence[str] = EVENTS
+    start_event = "SessionStart"
+
+    def user_file(self, places: Places) -> Path:
+        return Path(user_file(places))
+
+    def read(self, path: Path, installed: Record | None) -> SettingsFile:
+        return SettingsFile.read(path, installed)
+
+    def entries_text(self, installed: Record) -> str:
+        return json.dumps({"hooks": groups_for(installed)}, indent=2)
+
+    def faults_in(self, content: bytes) -> list[str]:
+        return [fault.cause for fault in faults_of(content.decode(), {})]
+
+    def require_http(self) -> None:
+        version = client_version()
+        if version is None or version < ON_FAILURE_SINCE:
+            found = f"this one is {dotted(version)}" if version else "`claude --version` gave no answer"
+            raise HookdError(
+                f"the http transport needs Claude Code {dotted(ON_FAILURE_SINCE)} or later, which blocks a call when "
+                f"the daemon is down; {found}."
+            )
+
+    def install_skill(self, places: Places) -> Path:
+        skill.install(places)
+        return skill.path(places)
+
+    def installed_skill(self, places: Places) -> Path | None:
+        return skill.path(places) if skill.is_installed(places) else None
+
+    def remove_skill(self, places: Places) -> None:
+        skill.remove(places)
+
+
+INSTALLER: Installer = ClaudeInstaller()

@@ -1,0 +1,1 @@
+"""What Claude Code has written down of its sessions."""

@@ -1,0 +1,54 @@
+"""What `hookd install` and `hookd uninstall` need of a client."""
+
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import Protocol
+
+from hookd.model.places import Places
+from hookd.store.installed.record import Record
+
+
+class HookFile(Protocol):
+    """A file that hookd registers in, as it was read. Making new content writes nothing."""
+
+    @property
+    def path(self) -> Path: ...
+
+    @property
+    def registered_events(self) -> list[str]:
+        """Those that have an entry of hookd's."""
+
+    @property
+    def once_empty(self) -> Collection[str]:
+        """The keys that the user had written with nothing in them, and that an uninstall keeps."""
+
+    def with_hookd(self, installed: Record) -> bytes: ...
+
+    def without_hookd(self) -> bytes: ...
+
+
+class Installer(Protocol):
+    events: Sequence[str]  # those that this version registers for
+    start_event: str  # the one that opens a session
+
+    def user_file(self, places: Places) -> Path:
+        """Where hookd registers unless it is given another file."""
+
+    def read(self, path: Path, installed: Record | None) -> HookFile:
+        """The file need not exist. Raises `HookdError` for one that cannot be used."""
+
+    def entries_text(self, installed: Record) -> str:
+        """hookd's entries, for a person to copy."""
+
+    def faults_in(self, content: bytes) -> list[str]:
+        """What else in a file would keep the client from calling hookd."""
+
+    def require_http(self) -> None:
+        """Raises `HookdError` unless the client can call a port, and blocks a call when nothing answers there."""
+
+    def install_skill(self, places: Places) -> Path:
+        """Adds the `/reflect` skill to the user's own."""
+
+    def installed_skill(self, places: Places) -> Path | None: ...
+
+    def remove_skill(self, places: Places) -> None: ...
