@@ -7,7 +7,7 @@ A rule known in advance saves the round trip that a refusal costs. The brief is 
 100 tokens by cutting long lists short. It names the tables of the user settings and of the profiles above the
 session's folder. It leaves out those that only warn and the default policies, and with nothing to name it is silent.
 
-- `action`: `off` stops it. In a profile that waits for `hookd trust`, like anything that relaxes a default.
+- `action`: `off` stops it. In a profile this waits for `hookd trust`, like anything that relaxes a default.
 """
 
 import re

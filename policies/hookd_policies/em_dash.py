@@ -5,7 +5,7 @@
     characters = ["\\u2014", "\\u2013", "&mdash;"]
 
 Replies after a call that writes a new em dash. A hyphen passes, and so does a dash that was there before, also when
-its line is moved or reworded, as long as the word on one side of it stays. Files over 4 MiB are skipped.
+its line is moved or partly reworded. Files over 4 MiB are skipped.
 
 `paths` (all text files) says where. `characters` (the em dash alone) lists the characters or strings to report.
 """

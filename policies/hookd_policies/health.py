@@ -1,4 +1,4 @@
-"""Tell the model how the checkout stands when a session starts.
+"""Tell the model the state of the checkout when a session starts.
 
     [health]
     max-lines = 400

@@ -1,4 +1,4 @@
-"""Run linters on the files that a call wrote, and give the model a receipt.
+"""Run linters on the files that a call wrote, and tell the model the result.
 
     [[lint.commands]]
     paths = ["*.py"]
@@ -18,7 +18,7 @@ In a profile the table waits for `hookd trust`.
   `TMPDIR`, `HOME`, `LANG` and no other variable. `{file}` runs it for each file and `{files}` once for all, up to 50.
   Each is a whole argument or follows `--option=`. With neither it runs once. Commands for one file run in order.
 - `timeout`: in seconds. Default: 20. The linters of one call get 60 in all.
-- `action`: `deny` sends the receipt as a blocking error. Default: it is sent as context.
+- `action`: `deny` sends a failure as a blocking error. Default: it is sent as context.
 """
 
 import re

@@ -6,10 +6,8 @@ unpushed commits. A file that is named literally is a deliberate choice: it pass
 `hookd undo`. So does whatever is in a temp folder, or was made by this session. What someone else has put
 into a folder that the session made, or has changed there between its calls, is not the session's.
 
-Build output is told by evidence. A folder that holds tracked files, other than a placeholder such as `.gitkeep`, is
-none. An ignored `build`, `dist`, `target`, `coverage` or `node_modules`, and a tool's own folder such as `.next`, need
-no further sign. A name that could be anything, such as `vendor`, `site`, `public` or `output`, needs one: a manifest
-beside it (`go.mod`, `mkdocs.yml`), a marker in it (`CACHEDIR.TAG`, `pyvenv.cfg`), or nothing but generated files.
+Build output may go: what a build, an install or a test run makes again, such as an ignored `dist` or `node_modules`.
+A folder that holds tracked files is never build output, and a name such as `vendor` or `public` alone is not enough.
 Even in build output, `.env` files, keys, databases, uploads, model weights and checkouts with unsaved work are the
 user's, unless an installed package ships them or the build copied them from the sources.
 

@@ -1,6 +1,6 @@
 """The agent cannot switch hookd off. This is on by default, and stays on during a pause.
 
-| Guarded | Stopped | Passes |
+| Protected | Stopped | Passes |
 |---|---|---|
 | hookd's state, ledgers, shim, units, socket and installed code | `rm -rf .harness` | Every read; a source checkout |
 | Profiles and user settings | An edit that loosens one, or may: `ask` | An edit that only tightens one |
