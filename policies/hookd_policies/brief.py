@@ -21,7 +21,7 @@ MAX_CHARACTERS = 350
 MAX_TOKENS = 99
 OPENING = "hookd enforces these rules."
 
-# No tokenizer is at hand, so this counts on the high side: a short syllable, or else any one byte.
+# Estimates tokens on the high side, with no tokenizer: one for each short syllable, and one for any other byte.
 _TOKEN = re.compile(rb"[A-Za-z]?[a-z]?[aeiou][a-z]{0,3}|\S")
 
 
@@ -42,7 +42,7 @@ def _entry(rule: Rule, call: Call) -> tuple[str, str]:
 
 
 def _drafts(entries: list[tuple[str, str]]) -> Iterator[str]:
-    """Ever shorter. The first entry keeps the most words, and names go last."""
+    """Versions of the brief, each shorter than the last. The first entry keeps the most words; names are cut last."""
     first, *others = entries
     for width in range(MAX_CHARACTERS, 0, -10):
         yield " ".join([OPENING, _sentence(*first, width * 4), *(_sentence(*entry, width) for entry in others)])

@@ -14,7 +14,7 @@ from hookd.api import HOLE, Action, Allowance, Call, Decision, FileEffect, Findi
 from hookd.catalogue.phrases import Phrases
 from hookd.model.paths import is_within, upwards
 
-# Where their folder is missing, these are predicted to delete nothing. They still aim at it.
+# Commands that empty a folder. If the folder is missing they have no delete effect, but it still counts as a target.
 CLEARERS = Phrases(dict.fromkeys(("rsync --del|--delete*", "find -delete"), "clear a folder"))
 
 
@@ -36,7 +36,8 @@ def delete_scope(call: Call, settings: ScopeSettings) -> Iterator[Finding]:
         if not _is_in_scope(path, call, settings) and call.applies_here:
             steps.setdefault(effect.source, (effect, {}))[1][path] = None
     for effect, found in steps.values():
-        first, *others = paths = list(found)
+        paths = list(found)
+        first, *others = paths
         yield Finding(
             first,
             f"`{effect.program}` would delete {call.show_some(paths)}, outside the project",
@@ -49,7 +50,7 @@ def delete_scope(call: Call, settings: ScopeSettings) -> Iterator[Finding]:
 
 
 def _deletions(call: Call) -> Iterator[tuple[FileEffect | Unknown, str]]:
-    """Those whose folder is known, less what another step of the command has made."""
+    """The deletions whose folder is known, except of what another step of the command has made."""
     makers: dict[str, str] = {}
     clearing = {run.source for run in call.runs if CLEARERS.meaning(run)}
     for effect in (effect for effect in call.effects if type(effect) is FileEffect):

@@ -45,7 +45,7 @@ def em_dash(call: Call, settings: Settings) -> Iterator[Finding]:
 
 
 def _added(character: str, file: WrittenFile, call: Call) -> list[Spot]:
-    """One is new if the words on both sides of it are."""
+    """The new occurrences of the character. One is new if the words on both sides of it are new neighbours."""
     if character not in file.new:
         return []
     lines = {spot.line for spot in file.added(partial(_neighbours, character, BEFORE, call))}
@@ -54,6 +54,6 @@ def _added(character: str, file: WrittenFile, call: Call) -> list[Spot]:
 
 def _neighbours(character: str, side: int, call: Call, text: str) -> Iterator[Spot]:
     for number, line in enumerate(text.split("\n"), 1):
-        for before, after in pairwise(line.split(character)) if character in line else ():
+        for before, after in pairwise(line.split(character)):
             call.host.budget.check()
             yield Spot(number, "".join(before.split()[-1:] if side == BEFORE else after.split()[:1]))

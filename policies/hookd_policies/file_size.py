@@ -70,5 +70,5 @@ def _counts(file: WrittenFile, call: Call, settings: Settings) -> bool:
 
 
 def is_written_by_hand(path: str, call: Call) -> bool:
-    """Going by its name in the project."""
+    """Whether the file's path in the project suggests source, and not data or generated or vendored code."""
     return not _NOT_WRITTEN_BY_HAND.search(path.removeprefix(call.host.project_of(path)))

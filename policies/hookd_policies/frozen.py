@@ -20,7 +20,7 @@ from hookd.config.patterns import literal_pattern
 from hookd.host.trees import changed_paths
 from hookd.model.paths import name_of
 
-READING = "Reading it is fine."
+READING_IS_FINE = "Reading it is fine."
 
 
 class Settings(PathSettings, frozen=True):
@@ -32,15 +32,17 @@ class Settings(PathSettings, frozen=True):
 
     @property
     def scripts(self) -> list[str]:
-        """Any word of a writer may name one, as in `python3 scripts/gen.py`."""
+        """The words of the writers that may name a script. It need not be the first, as in `python3 scripts/gen.py`."""
         return [word for writer in self.writers for word in writer.split() if "/" in word or "." in word]
 
     def summary(self) -> str:
         return "never change " + ("any file" if self.paths is None else ", ".join(self.paths) or "the listed files")
 
     def patterns(self) -> tuple[str, ...] | None:
+        if not self.paths:
+            return self.paths
         own = [script.removeprefix("./") for script in self.scripts if script[0] not in "/~-" and ".." not in script]
-        return self.paths and (*self.paths, *(literal_pattern(script, False) for script in own if script.strip(".")))
+        return (*self.paths, *(literal_pattern(script, False) for script in own if script.strip(".")))
 
 
 @policy("frozen", guards_files=True)
@@ -61,7 +63,7 @@ def _writes(call: Call, settings: Settings) -> Iterator[Finding]:
         return effect.source in writing or not scripts.isdisjoint(effect.scripts)
 
     for change, paths in call.reached(c for c in call.changes if c.path in scripts or not is_allowed(c)):
-        remedy = READING if settings.reason else f"It is frozen. {READING}"
+        remedy = READING_IS_FINE if settings.reason else f"It is frozen. {READING_IS_FINE}"
         yield Finding(paths[0], call.describe(change, paths), remedy, also=tuple(paths[1:]))
     for unknown, paths in call.reached(unknown for unknown in call.unknowns if not is_allowed(unknown)):
         remedy = "Spell out a path that is not frozen." if unknown.target else "To read it, use Read or cat."

@@ -95,13 +95,13 @@ def gates(call: Call, settings: GatesSettings) -> Iterator[Finding | Remember | 
             yield _refusal(call, event.name, len(refusals))
             remedy = "It has to pass first. Mend the cause, or tell the user why you cannot."
             yield Finding(None, problem, remedy, detail=output.excerpt(MAX_DETAIL_CHARACTERS))
-    # All tables share the count. With one each, two that fail by turns would never let go.
+    # All tables share the count. With one each, two gates that fail in turn would never let the agent finish.
     if call.outputs and all(output.passed for output in call.outputs.values()):
         yield from map(Forget, refusals)
 
 
 @policy("gates", at=Moment.PROMPT)
-def count_anew(call: Call, settings: GatesSettings) -> Iterator[Forget]:
+def reset_count(call: Call, settings: GatesSettings) -> Iterator[Forget]:
     if call.event.prompt:
         for event in get_args(Finish):
             yield from map(Forget, _refusals(call, event))

@@ -53,9 +53,8 @@ def _facts(checkout: str, call: Call, settings: Settings) -> Iterator[str]:
 
 
 def _oversized(checkout: str, call: Call, max_lines: int) -> list[str]:
-    long = sorted(
-        ((lines, path) for path, lines in line_counts(call.host, checkout) if lines > max_lines), reverse=True
-    )
+    long = [(lines, path) for path, lines in line_counts(call.host, checkout) if lines > max_lines]
+    long.sort(reverse=True)
     return [
         f"{call.show(path)} ({lines})" for lines, path in long if is_written_by_hand(path, call) and call.covers(path)
     ]

@@ -85,9 +85,9 @@ def keep_text(call: Call, settings: Settings) -> Iterator[Finding]:
     files, results = call.host.files, call.results
     paths = dict.fromkeys(path for change in call.changes for path in call.files_reached(change))
     rewrites = [Rewrite(path, files.read_text(path), results.text(path), results.is_gone(path)) for path in paths]
-    for entry, losers in _losses(rewrites, call, settings):
-        problem = f"`{results.steps(losers[0])[-1].program}` would remove {entry} from {call.show_some(losers)}"
-        yield Finding(losers[0], problem, "Keep that text.", also=tuple(losers[1:]), reason=entry.reason)
+    for entry, affected in _losses(rewrites, call, settings):
+        problem = f"`{results.steps(affected[0])[-1].program}` would remove {entry} from {call.show_some(affected)}"
+        yield Finding(affected[0], problem, "Keep that text.", also=tuple(affected[1:]), reason=entry.reason)
 
 
 @policy("keep-text", at=Moment.CHANGE_SEEN)
@@ -99,38 +99,38 @@ def keep_text_afterwards(call: Call, settings: Settings) -> Iterator[Finding]:
         old = call.host.kept_text(change.before.digest if change.before else None)
         rewrites.append(Rewrite(change.path, old, "" if is_gone else files.read_text(change.path), is_gone))
     by_git = any(suspect.tree_operations for suspect in call.observation.suspects)
-    for entry, losers in _losses(rewrites, call, settings):
-        blame = call.blame([changes[path] for path in losers])
+    for entry, affected in _losses(rewrites, call, settings):
+        blame = call.blame([changes[path] for path in affected])
         yield Finding(
-            losers[0],
+            affected[0],
             f"{blame}, and {entry} is gone",
             "Put that text back.",
             Decision.WARN if by_git else Decision.DENY,
             audience=Audience.BOTH,
-            also=tuple(losers[1:]),
+            also=tuple(affected[1:]),
             reason=entry.reason,
         )
 
 
 def _losses(rewrites: list[Rewrite], call: Call, settings: Settings) -> Iterator[tuple[Entry, list[str]]]:
-    """Each entry with the files that lose it. One that is gone loses nothing if a new file has the text instead."""
-    losers: dict[Entry, list[Rewrite]] = {}
-    arrivals: Counter[Entry] = Counter()
+    """Each entry with the files that lose its text. A deleted file does not count if a new file has the text."""
+    affected: dict[Entry, list[Rewrite]] = {}
+    in_new_files: Counter[Entry] = Counter()
     for rewrite in rewrites:
         if rewrite.new is None:
             continue
-        before, after = (_held(rewrite.path, text, call, settings) for text in (rewrite.old, rewrite.new))
+        before, after = (_entries_in(rewrite.path, text, call, settings) for text in (rewrite.old, rewrite.new))
         for entry in before - after:
-            losers.setdefault(entry, []).append(rewrite)
+            affected.setdefault(entry, []).append(rewrite)
         if rewrite.old is None:
-            arrivals.update(after)
-    for entry, lost in losers.items():
-        has_moved = sum(rewrite.is_gone for rewrite in lost) <= arrivals[entry]
+            in_new_files.update(after)
+    for entry, lost in affected.items():
+        has_moved = sum(rewrite.is_gone for rewrite in lost) <= in_new_files[entry]
         if paths := [rewrite.path for rewrite in lost if not (rewrite.is_gone and has_moved)]:
             yield entry, paths
 
 
-def _held(path: str, text: str | None, call: Call, settings: Settings) -> set[Entry]:
+def _entries_in(path: str, text: str | None, call: Call, settings: Settings) -> set[Entry]:
     content = (with_plain_newlines(text) or "").encode(errors="replace")
     call.host.budget.before_processing(len(content))
     entries = (settings.entries[index] for index in _searcher(settings.entries).Match(content) or ())
@@ -139,7 +139,7 @@ def _held(path: str, text: str | None, call: Call, settings: Settings) -> set[En
 
 @lru_cache(maxsize=64)
 def _searcher(entries: tuple[Entry, ...]) -> Any:
-    """All the entries in one pass over a text."""
+    """An RE2 set that finds all the entries in one pass over a text."""
     searcher = re2.Set.SearchSet(_OPTIONS)
     for entry in entries:
         searcher.Add(entry.regex)

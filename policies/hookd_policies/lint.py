@@ -74,7 +74,7 @@ class Command(Struct, frozen=True, forbid_unknown_fields=True):
         return [[path] for path in paths] if any(word.endswith("{file}") for word in self.run) else [paths]
 
     def arguments(self, paths: list[str], folder: str) -> Iterator[str]:
-        """A name starts with `./` or `/`, so that no program takes it for an option."""
+        """The command's words. Each file's name starts with `./` or `/`, so that no program takes it for an option."""
         names = [f"./{relative(path, folder)}" if is_within(path, folder) else path for path in paths]
         for word in self.run:
             if placeholder := _PLACEHOLDER.fullmatch(word):
@@ -96,11 +96,11 @@ class Settings(PathSettings, frozen=True):
         return "files must pass " + ", ".join(map(str, self.commands)) if self.action == "deny" else None
 
 
-Receipt = Iterator[Finding | Context | Remember | Forget]
+Results = Iterator[Finding | Context | Remember | Forget]
 
 
 @policy("lint", at=Moment.AFTER_CALL, runs_programs=True)
-def lint(call: Call, settings: Settings) -> Receipt:
+def lint(call: Call, settings: Settings) -> Results:
     written = [file.path for file in call.written_files()]
     for command in settings.commands:
         paths = [path for path in written if command.paths is None or call.matches(command.paths, path)]
@@ -110,13 +110,13 @@ def lint(call: Call, settings: Settings) -> Receipt:
         for folder, group in by_folder.items():
             for batch in command.batches(group):
                 if output := call.output_of(command.arguments(batch, folder), folder, command.timeout, batch):
-                    yield from _receipt(command, batch, output, call, settings)
+                    yield from _report(command, batch, output, call, settings)
         if rest := paths[MAX_FILES:]:
             problem = f"{command} did not check {call.show_some(rest)}, since it takes {MAX_FILES} files a call"
             yield Finding(rest[0], problem, "Run it on them yourself.", Decision.WARN)
 
 
-def _receipt(command: Command, paths: list[str], output: Output, call: Call, settings: Settings) -> Receipt:
+def _report(command: Command, paths: list[str], output: Output, call: Call, settings: Settings) -> Results:
     takes_files = any(map(_PLACEHOLDER.fullmatch, command.run))
     notes = {path: call.note(shlex.join((*command.run, path if takes_files else ""))) for path in paths}
     if output.ending is Ending.NOT_STARTED:
@@ -136,9 +136,9 @@ def _receipt(command: Command, paths: list[str], output: Output, call: Call, set
             also=tuple(failing[1:]),
             detail=output.excerpt(MAX_DETAIL_CHARACTERS),
         )
-    elif mended := [path for path in paths if call.remembers(notes[path])]:
-        yield from (Forget(notes[path]) for path in mended)
-        subject = call.show_some(mended) if takes_files else "the project"
+    elif fixed := [path for path in paths if call.remembers(notes[path])]:
+        yield from (Forget(notes[path]) for path in fixed)
+        subject = call.show_some(fixed) if takes_files else "the project"
         yield Context(printable(f"lint: {command} finds {subject} clean again."))
 
 

@@ -30,7 +30,7 @@ class Settings(PathSettings, frozen=True):
         return None
 
 
-# After the call, because one that is refused, here or by the user, has touched nothing.
+# This runs after the call, because a call that hookd or the user refuses has touched nothing.
 @policy("scoped-rules", at=Moment.AFTER_CALL)
 def scoped_rules(call: Call, settings: Settings) -> Iterator[Context | Remember]:
     has_worked = call.event.outcome and call.event.outcome.succeeded

@@ -21,7 +21,7 @@ from hookd.api import Call, Context, Moment, Remember, Settings, policy
 from hookd.model.text import counted, printable, shorten
 from hookd.shell.regexes import compile_regex, matchable
 
-# Their findings are routine, or are not the model's doing.
+# Rules that never earn a hint: their findings are routine, or are not the model's doing.
 UNCOUNTED = frozenset({"hookd", "limits", "settings", "lint", "gates", "worktree"})
 
 

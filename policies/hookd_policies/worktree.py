@@ -41,13 +41,14 @@ def offer_to_clean_up(call: Call, settings: WorktreeSettings) -> Iterator[Findin
     host, checkout = call.host, call.host.checkout_of(call.host.cwd)
     if call.event.name != "Stop" or checkout is None or not call.applies_here:
         return
-    main, offered = host.main_checkout(checkout), call.note(checkout)
+    main = host.main_checkout(checkout)
+    offered = call.note(checkout)
     if main == checkout or call.remembers(offered) or _sessions_in(checkout, call):
         return
-    trunk = merged_into(host, checkout)
-    standing = standing_of(host, checkout) if trunk else None
+    default_branch = merged_into(host, checkout)
+    standing = standing_of(host, checkout) if default_branch else None
     if standing and standing.is_clean:
-        problem = f"this worktree is clean and merged into {trunk}"
+        problem = f"this worktree is clean and merged into {default_branch}"
         remedy = (
             f"`{shlex.join(('git', '-C', main, 'worktree', 'remove', checkout))}` removes it, with any ignored files."
         )

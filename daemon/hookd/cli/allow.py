@@ -1,6 +1,6 @@
 import click
 
-from hookd.cli.control import wish
+from hookd.cli.control import send_control_request
 from hookd.cli.output import print_line
 
 
@@ -13,6 +13,6 @@ def allow(refusal: str) -> None:
     Example:
       hookd allow 3fa85f6457
     """
-    line = wish("allow", id=refusal)["refusal"]
+    line = send_control_request("allow", id=refusal)["refusal"]
     print_line(f"This {line['tool']} call will pass once: {line['command'] or line['path'] or line['message']}")
     print_line("Tell the agent to try it again, unchanged.")

@@ -39,7 +39,7 @@ def config(schema: bool, as_json: bool) -> None:
             _print_rule(rule, here)
         for notice in here.notices:
             print_line(notice, fg="yellow")
-    sys.exit(here.has_faults)
+    sys.exit(1 if here.has_faults else 0)
 
 
 def _print_rule(rule: Rule, here: Here) -> None:

@@ -1,4 +1,4 @@
-"""Ask the daemon for something that only a person may ask."""
+"""Send the daemon a control request, such as `allow` or `pause`, which only a person may make."""
 
 import json
 import os
@@ -11,8 +11,8 @@ from hookd.setup.install import calling
 from hookd.store.installed import record
 
 
-def wish(name: str, *, needs_install: bool = True, **fields: Any) -> Any:
-    """Where hookd is not installed, no daemon is left running that did not run before."""
+def send_control_request(name: str, *, needs_install: bool = True, **fields: Any) -> Any:
+    """Return the daemon's answer. Where hookd is not installed, a daemon that this starts is stopped again."""
     places = Places.from_environment()
     if record.load(places) or find_daemon(places).pid() is not None:
         return _post(places, name, fields)

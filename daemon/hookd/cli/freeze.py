@@ -62,7 +62,7 @@ def _pattern(spelled: str, root: str, here: Here) -> str:
 
 
 def _with_patterns(content: bytes, patterns: list[str]) -> tuple[bytes, list[str]]:
-    """Comments, layout, line endings and a byte-order mark all stay."""
+    """The profile with the patterns added, and those that were new. Comments, layout and line endings stay."""
     text = content.decode("utf-8-sig")
     document = tomlkit.parse(text.replace("\r\n", "\n"))
     if "frozen" in document and "paths" not in document["frozen"]:

@@ -28,7 +28,7 @@ class Here:
 
     @property
     def profiles(self) -> list[Layer]:
-        """As they are on disk, outermost first."""
+        """The profiles as they are on disk, outermost first."""
         return [layer for layer in self.layers if layer.root and not layer.is_held]
 
     @cached_property
@@ -37,7 +37,7 @@ class Here:
 
     @property
     def policies(self) -> dict[str, Policy]:
-        """With those of the project's plug-ins."""
+        """All policies by name, including those of the project's plug-ins."""
         plugins = (plugin for layer in self.layers for plugin in layer.plugins)
         return policies() | {name: policy for plugin in plugins for name, policy in plugin.policies.items()}
 

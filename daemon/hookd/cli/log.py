@@ -5,7 +5,7 @@ import click
 import msgspec
 
 from hookd.cli.output import json_option, print_json, print_line, print_table
-from hookd.cli.selection import selecting
+from hookd.cli.selection import with_filter_options
 from hookd.model.text import shorten
 from hookd.reports.ledgers import Filter, Ledgers
 from hookd.reports.lines import describe_skipped
@@ -18,7 +18,7 @@ SUBJECT_CHARACTERS = 37
 
 @click.command()
 @click.argument("entry", metavar="[ID]", required=False)
-@selecting
+@with_filter_options
 @click.option("-n", "--limit", metavar="N", type=click.IntRange(0), default=50, help="The newest N (50); 0 for all.")
 @click.option("-f", "--follow", is_flag=True, help="Keep printing new entries; with --json, one a line.")
 @json_option
@@ -87,10 +87,11 @@ def _print_row(case: Case, ledgers: Ledgers) -> None:
 
 
 def _columns(*cells: str | None) -> str:
-    """Fixed widths, since `--follow` cannot know what is to come."""
+    """One line of the list. The widths are fixed, since `--follow` cannot know what is to come."""
     return "{:10}  {:11}  {:8}  {:16}  {:8}  {}".format(*(shorten(cell or "-", 40) for cell in cells))
 
 
 def _print_entry(case: Case) -> None:
-    fields = msgspec.structs.asdict(case) | {"v": None, "file": None, "mistake": case.mistake and "marked by a person"}
+    mistake = "marked by a person" if case.mistake else None
+    fields = msgspec.structs.asdict(case) | {"v": None, "file": None, "mistake": mistake}
     print_table((name.capitalize(), str(value)) for name, value in fields.items() if value)

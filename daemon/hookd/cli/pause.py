@@ -1,6 +1,6 @@
 import click
 
-from hookd.cli.control import wish
+from hookd.cli.control import send_control_request
 from hookd.cli.output import print_line
 from hookd.cli.times import clock, parse_duration
 
@@ -16,5 +16,5 @@ def pause(duration: str) -> None:
     Example:
       hookd pause 10m
     """
-    until = wish("pause", seconds=parse_duration(duration))["until"]
+    until = send_control_request("pause", seconds=parse_duration(duration))["until"]
     print_line(f"Paused until {clock(until)}. `hookd resume` ends it sooner.")

@@ -4,7 +4,7 @@ import stat
 import click
 
 from hookd.cli.output import json_option, print_json, print_line, print_table
-from hookd.cli.selection import selecting
+from hookd.cli.selection import with_filter_options
 from hookd.model.text import counted, shorten
 from hookd.reports.ledgers import Filter, Ledgers
 from hookd.reports.summary import Cluster, Figures, Report, report_of
@@ -16,7 +16,7 @@ BLOCKS = "▁▂▃▄▅▆▇█"
 
 
 @click.command()
-@selecting
+@with_filter_options
 @click.option("--html", metavar="FILE", help="Write one self-contained page with charts.")
 @json_option
 def report(ledgers: Ledgers, wanted: Filter, html: str | None, as_json: bool) -> None:
@@ -44,7 +44,7 @@ def report(ledgers: Ledgers, wanted: Filter, html: str | None, as_json: bool) ->
 
 
 def _write_private(path: str, text: str) -> None:
-    """In place, so that `/dev/stdout` serves too."""
+    """Write a file that only its owner can read. It is written in place, so that `/dev/stdout` works too."""
     with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w", encoding="utf-8") as file:
         if stat.S_ISREG(os.fstat(file.fileno()).st_mode):
             os.fchmod(file.fileno(), 0o600)
@@ -75,7 +75,7 @@ def _print_cluster(cluster: Cluster, ledgers: Ledgers) -> None:
     click.echo()
     project = f" of {cluster.project}" if ledgers.everywhere else ""
     print_line(shorten(f"{cluster.count:,} {cluster.rule} in {cluster.place}{project}", WIDTH), bold=True)
-    print_line(f"  {_trend(cluster)}; {cluster.sequel or 'no outcome recorded'}")
+    print_line(f"  {_trend(cluster)}; {cluster.outcome_text or 'no outcome recorded'}")
     for case in cluster.examples:
         print_line(shorten("  " + "  ".join(filter(None, (case.id, case.file, case.command))), WIDTH), dim=True)
 

@@ -1,6 +1,6 @@
 import click
 
-from hookd.cli.control import wish
+from hookd.cli.control import send_control_request
 from hookd.cli.output import print_line
 
 
@@ -12,4 +12,6 @@ def resume() -> None:
     Example:
       hookd resume
     """
-    print_line("The rules hold again." if wish("pause", seconds=0)["was_paused"] else "hookd was not paused.")
+    print_line(
+        "The rules hold again." if send_control_request("pause", seconds=0)["was_paused"] else "hookd was not paused."
+    )

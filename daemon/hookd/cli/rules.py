@@ -39,7 +39,7 @@ def rules(name: str | None, claude_md: bool, markdown: bool, as_json: bool) -> N
     Example:
       hookd rules --claude-md >> CLAUDE.md
     """
-    if bool(name) + claude_md + markdown > 1 or (markdown and as_json):
+    if [bool(name), claude_md, markdown].count(True) > 1 or (markdown and as_json):
         raise click.UsageError("Give only one of NAME, --claude-md and --markdown; the last has no JSON form.")
     if markdown:
         click.echo(manual(policy for policy in policies().values() if not policy.origin))

@@ -29,7 +29,7 @@ _OPTIONS = (
 )
 
 
-def selecting(command: Callable[..., None]) -> Callable[..., None]:
+def with_filter_options(command: Callable[..., None]) -> Callable[..., None]:
     """Adds the options, and gives the command `ledgers` and `wanted` in their place."""
 
     @wraps(command)
@@ -47,7 +47,14 @@ def selecting(command: Callable[..., None]) -> Callable[..., None]:
     ) -> None:
         ledgers = Ledgers(everywhere=everywhere, file=file)
         path = _in_project(path, ledgers) if path else None
-        wanted = Filter(rules, decisions, path, session, parse_moment(since), parse_moment(until, math.inf))
+        wanted = Filter(
+            rules=rules,
+            decisions=decisions,
+            path=path,
+            session=session,
+            since=parse_moment(since),
+            until=parse_moment(until, math.inf),
+        )
         command(ledgers=ledgers, wanted=wanted, **others)
 
     for option in reversed(_OPTIONS):
@@ -56,6 +63,6 @@ def selecting(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _in_project(spelled: str, ledgers: Ledgers) -> str:
-    """From the current folder if it is there, and otherwise from the project's root, as a report spells it."""
+    """The path in the project. It is taken from the current folder if it exists there, or else from the root."""
     is_here = os.path.isabs(spelled) or os.path.lexists(child(ledgers.host.cwd, spelled))
     return in_project(os.path.realpath(spelled) if is_here else spelled, ledgers.checkout, ledgers.project)

@@ -14,7 +14,7 @@ def serve() -> None:
       hookd stop && hookd serve
     """
     gc.disable()  # Until the daemon is ready: imports make little garbage, and a call is waiting.
-    # Together a fifth of the start: structlog imports rich if it can, and aiohttp loads certificates for its client.
+    # Skip a fifth of the start-up time: structlog would import rich, and aiohttp would load certificates.
     sys.modules.setdefault("rich", None)  # type: ignore[arg-type]
     os.environ |= {"SSL_CERT_FILE": os.devnull, "SSL_CERT_DIR": os.devnull}  # `run` replaces the environment
     from hookd.server.lifecycle import run

@@ -32,7 +32,7 @@ def test(as_json: bool) -> None:
             _show_failure(trial, here)
         hint = "No examples here. Add `stop` and `pass` lists to a [[rule]], or to an [examples] table."
         print_line(f"{counted(len(results), 'example')}, {len(failed)} failed." if results else hint)
-    sys.exit(bool(failed) or here.has_faults)
+    sys.exit(1 if failed or here.has_faults else 0)
 
 
 def _show_failure(trial: Trial, here: Here) -> None:

@@ -43,7 +43,7 @@ def trust(yes: bool) -> None:
         _show_change(path, record.held.pop(path), here)
     for layer in new:
         if waiting := exceptions_of(layer).keys() - approved_parts(layer, record.profiles):
-            _show_exceptions(layer, waiting)
+            _show_approvals(layer, waiting)
             # A worktree's own version must not take the place of the main checkout's, which governs it too.
             key = layer.path if layer.trust_key in governing else layer.trust_key
             record.profiles[key] = exceptions_of(layer)
@@ -62,7 +62,7 @@ def _show_change(path: str, held_text: str, here: Here) -> None:
         print_line(f"  {way}")
 
 
-def _show_exceptions(layer: Layer, waiting: set[str]) -> None:
+def _show_approvals(layer: Layer, waiting: set[str]) -> None:
     print_line(layer.path, bold=True)
     for table in layer.document.tables:
         for field, value in table.to_approve.items():

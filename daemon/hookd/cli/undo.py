@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from hookd.analysis.redaction import mask_cause
-from hookd.cli.control import wish
+from hookd.cli.control import send_control_request
 from hookd.cli.output import json_option, print_json, print_line, print_table
 from hookd.cli.times import age
 from hookd.model.text import shorten
@@ -25,14 +25,14 @@ def undo(name: str | None, as_json: bool) -> None:
     Example:
       hookd undo 3fa85f6457
     """
-    answer = wish("undo" if name else "copies", needs_install=False, id=name or "")
+    answer = send_control_request("undo" if name else "copies", needs_install=False, id=name or "")
     for copy in answer["restored" if name else "copies"]:
         copy["cause"] = mask_cause(copy["cause"])  # an earlier version of hookd may have left more in it
     if as_json:
         print_json(answer)
     elif name:
         for copy in answer["restored"]:
-            print_line(f"{'Restored' if copy['existed'] else 'Removed'} {_nearby(copy['path'])}")
+            print_line(f"{'Restored' if copy['existed'] else 'Removed'} {_relative_to_cwd(copy['path'])}")
         print_line(f"`hookd undo {answer['entry']}` reverses this.")
     else:
         _print_copies(answer["copies"])
@@ -46,7 +46,7 @@ def _print_copies(copies: list[dict[str, Any]]) -> None:
         (
             copy["id"],
             age(copy["time"]),
-            _nearby(copy["path"]) + ("" if copy["existed"] else " (did not exist)"),
+            _relative_to_cwd(copy["path"]) + ("" if copy["existed"] else " (did not exist)"),
             shorten(copy["cause"], CAUSE_CHARACTERS),
             copy["entry"] or "",
         )
@@ -57,5 +57,5 @@ def _print_copies(copies: list[dict[str, Any]]) -> None:
         print_line("--json lists older ones.")
 
 
-def _nearby(path: str) -> str:
+def _relative_to_cwd(path: str) -> str:
     return path.removeprefix(f"{os.getcwd()}/")

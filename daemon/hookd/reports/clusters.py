@@ -1,12 +1,12 @@
 """Choose the folders that explain one rule's findings. No finding is in two clusters.
 
-Going down makes a cluster more exact and makes it explain less. What exactness is worth depends on the folder:
+A deeper folder is more exact but explains fewer findings. When a folder is split into subfolders depends on its kind:
 
-- A top-level folder, or any `src`, holds most of a project, so naming it says little. It gives way as soon as its
+- A top-level folder, or any `src`, holds most of a project, so naming it says little. It is split as soon as its
   large subfolders hold `BROAD_SHARE` of its findings, and a few findings spread across it are no cluster.
-- Any other folder is a subject. It gives way only to one subfolder that holds nearly everything.
+- Any other folder is split only when one subfolder holds `NEARLY_ALL` of its findings.
 
-What is left when a folder gives way is scattered, unless there are `MANY`.
+The findings that are left over after a split form a cluster only if there are `MANY`.
 """
 
 from collections.abc import Iterator

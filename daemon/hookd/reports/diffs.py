@@ -1,4 +1,4 @@
-"""What a change of settings would look like. Nothing here writes."""
+"""A proposed change of settings, as a diff. Nothing here writes."""
 
 import difflib
 from typing import Any
@@ -14,7 +14,10 @@ from hookd.reports.rows import clean
 
 
 def profile_diff(host: Host, project: str, table: str, values: dict[str, Any], folder: str = "") -> str | None:
-    """Set `values` in a table of the profile in `folder`; a list is added to. None if that cannot be done soundly."""
+    """The diff that sets `values` in a table of the profile in `folder`, extending any list.
+
+    None if that would change nothing or add a fault.
+    """
     name = f"{folder}/{PROFILE_NAME}".lstrip("/")
     content = host.files.read_bytes(child(project, name), MAX_BYTES)
     old = (content or b"").decode("utf-8-sig", "replace")

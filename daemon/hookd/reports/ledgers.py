@@ -56,7 +56,7 @@ class Filter(Struct, frozen=True):
 
 
 class Ledgers:
-    """The current project's by default, every known project's with `everywhere`, or else one `file`."""
+    """The ledgers to read: the current project's, every known project's with `everywhere`, or one `file`."""
 
     def __init__(self, *, everywhere: bool = False, file: str | None = None) -> None:
         if everywhere and file:
@@ -73,19 +73,19 @@ class Ledgers:
         self.title = clean(file or ("all projects" if everywhere else self.project))
 
     @cached_property
-    def sequels(self) -> tuple[dict[str | None, str], set[str]]:
+    def outcomes_and_mistakes(self) -> tuple[dict[str | None, str], set[str]]:
         """Each entry's outcome, and the entries that are marked as mistakes. Rotation bounds their number."""
         outcomes: dict[str | None, str] = {}
         mistakes = set()
         reader = LineReader(OutcomeRecord, outcome_file.FORMAT_VERSION, self.skipped)
         for source in self.sources:
-            for sequel in reader.read_all(child(parent(source.path), outcome_file.FILE_NAME)):
-                if sequel.outcome:
-                    outcomes[sequel.id] = sequel.outcome
-                if sequel.mistake:
-                    mistakes.add(sequel.id)
-                elif sequel.mistake is not None:
-                    mistakes.discard(sequel.id)
+            for record in reader.read_all(child(parent(source.path), outcome_file.FILE_NAME)):
+                if record.outcome:
+                    outcomes[record.id] = record.outcome
+                if record.mistake:
+                    mistakes.add(record.id)
+                elif record.mistake is not None:
+                    mistakes.discard(record.id)
         return outcomes, mistakes
 
     @property
@@ -97,7 +97,7 @@ class Ledgers:
         return _wanted(self._reader.read_all(source.path), source, wanted)
 
     def newest(self, wanted: Filter, limit: int) -> list[Case]:
-        """Oldest first."""
+        """The newest `limit` entries, oldest first."""
         found = ((row, source) for source in self.sources for row in self.rows(source, wanted))
         ranked = ((moment_of(row.time), order, row, source) for order, (row, source) in enumerate(found))
         return [self.case(row, source.project) for *_, row, source in sorted(heapq.nlargest(limit, ranked))]
@@ -136,7 +136,7 @@ class Ledgers:
             time.sleep(POLL_SECONDS)
 
     def case(self, row: Row, project: str) -> Case:
-        outcomes, mistakes = self.sequels
+        outcomes, mistakes = self.outcomes_and_mistakes
         row = mask_stored(row)
         fields: list[Any] = [clean(value) if isinstance(value, str) else value for value in astuple(row)]
         case = Case(*fields)
@@ -166,7 +166,7 @@ class Ledgers:
 
 
 def _lies_in(folder: str, row: Row, project: str) -> bool:
-    """An empty `folder` is the project's root."""
+    """Whether the row's path is in `folder`. An empty `folder` is the project's root."""
     if not row.path:
         return False
     path = in_project(row.path, row.project, project)

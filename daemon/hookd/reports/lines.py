@@ -39,7 +39,7 @@ def describe_skipped(skipped: Mapping[str, int]) -> str:
 
 
 def open_plain(path: str) -> BinaryIO:
-    """Neither a symlink, a pipe nor a device: a cloned repository can plant those."""
+    """Open a regular file. A symlink, a pipe or a device is refused, since a cloned repository can plant those."""
     descriptor = os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
     if not stat.S_ISREG(os.fstat(descriptor).st_mode):
         os.close(descriptor)
@@ -48,7 +48,7 @@ def open_plain(path: str) -> BinaryIO:
 
 
 def with_rotated(path: str) -> list[str]:
-    """Oldest first, ending with `path`."""
+    """The file's rotated versions, oldest first, and then the file itself."""
     folder, name = os.path.split(path)
     rotated = re.compile(rf"{re.escape(name)}\.([0-9]{{1,3}})")
     numbers = []
@@ -73,7 +73,7 @@ class LineReader(Generic[Kind]):
         self._decode = msgspec.json.Decoder(kind).decode
 
     def read_all(self, path: str) -> Iterator[Kind]:
-        """With its rotated files. All are opened first, so that a rotation meanwhile changes nothing."""
+        """Read a file and its rotated versions. All are opened first, so a rotation meanwhile changes nothing."""
         with ExitStack() as stack:
             for file in [stack.enter_context(file) for file in map(self.open, with_rotated(path)) if file]:
                 yield from self.read(file)
@@ -101,7 +101,7 @@ class LineReader(Generic[Kind]):
                 if is_growing and not line.endswith(b"\n"):
                     file.seek(-len(line), os.SEEK_CUR)
                     return
-                value = self._mended(line)
+                value = self._decode_leniently(line)
             if value is None:
                 continue
             if (value.v or 0) > version:
@@ -109,8 +109,8 @@ class LineReader(Generic[Kind]):
             else:
                 yield value
 
-    def _mended(self, line: bytes) -> Kind | None:
-        """A line from a person's hand may have a byte-order mark, stray bytes, or a number for an id."""
+    def _decode_leniently(self, line: bytes) -> Kind | None:
+        """Decode a line that a person edited. It may have a byte-order mark, stray bytes, or a number for an id."""
         if line.isspace():
             self._skipped["blank"] += 1
             return None

@@ -16,13 +16,13 @@ from hookd.model.text import shorten
 from hookd.reports.diffs import profile_diff
 from hookd.reports.memories import Memory
 from hookd.reports.summary import Cluster
-from hookd.reports.wordings import wishes_in
+from hookd.reports.wordings import suggestions_in
 
 MAX_CLUSTERS = 10
 LINES_STEP = 50
 
-# Counting is no ground for weakening these.
-_GUARDS = frozenset({"self-protect", "frozen", "keep-text", "secrets", "destructive", "delete-scope"})
+# Rules that no number of findings is a reason to relax.
+_NEVER_RELAXED = frozenset({"self-protect", "frozen", "keep-text", "secrets", "destructive", "delete-scope"})
 _LINT_RULES = {
     "silent-errors": "such as Ruff's E722 and S110, ESLint's no-empty or Go's errcheck",
     "em-dash": "such as a Vale rule for the character",
@@ -57,19 +57,19 @@ class Proposer:
         return list(merged.values())
 
     def _for_cluster(self, cluster: Cluster) -> Proposal:
-        """The first remedy that fits."""
+        """The first proposal that fits the cluster."""
         return (
             self._raise_limit(cluster)
-            or self._give_way(cluster)
-            or self._close_route(cluster)
+            or self._relax_rule(cluster)
+            or self._route_tools(cluster)
             or self._lint(cluster)
             or _record_reason(cluster)
         )
 
     def _raise_limit(self, cluster: Cluster) -> Proposal | None:
-        if cluster.rule != "file-size" or _is_mostly_heeded(cluster) or not self._is_inside(cluster):
+        if cluster.rule != "file-size" or _is_mostly_followed(cluster) or not self._is_inside(cluster):
             return None
-        if not (limit := _roomier_limit(cluster)):
+        if not (limit := _higher_limit(cluster)):
             return None
         folder = cluster.prefix if self._host.files.is_folder(self._path(cluster)) else ""
         title = f"Split the files, or raise the limit for {folder or 'the project'} to {limit} lines"
@@ -78,8 +78,8 @@ class Proposer:
         diff = self._diff("file-size", {"max-lines": limit}, folder)
         return _proposal("threshold", cluster, title, diff) if diff else None
 
-    def _give_way(self, cluster: Cluster) -> Proposal | None:
-        """Where the user mostly overrules the rule."""
+    def _relax_rule(self, cluster: Cluster) -> Proposal | None:
+        """A proposal for a cluster in which the user mostly overrules the rule."""
         if max(cluster.outcomes["allowed"], cluster.mistakes) < cluster.count / 2:
             return None
         rule, where = cluster.rule, cluster.place
@@ -88,13 +88,13 @@ class Proposer:
         return _proposal("decision-record", cluster, f"Decide whether {rule} is right for {where}")
 
     def _exclusion(self, cluster: Cluster) -> str | None:
-        may_weaken = cluster.rule in self._settings and cluster.rule not in _GUARDS
+        may_weaken = cluster.rule in self._settings and cluster.rule not in _NEVER_RELAXED
         if not may_weaken or cluster.is_rest or not self._is_inside(cluster):
             return None
         is_folder = not self._host.files.is_file(self._path(cluster))
         return self._diff(cluster.rule, {"exclude": [literal_pattern(cluster.prefix, is_folder)]})
 
-    def _close_route(self, cluster: Cluster) -> Proposal | None:
+    def _route_tools(self, cluster: Cluster) -> Proposal | None:
         if cluster.rule != "read-before-edit" or cluster.outcomes["rerouted"] < cluster.count / 4:
             return None
         title, diff = "Turn on route-tools: edits go by the shell", self._diff("route-tools", {})
@@ -107,15 +107,19 @@ class Proposer:
         if rule != "lint":
             return None
         title = f"Give the lint rule that fails in {where} an automatic fix"
-        if rule in self._settings and not _is_mostly_heeded(cluster) and (diff := self._diff(rule, {"action": "deny"})):
+        if (
+            rule in self._settings
+            and not _is_mostly_followed(cluster)
+            and (diff := self._diff(rule, {"action": "deny"}))
+        ):
             return _proposal("lint-rule", cluster, f"{title}, or make it block", diff)
         return _proposal("lint-rule", cluster, title)
 
     def _for_memory(self, memory: Memory) -> Iterator[Proposal]:
-        """A memory that a rule already enforces needs nothing."""
+        """The proposals for one memory. There are none if a rule already enforces it."""
         evidence = [f"memory {memory.name}: {shorten(memory.description or memory.text, 200)}"]
-        wishes = list(wishes_in(f"{memory.description}. {memory.text}"))
-        for table, values, title in wishes:
+        suggestions = list(suggestions_in(f"{memory.description}. {memory.text}"))
+        for table, values, title in suggestions:
             name = values.get("name", table)
             if table == "frozen":
                 is_needed = table not in self._settings or self._settings[table].patterns() is not None
@@ -123,7 +127,7 @@ class Proposer:
                 is_needed = name not in self._settings
             if is_needed and (diff := self._diff(table, values)):
                 yield Proposal("new-rule", name, title, evidence, diff)
-        if not wishes:
+        if not suggestions:
             yield Proposal("decision-record", None, f"Make {memory.name} a rule, or record it as a decision", evidence)
 
     def _path(self, cluster: Cluster) -> str:
@@ -147,15 +151,17 @@ def _proposal(kind: Kind, cluster: Cluster, title: str, diff: str | None = None)
 
 
 def _evidence(cluster: Cluster) -> list[str]:
-    figures = f"{cluster.count:,} {cluster.rule} findings in {cluster.place}; {cluster.sequel or 'no outcome recorded'}"
+    figures = (
+        f"{cluster.count:,} {cluster.rule} findings in {cluster.place}; {cluster.outcome_text or 'no outcome recorded'}"
+    )
     return [figures, *(f"{case.id or '-'}: {shorten(case.message or case.subject, 160)}" for case in cluster.examples)]
 
 
-def _is_mostly_heeded(cluster: Cluster) -> bool:
+def _is_mostly_followed(cluster: Cluster) -> bool:
     return cluster.outcomes["complied"] >= cluster.count / 2
 
 
-def _roomier_limit(cluster: Cluster) -> int | None:
+def _higher_limit(cluster: Cluster) -> int | None:
     """The round number that the typical recent case fits under."""
     sizes = [int(found[1]) for case in cluster.examples if (found := _LINE_COUNT.search(case.message or ""))]
     return math.ceil(statistics.median(sizes) / LINES_STEP) * LINES_STEP if sizes else None

@@ -47,7 +47,15 @@ def reflect_on(ledgers: Ledgers, plan: Plan, since: float) -> Reflection:
     snapshot = take_snapshot(ledgers, report, plan, since, ledger.timestamp())
     last = _last_snapshot(_folder(ledgers))
     comparison = compare(last, snapshot, ledgers) if last else None
-    return Reflection(report.total, proposals, comparison, report.clusters, memories, snapshot, report.skipped)
+    return Reflection(
+        total=report.total,
+        proposals=proposals,
+        comparison=comparison,
+        clusters=report.clusters,
+        memories=memories,
+        snapshot=snapshot,
+        skipped=report.skipped,
+    )
 
 
 def sections(reflection: Reflection) -> Iterator[tuple[str, list[str]]]:
@@ -67,7 +75,7 @@ def sections(reflection: Reflection) -> Iterator[tuple[str, list[str]]]:
 
 
 def save(reflection: Reflection, ledgers: Ledgers) -> str:
-    """As Markdown in which all foreign text is a code block, ending with the snapshot."""
+    """Save the reflection as Markdown that ends with its snapshot. Text from elsewhere goes in code blocks."""
     time, folder = reflection.snapshot.time, _folder(ledgers)
     parts = [f"# Reflection of {time[:10]}\n"]
     for heading, lines in sections(reflection):
@@ -106,7 +114,7 @@ def _figure(count: int, rate: float | None) -> str:
 
 
 def _folder(ledgers: Ledgers) -> Path:
-    """The project's own, unless that is a link or git tracks it."""
+    """Where reflections are saved: beside the project's ledger, unless that folder is a link or git tracks it."""
     host, project = ledgers.host, ledgers.project
     own = child(project, ledger.PROJECT_FOLDER)
     is_tracked = host.checkout_of(project) and host.git.names(project, "ls-files", "--", ledger.PROJECT_FOLDER)
@@ -116,7 +124,7 @@ def _folder(ledgers: Ledgers) -> Path:
 
 
 def _last_snapshot(folder: Path) -> Snapshot | None:
-    """The newest that can be read."""
+    """The newest snapshot that can be read."""
     for path in sorted(folder.glob("reflect-*.md"), reverse=True):
         with suppress(OSError, ValueError, RecursionError), open_plain(str(path)) as file:
             text = file.read(MAX_FILE_BYTES).decode().rpartition(_FENCE)[2].rpartition("```")[0]

@@ -34,7 +34,7 @@ class Row(Struct, gc=False):
 
 
 class Case(Row, gc=False):
-    """Every string is printable and redacted."""
+    """A row with its outcome, ready to show: every string is printable and redacted."""
 
     file: str | None = None  # `path`, relative to the project
     outcome: str | None = None
@@ -50,12 +50,12 @@ def clean(text: str) -> str:
 
 
 def shorten_start(path: str, limit: int) -> str:
-    """A path's end says the most."""
+    """Shorten a path from the start, since its end says the most."""
     return path if len(path) <= limit else f"…{path[1 - limit :]}"
 
 
 def in_project(path: str, *roots: str | None) -> str:
-    """Relative to the first root that holds it, or else as it is. The root itself is the empty string."""
+    """The path relative to the first root that holds it, or else as it is. The root itself is the empty string."""
     path = os.path.normpath(path)
     for root in roots:
         folder = root.rstrip("/") if root else ""

@@ -31,7 +31,7 @@ class Snapshot(Struct):
     v: Annotated[int, Meta(le=FORMAT_VERSION)]
     time: str
     calls: Count
-    calls_that_day: Count  # so that the next one can tell which of that day's calls came later
+    calls_that_day: Count  # so that the next snapshot can tell which of that day's calls came later
     measures: list[Measure]  # of the days whose calls were counted, if any were
     settings: dict[str, str]  # a digest for each rule in force
 
@@ -62,7 +62,14 @@ def take_snapshot(ledgers: Ledgers, report: Report, plan: Plan, since: float, ti
     places += [(found.rule, found.prefix) for found in report.clusters]
     measures = [Measure(*place, count) for place, count in _count(ledgers, places, start).items()]
     today = ledgers.calls.get(date_of(moment_of(time)), 0)
-    return Snapshot(FORMAT_VERSION, time, sum(calls.values()), today, measures, _digests(plan))
+    return Snapshot(
+        v=FORMAT_VERSION,
+        time=time,
+        calls=sum(calls.values()),
+        calls_that_day=today,
+        measures=measures,
+        settings=_digests(plan),
+    )
 
 
 def compare(last: Snapshot, now: Snapshot, ledgers: Ledgers) -> Comparison:
@@ -77,9 +84,18 @@ def compare(last: Snapshot, now: Snapshot, ledgers: Ledgers) -> Comparison:
     for (rule, prefix), count in since.items():
         earlier = before.get((rule, prefix), 0)
         settings = _settings_change(last.settings.get(rule), now.settings.get(rule))
-        verdict = _verdict(settings, earlier, count, last.calls, calls)
-        rates = _rate(earlier, last.calls), _rate(count, calls)
-        changes.append(Change(clean(rule), prefix and clean(prefix), settings, earlier, count, *rates, verdict))
+        changes.append(
+            Change(
+                rule=clean(rule),
+                prefix=clean(prefix) if prefix else prefix,
+                settings=settings,
+                before=earlier,
+                since=count,
+                rate_before=_rate(earlier, last.calls),
+                rate_since=_rate(count, calls),
+                verdict=_verdict(settings, earlier, count, last.calls, calls),
+            )
+        )
     changes.sort(key=lambda change: (change.settings == "same", change.rule, change.prefix or ""))
     return Comparison(clean(last.time), last.calls, calls, changes)
 

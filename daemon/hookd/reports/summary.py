@@ -19,7 +19,7 @@ from hookd.store.outcomes import Result
 
 FORMAT_VERSION = 1
 MAX_CLUSTERS = 100
-MAX_DAYS = 20 * 365  # a time further off is a slip, and is left out of the dates
+MAX_DAYS = 20 * 365  # a time further off is a mistake, and is left out of the dates
 COARSE = "There are too many folders or rules to tell apart, so some findings count in a folder above their own."
 
 
@@ -34,8 +34,8 @@ class Figures(Struct):
     examples: list[Case]
 
     @property
-    def sequel(self) -> str:
-        """Such as "3 complied, 1 retried, 1 mistake"."""
+    def outcome_text(self) -> str:
+        """The outcomes for a message, such as "3 complied, 1 retried, 1 mistake"."""
         counts = self.outcomes | {"mistake" if self.mistakes == 1 else "mistakes": self.mistakes}
         return ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
 
@@ -80,15 +80,15 @@ def report_of(ledgers: Ledgers, wanted: Filter) -> Report:
         days.update(tree.days)
     rules = [Figures(**_figures(rule, folders, ledgers)) for rule, folders in by_rule.items()]
     return Report(
-        FORMAT_VERSION,
-        ledgers.title,
-        sum(rule.count for rule in rules),
-        sorted(rules, key=lambda rule: (-rule.count, rule.rule)),
-        _largest_clusters(tally, ledgers),
-        _dated(days, tally.end_of_today),
-        dict(tally.by_a_person),
-        dict(ledgers.skipped),
-        tally.is_coarse,
+        v=FORMAT_VERSION,
+        title=ledgers.title,
+        total=sum(rule.count for rule in rules),
+        rules=sorted(rules, key=lambda rule: (-rule.count, rule.rule)),
+        clusters=_largest_clusters(tally, ledgers),
+        days=_dated(days, tally.end_of_today),
+        by_a_person=dict(tally.by_a_person),
+        skipped=dict(ledgers.skipped),
+        is_coarse=tally.is_coarse,
     )
 
 
@@ -111,20 +111,20 @@ def _dated(by_days_ago: Counter[int], today: datetime) -> dict[str, int]:
 def _figures(rule: str, folders: list[Folder], ledgers: Ledgers) -> dict[str, Any]:
     by_age = [0] * (WEEKS + 1)
     decisions: Counter[str] = Counter()
-    sequels: Counter[str] = Counter()
+    outcome_counts: Counter[str] = Counter()
     for folder in folders:
         for decision, counts in folder.by_week():
             by_age = list(map(add, by_age, counts))
             decisions[decision] += sum(counts)
-        sequels.update(folder.sequels)
+        outcome_counts.update(folder.outcome_counts)
     cases = ((row, folder.project) for folder in folders for row in folder.examples())
     latest = heapq.nlargest(EXAMPLES, cases, key=lambda case: moment_of(case[0].time))
     return {
         "rule": clean(rule),
         "count": sum(by_age),
         "decisions": dict(decisions.most_common()),
-        "outcomes": {result.value: sequels[result] for result in Result},
-        "mistakes": sequels[MISTAKE],
+        "outcomes": {result.value: outcome_counts[result] for result in Result},
+        "mistakes": outcome_counts[MISTAKE],
         "weeks": by_age[WEEKS - 1 :: -1],
         "trend": _trend(by_age),
         "examples": [ledgers.case(row, project) for row, project in latest],

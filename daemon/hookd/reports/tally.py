@@ -27,9 +27,9 @@ _COLUMNS: dict[str | None, int] = {name: place * (WEEKS + 1) for place, name in 
 
 
 class Folder:
-    """Its figures are of the findings directly in it. A file at the project's root is a folder of its own."""
+    """The counts of the findings directly in one folder. A file at the project's root is a folder of its own."""
 
-    __slots__ = ("below", "counts", "days", "latest", "prefix", "project", "sequels")
+    __slots__ = ("below", "counts", "days", "latest", "outcome_counts", "prefix", "project")
 
     def __init__(self, prefix: str, project: str, days: defaultdict[int, int]) -> None:
         self.prefix = prefix
@@ -37,7 +37,7 @@ class Folder:
         self.days = days  # of the whole rule, by days ago
         self.below: dict[str, Folder] = {}
         self.counts = [0] * (len(_COLUMNS) * (WEEKS + 1))
-        self.sequels: defaultdict[str, int] = defaultdict(int)  # by outcome, or `MISTAKE`
+        self.outcome_counts: defaultdict[str, int] = defaultdict(int)  # by outcome, or `MISTAKE`
         self.latest: deque[bytes] = deque(maxlen=EXAMPLES)  # packed, since one old object is freed faster than twelve
 
     def by_week(self) -> Iterator[tuple[str, list[int]]]:
@@ -67,8 +67,8 @@ class Tally:
             self._add(source, wanted)
 
     def _add(self, source: Source, wanted: Filter) -> None:
-        """The loop runs once a line, so it calls as little as it can."""
-        outcomes, mistakes = self.ledgers.sequels
+        """Count one ledger. The loop runs once a line, so it makes as few calls as it can."""
+        outcomes, mistakes = self.ledgers.outcomes_and_mistakes
         end_of_today, other = self.end_of_today, _COLUMNS[OTHER]
         parse, pack = datetime.fromisoformat, msgspec.msgpack.Encoder().encode
         known: dict[tuple[str | None, ...], Folder] = {}
@@ -95,23 +95,26 @@ class Tally:
                 weeks_ago = 0 if weeks_ago < 0 else WEEKS
             folder.counts[weeks_ago + _COLUMNS.get(row.decision, other)] += 1
             if row.id in outcomes:
-                folder.sequels[outcomes[row.id]] += 1
+                folder.outcome_counts[outcomes[row.id]] += 1
             if row.id in mistakes:
-                folder.sequels[MISTAKE] += 1
+                folder.outcome_counts[MISTAKE] += 1
             folder.latest.append(pack(row))
 
     def _days_ago(self, stamp: str | None) -> int:
-        """For a time with no offset, or none at all."""
+        """The age of a time that has no offset, or is missing."""
         moment = moment_of(stamp)
         return NEVER if moment == NO_TIME else (self.end_of_today - datetime.fromtimestamp(moment, UTC)).days
 
     def _folder_of(self, row: Row, source: Source) -> tuple[Folder, bool]:
-        """Also whether the other files beside this one belong there."""
+        """The folder that counts the row, and whether the files beside the row's file count there too."""
         project = (row.project or source.project) if self.ledgers.everywhere else source.project
         key = (row.rule or OTHER, project if self.ledgers.everywhere else "")
         if key not in self.trees and len(self.trees) >= MAX_RULES:
-            key, self.is_coarse = (OTHER, ""), True
-        folder = self.trees.get(key) or self.trees.setdefault(key, Folder("", project, defaultdict(int)))
+            key = (OTHER, "")
+            self.is_coarse = True
+        if key not in self.trees:
+            self.trees[key] = Folder("", project, defaultdict(int))
+        folder = self.trees[key]
         path = in_project(row.path, row.project, source.project) if row.path else ""
         above = path.rpartition("/")[0]
         names = (above or path).split("/", MAX_DEPTH)[:MAX_DEPTH] if path else []

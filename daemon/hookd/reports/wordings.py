@@ -17,22 +17,22 @@ _NOT_TO_EDIT = re.compile(
 _NOT_TO_RUN = re.compile(rf"(?i){_DO_NOT} (?:run|use|running|using) `([a-z][\w-]*(?: [\w-]+){{0,3}})`")
 
 
-class Wish(NamedTuple):
+class Suggestion(NamedTuple):
     table: str
     values: dict[str, Any]
     title: str
 
 
-def wishes_in(text: str) -> Iterator[Wish]:
+def suggestions_in(text: str) -> Iterator[Suggestion]:
     for table, wording in _ASKS_FOR.items():
         if re.search(wording, text, re.IGNORECASE):
-            yield Wish(table, {}, f"Turn on {table}")
+            yield Suggestion(table, {}, f"Turn on {table}")
     if limit := _LINE_LIMIT.search(text):
-        yield Wish("file-size", {"max-lines": int(limit[1])}, f"Limit files to {limit[1]} lines")
+        yield Suggestion("file-size", {"max-lines": int(limit[1])}, f"Limit files to {limit[1]} lines")
     for path in dict.fromkeys(_NOT_TO_EDIT.findall(text)):
-        yield Wish("frozen", {"paths": [path]}, f"Freeze {path}")
+        yield Suggestion("frozen", {"paths": [path]}, f"Freeze {path}")
     for command in dict.fromkeys(_NOT_TO_RUN.findall(text)):
-        yield Wish("rule", _rule_against(command), f"Refuse `{command}`")
+        yield Suggestion("rule", _rule_against(command), f"Refuse `{command}`")
 
 
 def _rule_against(command: str) -> dict[str, Any]:

@@ -45,7 +45,7 @@ def destructive_queries(call: Call) -> Iterator[Finding]:
 
 
 def _scripts(run: Run, call: Call) -> Iterator[str]:
-    """The client's arguments, its input and its files. Nothing for a database that is there to be thrown away."""
+    """The texts that a database client would run: arguments, input and files. None for a throwaway database."""
     is_file_client = program_of(run) in FILE_CLIENTS
     options = (FILE_OPTIONS if is_file_client else SERVER_OPTIONS).parse(run.arguments[1:])
     if is_file_client and (options.has("readonly") or _is_scratch(options.operands, run, call)):
@@ -60,7 +60,7 @@ def _scripts(run: Run, call: Call) -> Iterator[str]:
 
 
 def _files_fed(run: Run, call: Call) -> Iterator[str]:
-    """By `< file`, or by the nearest `cat`."""
+    """The files that reach the run's input, by `< file` or by the nearest `cat`."""
     reads = []
     for effect in call.effects:
         if effect is run:
@@ -80,19 +80,19 @@ def _is_scratch(operands: list[str], run: Run, call: Call) -> bool:
     return HOLE not in run.folder and (call.zones.is_disposable(path) or call.was_created(path))
 
 
-def _bare(script: str) -> str:
+def _without_strings_and_comments(script: str) -> str:
     return TEXT_OR_COMMENT.sub(lambda match: "…" if match[1] else " ", script)
 
 
 def _harmful_call(script: str) -> str | None:
-    match = HARMFUL_MONGO.search(_bare(script))
-    return match and match[0]
+    match = HARMFUL_MONGO.search(_without_strings_and_comments(script))
+    return match[0] if match else None
 
 
 def _harmful_statement(script: str) -> str | None:
-    """The first one that is not about a table which the script itself has made."""
+    """The first destructive statement that is not about a table which the script itself has made."""
     own_tables = set()
-    for part in _bare(META_COMMAND.sub(";", script)).split(";"):
+    for part in _without_strings_and_comments(META_COMMAND.sub(";", script)).split(";"):
         statement = " ".join(part.split())
         if made := NEW_TABLE.match(statement):
             own_tables.add(made[1])

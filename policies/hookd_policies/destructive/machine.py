@@ -60,7 +60,7 @@ def machine_wipes(call: Call) -> Iterator[Finding]:
 
 
 def _wipes_permissions(change: FileEffect, call: Call) -> bool:
-    """Any change to a part of the system, and a blanket mode for a whole project or a part of the home folder."""
+    """Whether a recursive change of mode hits the system, or gives a project or home folder a blanket mode."""
     if change.action is not Action.CHANGE_MODE or not change.subtree or not call.host.files.exists(change.path):
         return False
     path, zones = change.path, call.zones

@@ -10,7 +10,8 @@ def forced_pushes(call: Call) -> Iterator[Finding]:
     for push in call.discards:
         if push.what is not Discarded.REMOTE_BRANCHES:
             continue
-        loss, verb = loss_of(call.host, push), "delete" if push.revision is None else "overwrite"
+        loss = loss_of(call.host, push)
+        verb = "delete" if push.revision is None else "overwrite"
         if loss is None:
             problem = f"`{call.quote(push.source)}` may {verb} the default branch"
             yield Finding(None, problem, "Spell out the branch.", Decision.ASK, certain=False)

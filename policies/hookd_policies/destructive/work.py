@@ -23,10 +23,11 @@ def lost_work(call: Call) -> Iterator[Finding | Keep]:
             problem = f"{_cause(risk, call)} {call.show(risk.target)}, and no copy of it could be kept"
             yield Keep(risk.target, Finding(risk.target, problem, "Move it aside instead.", Decision.ASK))
     for risks in steps.values():
-        yield from _sweep(call, risks)
+        yield from _bulk_loss(call, risks)
 
 
-def _sweep(call: Call, risks: Sequence[WorkAtRisk]) -> Iterator[Finding]:
+def _bulk_loss(call: Call, risks: Sequence[WorkAtRisk]) -> Iterator[Finding]:
+    """One finding for all that a step would lose without naming it."""
     files = list(dict.fromkeys(file for risk in risks for file in risk.lost if call.covers(file)))
     governed = [risk for risk in risks if call.covers(call.host.cwd if HOLE in risk.target else risk.target)]
     commits = list(dict.fromkeys(commit for risk in governed for commit in risk.commits))
@@ -51,11 +52,11 @@ def _sweep(call: Call, risks: Sequence[WorkAtRisk]) -> Iterator[Finding]:
         problem = f"git cannot tell what `{call.quote(risks[0].effect.source)}` would discard"
     else:
         return
-    yield Finding(paths[0] if paths else None, problem, remedy, Decision.ASK, is_certain, also=tuple(paths[1:]))
+    yield Finding(paths[0] if paths else None, problem, remedy, Decision.ASK, certain=is_certain, also=tuple(paths[1:]))
 
 
 def _cause(risk: WorkAtRisk, call: Call) -> str:
-    """Such as "`rm` would delete"."""
+    """The start of a message, such as "`rm` would delete"."""
     effect = risk.effect
     if isinstance(effect, Discard):
         verb = "delete" if effect.what in (Discarded.UNTRACKED, Discarded.WORKTREE) else "discard"

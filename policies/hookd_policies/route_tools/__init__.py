@@ -65,12 +65,12 @@ def take_notes(call: Call, settings: RouteSettings) -> Iterator[Remember]:
 
 
 def _use_of(tool: str, call: Call) -> Remember:
-    """A resumed session is another process, which may have other tools."""
+    """The note that this process has used a tool. A resumed session is another process, with its own tools."""
     return call.note(f"used {tool} {call.host.environment.get('CLAUDE_PID', '')} {call.event.agent}")
 
 
 class _Tools:
-    """Finding out reads the transcript, so it waits until a refusal is in sight."""
+    """The file tools that the agent has. Finding out reads the transcript, so it is put off until needed."""
 
     def __init__(self, call: Call) -> None:
         self._call = call

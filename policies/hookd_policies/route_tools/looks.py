@@ -12,21 +12,23 @@ from hookd_policies.route_tools.sources import Sources
 
 MAX_CALLS_NAMED = 3
 
-Detour = tuple[str, list[str], list[str]]  # what a step would do, to which paths, and the calls that replace it
+Redirection = tuple[str, list[str], list[str]]  # what a step would do, to which paths, and the calls that replace it
 
 
 def shell_looks(call: Call, sources: Sources, tools: Container[str]) -> Iterator[Finding]:
     """One finding for all that a program does."""
     paths: dict[str, list[str]] = defaultdict(list)
     calls: dict[str, list[str]] = defaultdict(list)
-    for deed, its_paths, its_calls in _detours(call, sources, tools):
-        paths[deed] += its_paths
-        calls[deed] += its_calls
-    for deed in paths:
-        yield _refusal(call, deed, list(dict.fromkeys(paths[deed])), list(dict.fromkeys(calls[deed])))
+    for description, its_paths, its_calls in _redirections(call, sources, tools):
+        paths[description] += its_paths
+        calls[description] += its_calls
+    for description in paths:
+        yield _refusal(
+            call, description, list(dict.fromkeys(paths[description])), list(dict.fromkeys(calls[description]))
+        )
 
 
-def _detours(call: Call, sources: Sources, tools: Container[str]) -> Iterator[Detour]:
+def _redirections(call: Call, sources: Sources, tools: Container[str]) -> Iterator[Redirection]:
     steps: dict[tuple[str, Lines | Matches | Names], list[FileEffect]] = {}
     for look in effects_with_lists(call):
         if isinstance(look, FileEffect) and look.view and not (look.scripts or sources.is_astray(look)):
@@ -46,19 +48,22 @@ def _detours(call: Call, sources: Sources, tools: Container[str]) -> Iterator[De
 
 
 def _suits_read(view: Lines | Matches, looks: list[FileEffect]) -> bool:
-    """Read stands in for a search only if that shows lines of one file."""
+    """Whether Read can replace the step. It replaces a search only if that shows lines of one file."""
     if isinstance(view, Lines):
         return True
     steps = [look.source for look in looks]
     return view.output == "lines" and not view.only_matching and len(set(steps)) == len(steps)
 
 
-def _searches(call: Call, sources: Sources, program: str, view: Matches, looks: list[FileEffect]) -> Iterator[Detour]:
+def _searches(
+    call: Call, sources: Sources, program: str, view: Matches, looks: list[FileEffect]
+) -> Iterator[Redirection]:
     disk, paths = call.host.files, [look.path for look in looks]
     folders = [path for path in paths if disk.is_folder(path) and sources.has_any_below(path, view.globs)]
     files = sources.among(filter(disk.is_file, paths))
     calls = [grep_call(folder, view, view.globs) for folder in folders]
-    calls += [grep_files_call(files, view, {look.sweep for look in looks})] if files else []
+    if files:
+        calls.append(grep_files_call(files, view, {look.sweep for look in looks}))
     # The client loads no rules for Grep.
     if len(files) == 1 and rules_covering(files, start_folder(call), call.host) and not call.has_read(files[0]):
         calls.append(f"{read_call(files[0], Lines(1, 1), call.host)}, which loads its rules")
@@ -66,7 +71,7 @@ def _searches(call: Call, sources: Sources, program: str, view: Matches, looks: 
         yield f"`{program}` would search", folders + files, calls
 
 
-def _refusal(call: Call, deed: str, paths: list[str], calls: list[str]) -> Finding:
+def _refusal(call: Call, description: str, paths: list[str], calls: list[str]) -> Finding:
     more = ", and the same for the others" if len(calls) > MAX_CALLS_NAMED else ""
     remedy = f"Instead call {' and '.join(calls[:MAX_CALLS_NAMED])}{more}."
-    return Finding(paths[0], f"{deed} {call.show_some(paths)} in the shell", remedy, also=tuple(paths[1:]))
+    return Finding(paths[0], f"{description} {call.show_some(paths)} in the shell", remedy, also=tuple(paths[1:]))

@@ -6,7 +6,7 @@ from hookd.api import Call, Finding, Unknown
 from hookd_policies.route_tools.calls import tool_call
 from hookd_policies.route_tools.sources import Sources
 
-# What hookd does not know of these is still git's or the project's own work.
+# Programs that pass even where hookd cannot tell what they do: they are git or the project's own tools.
 _TRUSTED = ("git", "gh", "go", "cargo", "docker", "podman", "claude")
 
 
@@ -28,7 +28,7 @@ def unknown_programs(
 
 
 def _is_own(unknown: Unknown, call: Call) -> bool:
-    """A program that was built in the project or in a temp folder."""
+    """Whether the program lies in the project or in a temp folder, and so was probably built there."""
     runs = (run for run in call.runs if run.source == unknown.source and "/" in run.arguments[0])
     paths = (call.host.resolve(run.arguments[0], run.folder) for run in runs)
     return any(call.zones.is_in_project(path) or call.zones.is_disposable(path) for path in paths)

@@ -46,7 +46,7 @@ def whole_writes(call: Call, sources: Sources, tools: Container[str]) -> Iterato
 
 
 def deletions(call: Call, sources: Sources) -> Iterator[Remember]:
-    """Moving a file aside counts, but renaming it to another source file does not."""
+    """Notes of the files that a call removed. Moving one aside counts; renaming it to a source file does not."""
     for change in call.changes:
         is_removal = change.action in (Action.DELETE, Action.MOVE) and not change.scripts
         is_gone = is_removal and not call.host.files.exists(change.path)

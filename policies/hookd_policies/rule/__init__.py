@@ -63,7 +63,7 @@ def rule(call: Call, settings: Settings) -> Iterator[Finding]:
         for effect, paths in reached:
             certain = isinstance(effect, FileEffect) or not settings.actions
             yield Finding(paths[0], _describe(call, effect, paths), remedy, certain=certain, also=tuple(paths[1:]))
-    elif not settings.effect and (problem := _use(call, settings, runs)):
+    elif not settings.effect and (problem := _forbidden_use(call, settings, runs)):
         yield Finding(None, problem, remedy)
 
 
@@ -76,14 +76,14 @@ def rule_afterwards(call: Call, settings: Settings) -> Iterator[Finding]:
 
 
 def _matching_runs(call: Call, settings: Settings) -> list[Run] | None:
-    """None if the call lacks the rule's tool or program. A rule that names no program has no runs."""
+    """The runs that the rule matches: None if its tool or program is absent, empty if it names no program."""
     if settings.program:
         return list(filter(settings.takes_run, call.runs)) or None
     return [] if settings.takes_tool(call.event.tool) else None
 
 
-def _use(call: Call, settings: Settings, runs: list[Run]) -> str | None:
-    """The problem, where using the tool or the program is enough."""
+def _forbidden_use(call: Call, settings: Settings, runs: list[Run]) -> str | None:
+    """The problem to report for a rule that forbids any use of a tool or a program."""
     if settings.tool and call.applies_here:
         return f"this call uses {shorten(call.event.tool, 80)}"
     for run in runs:
@@ -117,5 +117,5 @@ def _additions(
             continue
         if spots := file.added(lambda text: settings.find(text, call.host.budget.check)):
             lines = list(dict.fromkeys(str(spot.line) for spot in spots))
-            where = f"{'lines' if lines[1:] else 'line'} {some_of(lines)}"
+            where = f"{'lines' if len(lines) > 1 else 'line'} {some_of(lines)}"
             yield Finding(file.path, f"{call.show(file.path)} {verb} `{shorten(spots[0].text, 60)}` on {where}", remedy)

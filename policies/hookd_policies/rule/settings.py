@@ -34,7 +34,7 @@ class Settings(NamedSettings, frozen=True, kw_only=True):
 
     @property
     def actions(self) -> frozenset[Action]:
-        """Empty when any use of a file counts."""
+        """The file actions that the rule forbids. Empty when any use of a file counts."""
         if self.effect:
             return frozenset().union(*(EFFECTS[name] for name in _listed(self.effect)))
         return frozenset() if self.program or self.tool else CHANGES
@@ -68,11 +68,11 @@ class Settings(NamedSettings, frozen=True, kw_only=True):
         command = " ".join(("|".join(_listed(self.program)), *self.args)).strip()
         effect = "/".join(_listed(self.effect)) or ("" if command or self.tool or self.added else "change")
         parts = (
-            command and f"`{command}`",
+            f"`{command}`" if command else "",
             "|".join(_listed(self.tool)),
             effect,
-            self.added and f"new `{shorten(self.added, 40)}`",
-            self.paths and f"in {', '.join(self.paths)}",
+            f"new `{shorten(self.added, 40)}`" if self.added else "",
+            f"in {', '.join(self.paths)}" if self.paths else "",
         )
         return "no " + " ".join(part for part in parts if part)
 
@@ -89,7 +89,7 @@ def _compiled(pattern: str) -> Any:
 
 
 def _faults(rule: Settings) -> Iterator[str]:
-    """Each starts with the key, which gives it its line."""
+    """The faults in a rule's keys. Each message starts with the key, which is how its line is found."""
     keys = {key: getattr(rule, key) for key in ("program", "tool", "effect", "paths", "added")}
     given = {key: _listed(value) for key, value in keys.items() if value is not None}
     if rule.args and not rule.program:
@@ -100,7 +100,8 @@ def _faults(rule: Settings) -> Iterator[str]:
         if not words or not all(words):
             yield f"`{key}` is empty, so the rule would match nothing"
         if key in ("program", "tool") and any(set(word) & set(" \t|") for word in words):
-            yield f"`{key}` takes a name or a list of names" + ("; the rest goes in `args`" * (key == "program"))
+            hint = "; the rest goes in `args`" if key == "program" else ""
+            yield f"`{key}` takes a name or a list of names{hint}"
     narrowing = [key for key, words in given.items() if key == "added" or all(word.strip("*/") for word in words)]
     if not narrowing and not any(word.strip("*") for word in rule.args):
         yield f"`{next(iter(given))}` would match everything"

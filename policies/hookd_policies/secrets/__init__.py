@@ -18,7 +18,7 @@ from hookd_policies.secrets.kinds import Secret, is_copy_store, secret_in
 
 VERBS: dict[Action | None, str] = {Action.OVERWRITE: "overwrite", Action.EDIT: "rewrite"}
 ADD_INSTEAD = "Append with `>>`, change one line with Edit, or move the file aside first."
-USE_UNSEEN = "Let the program that needs it read it by itself."
+DO_NOT_PRINT = "Let the program that needs it read it by itself."
 
 
 class SecretSettings(Settings, frozen=True):
@@ -27,16 +27,16 @@ class SecretSettings(Settings, frozen=True):
 
 @policy("secrets", default=True)
 def secrets(call: Call, settings: SecretSettings) -> Iterator[Finding]:
-    for program, action, path, alias in _harms(call) if call.may_write else ():
+    for program, action, path, alias in _destroyed_files(call) if call.may_write else ():
         secret = secret_in(path, alias, call)
-        if secret and _has_content(path, call) and _is_guarded(path, call):
+        if secret and _has_content(path, call) and _is_protected(path, call):
             problem = f"`{program}` would {VERBS.get(action, 'delete')} {call.show(path)}, which holds {secret}"
             remedy = ADD_INSTEAD if secret is Secret.SETTINGS else "Leave it to the user, or move it aside instead."
             yield Finding(path, problem, remedy, Decision.ASK, unless="destructive")
     for read in call.looks:
         if read.shown and read.action is not Action.LIST and (secret := _printed_secret(read, call, settings)):
             problem = f"`{read.program}` would print {secret} from {call.show(read.path)} into the conversation"
-            yield Finding(read.path, problem, USE_UNSEEN, Decision.ASK)
+            yield Finding(read.path, problem, DO_NOT_PRINT, Decision.ASK)
     for run, secret_name in printed_credentials(call):
         if call.applies_here:
             problem = f"`{call.quote(run.source)}` would print {secret_name} into the conversation"
@@ -48,11 +48,11 @@ def _printed_secret(read: FileEffect, call: Call, settings: SecretSettings) -> S
         return Secret.COPIES if call.covers(read.path) else None
     secret = secret_in(read.path, read.alias, call)
     is_allowed = secret is Secret.SETTINGS and settings.read_env
-    return secret if secret and not is_allowed and _is_guarded(read.path, call) else None
+    return secret if secret and not is_allowed and _is_protected(read.path, call) else None
 
 
-def _harms(call: Call) -> Iterator[tuple[str, Action | None, str, str | None]]:
-    """The program, what it does, the file, and the symlink that leads there."""
+def _destroyed_files(call: Call) -> Iterator[tuple[str, Action | None, str, str | None]]:
+    """For each file that would be destroyed: the program, the action, the path, and any symlink to it."""
     if not call.is_shell:
         yield from ((c.program, c.action, c.path, c.alias) for c in call.changes if c.action is Action.OVERWRITE)
     for risk in call.risks:
@@ -68,5 +68,5 @@ def _has_content(path: str, call: Call) -> bool:
     return call.host.files.read_start(path, 1) not in (b"", None)
 
 
-def _is_guarded(path: str, call: Call) -> bool:
+def _is_protected(path: str, call: Call) -> bool:
     return call.covers(path) and not call.was_created(path) and not call.zones.is_disposable(path)

@@ -32,7 +32,7 @@ PRINTERS = Phrases(
         "security find-generic-password|find-internet-password -w|-g": "a password",
     }
 )
-# What these are fed, they may print.
+# Programs that may print their input.
 FILTERS = frozenset({"cat", "head", "tail", "tee", "jq", "yq", "grep", "sed", "awk", "sort", "tr", "base64"})
 
 

@@ -22,7 +22,7 @@ NOT_SECRET = re.compile(
 PRIVATE_KEY = re.compile(rb"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY|PuTTY-User-Key-File|AGE-SECRET-KEY-")
 TOKEN = re.compile(rb"""(?i)(?:token|password|secret|_auth|"auth|private_key|api_?key)["']? ?[=:] ?["']?[\w+/-]{6}""")
 
-# How the path ends, what it then holds, and what the content must have for that.
+# Each row: a regex for the path's end, the kind of secret, and a regex that the content must also match.
 KINDS = (
     (r"/\.env(?:[._-][^/]*)?|\.env|/\.dev\.vars", Secret.SETTINGS, None),
     (r"/id_(?:rsa|dsa|ecdsa|ed25519)(?:_sk)?|/\.ssh(?:/id_[^/]*)?|/ssh_host_[a-z0-9]+_key", Secret.KEY, None),
@@ -49,7 +49,7 @@ KINDS = (
     (r"(?:[aA]ccount|[kK]ey|credentials|adminsdk)[^/]{0,40}\.json", Secret.CREDENTIALS, PRIVATE_KEY),
 )
 _KINDS = [(re.compile(f"(?:{ending})$"), secret, content) for ending, secret, content in KINDS]
-# Most paths have none of these, and need no closer look.
+# A quick filter: a path with no match of this cannot match any of KINDS.
 _HINT = re.compile(
     r"/\.|env|[kK]ey|id_|rsa|dsa|ed25519|\.p[e1f8p]|\.jks|\.asc|cred|secret|ccount|sdk|kube|rclone|gcloud"
 )
@@ -66,7 +66,7 @@ def secret_in(path: str, alias: str | None, call: Call) -> Secret | None:
 
 
 def is_copy_store(path: str, call: Call) -> bool:
-    """The store has copies of `.env` files and keys, under names that do not say so."""
+    """Whether the path is in hookd's store of copies, where `.env` files and keys have other names."""
     if "/hookd" not in path:
         return False
     state = call.host.resolve(call.host.places.state, "/")

@@ -41,8 +41,8 @@ def afterwards(call: Call, settings: Settings) -> Iterator[Finding | Hold]:
 
 
 @policy(NAME, at=Moment.SESSION_START)
-def at_the_start(call: Call, settings: Settings) -> Iterator[Finding]:
-    return client_settings.at_the_start(call)
+def at_session_start(call: Call, settings: Settings) -> Iterator[Finding]:
+    return client_settings.at_session_start(call)
 
 
 @policy(NAME, at=Moment.SETTINGS_CHANGE)

@@ -41,7 +41,7 @@ def before(call: Call) -> Iterator[Finding]:
             yield from _judge(path, own, call)
         for unknown, given in unknowns:
             if given in spellings and call.covers(path):
-                yield from _suspect(path, unknown, call)
+                yield from _judge_unknown_result(path, unknown, call)
 
 
 def _judge(path: str, changes: list[FileEffect], call: Call) -> Iterator[Finding]:
@@ -49,14 +49,14 @@ def _judge(path: str, changes: list[FileEffect], call: Call) -> Iterator[Finding
     spelling = path if reaches(last, path) else call.host.files.resolve(path)
     text = "" if last.action is Action.CHANGE_MODE else call.results.text(spelling)
     if text is None:
-        yield from _suspect(path, last, call)
+        yield from _judge_unknown_result(path, last, call)
     elif faults := added_faults(path, _text(path, call), text, call.host):
         decision = Decision.DENY if _stop_hookd(faults) else Decision.ASK
         yield Finding(path, f"{call.describe(last, [path])}: {_causes(faults)}", KEEP_HOOKS, decision)
 
 
-def _suspect(path: str, effect: FileEffect | Unknown, call: Call) -> Iterator[Finding]:
-    """A result that cannot be known is checked afterwards, unless the call's own words give it away."""
+def _judge_unknown_result(path: str, effect: FileEffect | Unknown, call: Call) -> Iterator[Finding]:
+    """Ask if the call's own words suggest that it disables hookd. Otherwise the check afterwards decides."""
     words = [word for run in call.runs for word in (*run.arguments, run.input or "")] or [str(call.event.request)]
     text = "\n".join(words)
     for folder in (call.host.project_of(call.host.cwd), call.host.places.home):
@@ -80,10 +80,12 @@ def afterwards(call: Call) -> Iterator[Finding]:
             yield Finding(path, f"{call.blame(own)}: {_causes(faults)}", remedy, decision, audience=Audience.BOTH)
 
 
-def at_the_start(call: Call) -> Iterator[Finding]:
-    """What a session starts with is the user's own choice. They hear of it once, and it is no ground for a veto."""
-    for path in () if call.event.compacted else filter(call.covers, settings_files(call.host)):
-        yield from (_standing(path, fault) for fault in _faults_now(path, call))
+def at_session_start(call: Call) -> Iterator[Finding]:
+    """Warn once of the faults that a session starts with. They are the user's choice, and are never vetoed."""
+    if call.event.compacted:
+        return
+    for path in filter(call.covers, settings_files(call.host)):
+        yield from (_startup_warning(path, fault) for fault in _faults_now(path, call))
 
 
 def veto(call: Call) -> Iterator[Finding]:
@@ -91,13 +93,13 @@ def veto(call: Call) -> Iterator[Finding]:
     known = (each for each in settings_files(call.host) if resolve(each) == resolve(path))
     path = next(known, path if is_named_like_settings(path) else "")
     if path and call.covers(path):
-        faults = [fault for fault in _faults_now(path, call) if not call.was_told(_standing(path, fault))]
+        faults = [fault for fault in _faults_now(path, call) if not call.was_told(_startup_warning(path, fault))]
         if faults:
             remedy = "This session keeps its earlier settings, but a new one would not. Mend the file."
             yield Finding(path, f"{call.show(path)} changed: {_causes(faults)}", remedy, audience=Audience.BOTH)
 
 
-def _standing(path: str, fault: SettingsFault) -> Finding:
+def _startup_warning(path: str, fault: SettingsFault) -> Finding:
     return Finding(path, f"in {path}, {fault.cause}", decision=Decision.WARN, audience=Audience.USER, once=True)
 
 

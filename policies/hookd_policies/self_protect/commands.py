@@ -88,7 +88,7 @@ def _claude(run: Run, call: Call) -> Objection:
 
 
 def _names_hookd(run: Run, call: Call, text: str) -> Objection:
-    """For a program that is not understood, or that makes a connection."""
+    """The objection to a command that mentions hookd, if it is not understood or makes a connection."""
     is_opaque = any(unknown.source == run.source for unknown in call.unknowns)
     connects = any(type(effect) is Fetch and effect.source == run.source for effect in call.effects)
     if (is_opaque or connects) and any(_is_socket(word, run, call) for word in _WORD_BREAK.split(text)):

@@ -18,9 +18,9 @@ def before(call: Call) -> Iterator[Finding]:
     steps: dict[tuple[str, Part], tuple[FileEffect | Unknown, list[str]]] = {}
     for change in call.changes:
         call.host.budget.check()
-        if part := _holding(change.path, installed, call):
+        if part := _part_holding(change.path, installed, call):
             steps.setdefault((change.source, part), (change, []))[1].append(change.path)
-        elif change.action in REACHES_BELOW and (part := next(_below(change, installed, call), None)):
+        elif change.action in REACHES_BELOW and (part := next(_parts_below(change, installed, call), None)):
             steps.setdefault((change.source, part), (change, [part.path if change.subtree else change.path]))
     for unknown in call.unknowns:
         for path, part in _suspected(unknown, installed, call):
@@ -33,21 +33,21 @@ def before(call: Call) -> Iterator[Finding]:
 
 
 def cleaned(change: TreeChange, call: Call) -> Iterator[Finding]:
-    """A ledger ignores itself, so only an operation that takes ignored files can lose it."""
+    """Warn when git would remove a ledger. Git ignores the ledger, so only taking ignored files can do that."""
     ledger = ledger_in(change.place.checkout, call.host) if change.selection.ignored else None
     if ledger and any(is_within(path, ledger.path) for path in changed_paths(call.host, change) or ()):
         problem = f"`{change.program}` will take away hookd's ledger in {call.show(ledger.path)}"
         yield Finding(ledger.path, problem, "Tell the user that this record of findings is gone.", Decision.WARN)
 
 
-def _holding(path: str, installed: Own, call: Call) -> Part | None:
+def _part_holding(path: str, installed: Own, call: Call) -> Part | None:
     if path.startswith(installed.prefixes):
         return next((part for part in installed.parts if is_within(path, part.path)), None)
     return ledger_at(path, call.host)
 
 
-def _below(change: FileEffect, installed: Own, call: Call) -> Iterator[Part]:
-    """What goes, or changes its mode, with a folder above it."""
+def _parts_below(change: FileEffect, installed: Own, call: Call) -> Iterator[Part]:
+    """hookd's files that a change to a folder above them would remove, or change the mode of."""
     host = call.host
     if host.files.is_file(change.path):
         return
@@ -61,16 +61,16 @@ def _below(change: FileEffect, installed: Own, call: Call) -> Iterator[Part]:
 
 def _suspected(unknown: Unknown, installed: Own, call: Call) -> Iterator[tuple[str, Part]]:
     for path in unknown.paths:
-        if (part := _holding(path, installed, call)) and not part.is_program:
+        if (part := _part_holding(path, installed, call)) and not part.is_program:
             yield path, part
     if target := unknown.target:
-        part = _holding(parent(target.partition(HOLE)[0]), installed, call) or _named_in(target, installed, call)
+        part = _part_holding(parent(target.partition(HOLE)[0]), installed, call) or _named_in(target, installed, call)
         if part and (unknown.action is not Action.CREATE or is_within(target, part.path)):
             yield part.path, part
 
 
 def _named_in(target: str, installed: Own, call: Call) -> Part | None:
-    """As in `$XDG_STATE_HOME/hookd/state.db`, where the name is spelled out and only the folder is unknown."""
+    """The part that a target names under an unknown folder, as in `$XDG_STATE_HOME/hookd/state.db`."""
     parts = [part for part in installed.parts if "hookd" in name_of(part.path)]
     for part in filter(None, (*parts, ledger_in(call.host.project_of(call.host.cwd), call.host))):
         folder, is_named, _ = f"{target}/".partition(f"/{name_of(part.path)}/")

@@ -45,7 +45,7 @@ def _split_signal(words: tuple[str, ...], program: str) -> tuple[str, tuple[str,
 
 
 def _finds_daemon(run: Run, call: Call) -> bool:
-    """Whether it selects the daemon, or prints its pid. A search for "hookd" counts, whatever the process is called."""
+    """Whether the run selects the daemon or prints its pid. Any search for "hookd" counts."""
     name, words = name_of(run.arguments[0]), [word for word in run.arguments[1:] if not _SIGNAL.fullmatch(word)]
     daemon = own(call.host).daemon
     names, line = ["hookd", name_of(daemon.command[0])], " ".join(daemon.command)
@@ -57,7 +57,9 @@ def _finds_daemon(run: Run, call: Call) -> bool:
             return call.host.resolve(options.value("F") or "", run.folder) == daemon.lock
         patterns = [f"^({pattern})$" if options.has("x") else pattern for pattern in options.operands]
         is_found = _matches(patterns, [line] if options.has("f") else names, ignore_case=options.has("i"))
-        return is_found != options.has("v") if patterns else options.has("u")
+        if not patterns:
+            return options.has("u")
+        return not is_found if options.has("v") else is_found
     if name in ("killall", "pidof"):
         options = KILLALL.parse(words)
         if options.has("r"):

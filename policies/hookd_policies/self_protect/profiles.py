@@ -15,7 +15,7 @@ from hookd.model.text import some_of
 from .reach import REACHES_BELOW, changes_reaching, is_harmless, is_throwaway, may_reach, reaches
 
 ONLY_TIGHTEN = "Loosening hookd's rules is the user's decision. An Edit or Write that only tightens them passes."
-# These take away the user's own version of a file, where the others bring one that the repository holds.
+# Git operations that remove the user's own version of a file. The others bring a version from the repository.
 _SET_ASIDE = frozenset({TreeOperation.CLEAN, TreeOperation.STASH})
 
 
@@ -44,14 +44,15 @@ def _problem(path: str, call: Call) -> str | None:
     own = [change for change in own if not is_harmless(change, parent(path), call)]
     if not own:
         return None
-    last, spelling = own[-1], path if any(reaches(change, path) for change in own) else real
+    last = own[-1]
+    spelling = path if any(reaches(change, path) for change in own) else real
     if lock := next((change for change in own if change.action is Action.CHANGE_MODE), None):
         return f"{call.describe(lock, [path])}, and hookd may be unable to read it"
     if last.action in REMOVALS:
         return f"{call.describe(last, [path])}, which holds hookd's rules" if exists else None
     text = call.results.text(spelling)
     if text is None and last.sweep:
-        return None  # it is not what the call is after, and a loosening would be held afterwards
+        return None  # the call only sweeps over the file, and a loosening would be held afterwards
     if text is None:
         return f"{call.describe(last, [path])}, and the rules that result cannot be worked out"
     ways = loosened_by(text, path, call.layers, call.host)
@@ -70,7 +71,7 @@ def _suspected(unknown: Unknown, paths: list[str], call: Call) -> Iterator[str]:
 
 
 def cleaned(change: TreeChange, call: Call) -> Iterator[Finding]:
-    """`git clean` deletes a profile that was never committed."""
+    """Ask before `git clean` deletes a profile that was never committed."""
     if change.operation is TreeOperation.CLEAN:
         for path in changed_paths(call.host, change) or ():
             if name_of(path) == PROFILE_NAME and call.covers(path):
@@ -83,7 +84,7 @@ def afterwards(call: Call) -> Iterator[Finding | Hold]:
     for path, earlier in settings_before(observation.changes, call.host).items():
         text = text_in_force(earlier, path, call.host)
         ways = loosened_since(text, path, call.host)
-        if not ways or not call.covers(path) or _went_with_its_project(path, call) or _was_checked_out(path, call):
+        if not ways or not call.covers(path) or _was_removed_with_project(path, call) or _was_checked_out(path, call):
             continue
         changes = [c for c in observation.changes if c.path in (path, call.host.files.resolve(path))]
         was_approved = any((call.rule.policy.name, path) in suspect.excused for suspect in observation.suspects)
@@ -99,20 +100,25 @@ def afterwards(call: Call) -> Iterator[Finding | Hold]:
         yield Finding(path, f"{call.show(path)} is held", remedy, Decision.WARN, audience=Audience.USER)
 
 
-def _went_with_its_project(path: str, call: Call) -> bool:
-    """A removal that was predicted and not questioned was that of a whole worktree or a throwaway project."""
+def _was_removed_with_project(path: str, call: Call) -> bool:
+    """Whether the profile went with a whole worktree or a throwaway project.
+
+    A removal that was predicted and passed without a question must have been one of those.
+    """
     folder = parent(path)
     if call.host.files.exists(folder) or path == call.host.places.user_settings:
         return False
     checkout = call.host.checkout_of(folder)
-    return (call.was_created(folder) if checkout else is_throwaway(folder, call)) or any(
-        TreeOperation.REMOVE_WORKTREE in suspect.tree_operations
-        or (
-            any(is_within(folder, gone) for gone in suspect.predicted)
-            and (call.rule.policy.name, path) not in suspect.excused
-        )
-        for suspect in call.observation.suspects
-    )
+    was_expendable = call.was_created(folder) if checkout else is_throwaway(folder, call)
+    if was_expendable:
+        return True
+    for suspect in call.observation.suspects:
+        if TreeOperation.REMOVE_WORKTREE in suspect.tree_operations:
+            return True
+        was_predicted = any(is_within(folder, gone) for gone in suspect.predicted)
+        if was_predicted and (call.rule.policy.name, path) not in suspect.excused:
+            return True
+    return False
 
 
 def _was_checked_out(path: str, call: Call) -> bool:

@@ -22,18 +22,18 @@ def reaches(change: FileEffect, path: str) -> bool:
 
 
 def may_reach(change: FileEffect, ending: str) -> bool:
-    """A quick test of whether it matters to files whose names end so."""
+    """A quick test of whether the change can affect any file whose name has this ending."""
     return change.action in REACHES_BELOW or (change.alias or change.path).endswith(ending)
 
 
 def changes_reaching(spellings: Sequence[str], ending: str, call: Call) -> list[FileEffect]:
-    """In the order of the call."""
+    """The changes that affect a file under any of its spellings, in the order of the call."""
     nearby = (change for change in call.results.at_or_above(*spellings) if may_reach(change, ending))
     return [change for change in nearby if any(reaches(change, path) for path in spellings)]
 
 
 def is_harmless(change: FileEffect, folder: str, call: Call) -> bool:
-    """To the settings or the ledger that `folder` holds."""
+    """Whether the change is harmless to the settings or the ledger that `folder` holds."""
     return leaves_readable(change, call) or discards_project(change, folder, call)
 
 
@@ -51,13 +51,18 @@ def leaves_readable(change: FileEffect, call: Call) -> bool:
 def _keeps(mode: str, needed: str) -> bool:
     if mode.isdigit():
         return all(int(mode, 8) & {"r": 0o400, "x": 0o100}[letter] for letter in needed)
-    held = set(needed)
+    permissions = set(needed)
     for clause in mode.split(","):
         if _ONLY_FOR_OTHERS.match(clause):
             continue
         for sign, letters in _CLAUSE.findall(clause.lower()):
-            held = held | set(letters) if sign == "+" else held - set(letters) if sign == "-" else set(letters)
-    return held >= set(needed)
+            if sign == "+":
+                permissions |= set(letters)
+            elif sign == "-":
+                permissions -= set(letters)
+            else:
+                permissions = set(letters)
+    return permissions >= set(needed)
 
 
 def discards_project(change: FileEffect, folder: str, call: Call) -> bool:

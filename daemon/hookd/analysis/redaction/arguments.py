@@ -34,7 +34,7 @@ def mask_arguments(words: Sequence[str], masker: Masker, shell: Mask, output: Ma
         word = words[len(masked)]
         if len(word.split()) > 1 and not _ASSIGNMENT.fullmatch(word):
             masked.append(shell(word))
-            masked += map(masker.doubt, words[len(masked) :])
+            masked += map(masker.uncertain, words[len(masked) :])
         elif _ASSIGNMENT.fullmatch(word):
             masked.append(masker.word(word))
         else:
@@ -69,7 +69,7 @@ class _Arguments:
             self._next_value = None
             option = _OPTION.fullmatch(word)
             if value and (not option or value == self._masker.secret) and not word.startswith("--"):
-                if value == self._masker.doubt and self._before_command == 0 and program_named(word) is not UNKNOWN:
+                if value == self._masker.uncertain and self._before_command == 0 and program_named(word) is not UNKNOWN:
                     return
                 masked.append(value(word))
             elif self._precedes_command(word, "" if index + 1 == len(words) else words[index + 1]):
@@ -92,16 +92,16 @@ class _Arguments:
         self._takes_secrets |= dashes + name in self._program.storing
         if dashes == "-" and self._has_attached_value(name, equals, rest):
             value = name[1:] + equals + rest
-            return f"-{name[0]}{(self._mask_for(name[0]) or self._masker.doubt)(value)}"
+            return f"-{name[0]}{(self._mask_for(name[0]) or self._masker.uncertain)(value)}"
         is_definition = dashes == "-" and name.startswith("D")  # as in `-Dkey=value`
         mask = partial(self._masker.named, name[1:]) if is_definition and equals else self._mask_for(name)
         if equals or rest:
-            return dashes + self._masker.text(name) + equals + (mask or self._masker.doubt)(rest)
+            return dashes + self._masker.text(name) + equals + (mask or self._masker.uncertain)(rest)
         self._next_value = mask
         return dashes + self._masker.text(name)
 
     def _has_attached_value(self, name: str, equals: str, rest: str) -> bool:
-        """`-psecret`, as opposed to `-rf` or `-storepass`."""
+        """Whether a short option has its value attached, as in `-psecret`, and unlike `-rf` or `-storepass`."""
         known = table()
         if name[0] in self._program.secret:
             return len(name) > 1 or bool(rest)
@@ -111,7 +111,7 @@ class _Arguments:
         return bool(rest) or (len(name) > MAX_CLUSTER_LENGTH and not is_long_name)
 
     def _mask_for(self, option: str) -> Mask | None:
-        """None for an option that takes no value, or whose value is as good as an operand."""
+        """How to mask the option's value. None if it takes none, or if the value can be treated as an operand."""
         program, masker, known = self._program, self._masker, table()
         if option in program.secret:
             return masker.secret
@@ -131,14 +131,14 @@ class _Arguments:
             return None
         if option in program.name or option in known.name_options or option.endswith(_NAME_ENDINGS):
             return masker.name
-        return masker.text if option in known.text_options else masker.doubt
+        return masker.text if option in known.text_options else masker.uncertain
 
     def _text(self, word: str) -> str:
         if self._program.prints and self._output and not self._takes_secrets:
             return self._output(word)
         if self._program.revisions and not self._takes_secrets and _REVISION.fullmatch(word):
             return word
-        return self._masker.doubt(word) if self._takes_secrets else self._masker.word(word)
+        return self._masker.uncertain(word) if self._takes_secrets else self._masker.word(word)
 
     def _operand(self, word: str, *, is_last: bool) -> str:
         masked = self._masked_operand(word, is_last=is_last)
@@ -156,13 +156,13 @@ class _Arguments:
             return masker.secret(word)
         if self._takes_secrets:
             names_a_setting = not is_last and _SETTING.fullmatch(word)
-            return masker.text(word) if names_a_setting else masker.doubt(word)
+            return masker.text(word) if names_a_setting else masker.uncertain(word)
         if self._is_text:
             return self._text(word)
         if is_sql(word) or " " in word:
-            return masker.doubt(word)
+            return masker.uncertain(word)
         is_subcommand = not (self._operands or self._has_options) and _SUBCOMMAND.fullmatch(word)
-        return masker.word(word) if kind == "names" or is_subcommand or self._before_command else masker.doubt(word)
+        return masker.word(word) if kind == "names" or is_subcommand or self._before_command else masker.uncertain(word)
 
     def _note_hint(self, word: str) -> None:
         if self._is_text:

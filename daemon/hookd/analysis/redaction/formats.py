@@ -20,6 +20,6 @@ _KINDS = dict(enumerate(FORMATS, start=1))
 
 
 def find_secrets(text: str) -> Iterator[tuple[str, int, int]]:
-    """The kind, start and end of each, in order."""
+    """The kind, start and end of each credential in the text, in order."""
     for found in _ANY_FORMAT.finditer(text):
         yield _KINDS[found.lastindex or 1], found.start(), found.end()

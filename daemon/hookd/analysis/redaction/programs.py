@@ -12,7 +12,7 @@ Names = frozenset[str]
 
 
 class Program(Struct, frozen=True, forbid_unknown_fields=True):
-    """The table explains each field."""
+    """One entry of `programs.toml`, which explains each field."""
 
     names: Names = frozenset()
     operands: Literal["text", "names", "secret", "unknown"] = "unknown"

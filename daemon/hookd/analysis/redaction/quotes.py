@@ -25,33 +25,35 @@ _CUT_QUOTE = re.compile(r"(?<=`)[^`\s][^`]*(?=…`)")
 
 
 class Shape(Struct, frozen=True):
+    """A command with its possible credentials masked, and the values that were masked."""
+
     command: str
     secrets: frozenset[str]  # masked values whose place says that they are credentials
-    doubts: frozenset[str]  # the other masked values
+    uncertain_values: frozenset[str]  # the other masked values
 
     def step(self, source: str) -> str:
-        """A part of the command, or of a script that it runs."""
+        """Mask a part of the command, or of a script that it runs."""
         return self.conceal(shape_of(source).command)
 
     def arguments(self, words: Sequence[str]) -> list[str]:
-        """A program and its arguments, after expansion."""
+        """Mask a program and its arguments, after expansion."""
         masker = Masker()
         masked = mask_arguments([word[:MAX_CHARACTERS] for word in words], masker, partial(mask_command, masker=masker))
         return list(map(self.conceal, masked))
 
     def conceal(self, text: str) -> str:
-        return redact(_without(text, self.secrets | self.doubts))
+        return redact(_without(text, self.secrets | self.uncertain_values))
 
     def path(self, path: str, project: str = "") -> str:
-        """A mere doubt is no ground for hiding which file a call was about: `dir=docs; rm -r $dir`."""
+        """Mask only the known secrets in a path, so that `dir=docs; rm -r $dir` still names its files."""
         above = project if path.startswith(f"{project}/") else ""
         return redact(above + _without(path[len(above) :], self.secrets))
 
     def message(self, message: str, paths: Iterable[str] = ()) -> str:
-        """A plugin, or an earlier version of hookd, may have cut a quote in the middle of a credential."""
+        """Mask a message. A plug-in or an earlier version of hookd may have cut a quote inside a credential."""
         names = "\n".join(paths)
-        doubts = (value for value in self.doubts if value not in names)
-        message = _without(message, self.secrets.union(doubts))
+        uncertain_values = (value for value in self.uncertain_values if value not in names)
+        message = _without(message, self.secrets.union(uncertain_values))
         return redact(Masker().urls(_CUT_QUOTE.sub(_mask_cut_quote, message)))
 
 
@@ -60,18 +62,18 @@ def shape_of(command: str) -> Shape:
 
 
 def shape_of_call(event: Event) -> Shape:
-    """For any other tool, a shape that masks only what any free text would lose."""
+    """The shape of a call's command. For other tools, a shape that masks only what any free text would lose."""
     return shape_of(event.request.command if isinstance(event.request, RunShell) else "")
 
 
 def label_of(suspect: Suspect) -> str:
-    """Such as "`make install`"."""
+    """A short masked name for a call, such as "`make install`"."""
     first_line = shape_of(suspect.command).command.strip().partition("\n")[0]
     return f"`{shorten(first_line, LABEL_CHARACTERS)}`"
 
 
 def mask_stored(line: Stored) -> Stored:
-    """A ledger line again, since an earlier version of hookd may have left more in it."""
+    """Mask a stored ledger line again, since an earlier version of hookd may have left more in it."""
     shape = shape_of(line.command or "")
     return replace(
         line,
@@ -82,7 +84,7 @@ def mask_stored(line: Stored) -> Stored:
 
 
 def mask_cause(cause: str) -> str:
-    """What a copy was kept before: commands between backticks."""
+    """Mask the commands, between backticks, that say what a copy was kept before."""
     return " or ".join(
         _QUOTE.sub(lambda quote: shape_of(quote[0]).command, one) for one in re.split("(?<=`) or ", cause)
     )
@@ -92,7 +94,9 @@ def mask_cause(cause: str) -> str:
 def _shape_of(command: str) -> Shape:
     masker = Masker()
     masked = mask_command(command, masker)
-    return Shape(redact(_without(masked, masker.secrets)), frozenset(masker.secrets), frozenset(masker.doubts))
+    return Shape(
+        redact(_without(masked, masker.secrets)), frozenset(masker.secrets), frozenset(masker.uncertain_values)
+    )
 
 
 def _mask_cut_quote(quote: re.Match[str]) -> str:
@@ -100,7 +104,7 @@ def _mask_cut_quote(quote: re.Match[str]) -> str:
 
 
 def _without(text: str, values: Iterable[str]) -> str:
-    """Longest first, so that no value leaves the rest of one that holds it."""
+    """Mask each value in the text. The longest go first, since one value may contain another."""
     spellings = {spelling for value in values for spelling in (value, printable(value))}
     for value in sorted(spellings, key=lambda value: (-len(value), value)):
         if len(value) > MAX_HARMLESS_LENGTH and value not in MASK:

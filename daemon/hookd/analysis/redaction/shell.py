@@ -34,13 +34,13 @@ def mask_command(command: str, masker: Masker, depth: int = 0) -> str:
     rewriter = _Rewriter(text, masker, depth)
     try:
         rewriter.walk(tree, None)
-    except (_LostPlace, RecursionError):
+    except (_SourceNotFound, RecursionError):
         whole = 0
     return rewriter.finish() if whole == len(text) else rewriter.done + _mask_unparsed(rewriter.rest, masker)
 
 
 def _mask_unparsed(text: str, masker: Masker) -> str:
-    """With no tree to say what a word is for, it stays only if it is harmless anywhere."""
+    """Mask text that has no syntax tree. A word stays only if it would be harmless in any place."""
 
     def mask(token: re.Match[str]) -> str:
         word = token[0]
@@ -48,17 +48,17 @@ def _mask_unparsed(text: str, masker: Masker) -> str:
             return word
         name = _OPTION_NAME.match(word)
         start = name.end() if name else 0
-        return word[:start] + masker.doubt_whole(word[start:])
+        return word[:start] + masker.uncertain_whole(word[start:])
 
     return _TOKEN.sub(mask, text)
 
 
-class _LostPlace(Exception):
+class _SourceNotFound(Exception):
     """A node's source is not in the text as it stands, as with escapes between backticks."""
 
 
 class _Rewriter:
-    """Nodes have no positions, so it finds each one's source in turn."""
+    """Rewrites a command along its tree. Nodes have no positions, so it searches for each one's source in turn."""
 
     def __init__(self, text: str, masker: Masker, depth: int) -> None:
         self._text = text
@@ -76,7 +76,7 @@ class _Rewriter:
         return self._text[self._position :]
 
     def finish(self) -> str:
-        while self._pass_comment(len(self._text)):
+        while self._skip_comment(len(self._text)):
             pass
         return self.done + self.rest
 
@@ -94,7 +94,7 @@ class _Rewriter:
             case nodes.Redirected():
                 self.walk(node.command, self._written_to(_targets(node.redirects), output))
                 for redirect in node.redirects:
-                    self._replace(redirect.target.source, self._redirect(redirect, self._masker.doubt))
+                    self._replace(redirect.target.source, self._redirect(redirect, self._masker.uncertain))
             case nodes.For():
                 for word in node.words or ():
                     self._replace(word.source, self._word(word, self._masker.named(node.name, _value(word))))
@@ -141,14 +141,16 @@ class _Rewriter:
         bodies = list(_substitutions(word.parts))
         inner = _Rewriter(word.source, self._masker, self._depth)
         for body in bodies:
-            inner.walk(body, self._masker.doubt)
+            inner.walk(body, self._masker.uncertain)
         source = inner.done + inner.rest
         if masked == _value(word):
-            defaults = ((part.source, self._masker.doubt_whole(_value(part))) for part in _defaults(word.parts))
+            defaults = ((part.source, self._masker.uncertain_whole(_value(part))) for part in _defaults(word.parts))
             return _substitute(source, [pair for pair in defaults if MASK in pair[1]])
         if "\\" in word.source:
-            self._masker.doubts.add(word.source)  # a message quotes it with its escapes
-        quote = word.source[0] if word.source[0] in "'\"" else '"' if _NEEDS_QUOTES.search(masked) else ""
+            self._masker.uncertain_values.add(word.source)  # a message quotes it with its escapes
+        quote = '"' if _NEEDS_QUOTES.search(masked) else ""
+        if word.source[0] in "'\"":
+            quote = word.source[0]
         if quote == "'":
             return "'" + masked.replace("'", "'\\''") + "'"
         return quote + masked.replace('"', '\\"') + quote
@@ -159,31 +161,31 @@ class _Rewriter:
     def _input_of(self, reader: nodes.Command, output: Mask | None) -> Mask | None:
         """How to mask the text that is fed to `reader`."""
         if not isinstance(reader, nodes.Simple) or not reader.words:
-            return self._masker.doubt
+            return self._masker.uncertain
         name, *arguments = (_value(word) for word in reader.words if not isinstance(word, nodes.Assignment))
         match program_named(name).reads:
             case "shell" if not arguments:
                 return self._shell
             case "text" if name != "xargs" or all(map(_is_plain_for_xargs, arguments[:1])):
                 return self._written_to([*_targets(reader.redirects), *(arguments if name == "tee" else ())], output)
-        return self._masker.doubt
+        return self._masker.uncertain
 
     def _written_to(self, paths: Sequence[str], otherwise: Mask | None) -> Mask | None:
-        """Text for a project's documents and source stays. Any other file could be there to hold a credential."""
+        """How to mask text that is written to these files. Only a project's documents and source count as safe."""
         is_private = any(holds_secrets(path) or not _DOCUMENT.fullmatch(path) for path in paths)
-        return self._masker.doubt if is_private else otherwise
+        return self._masker.uncertain if is_private else otherwise
 
     def _replace(self, source: str, masked: str) -> None:
         start = self._text.find(source, self._position)
-        while start >= 0 and self._pass_comment(start):
+        while start >= 0 and self._skip_comment(start):
             if start < self._position:
                 start = self._text.find(source, self._position)
         if start < 0:
-            raise _LostPlace
+            raise _SourceNotFound
         self._pieces += [self._text[self._position : start], masked]
         self._position = start + len(source)
 
-    def _pass_comment(self, end: int) -> bool:
+    def _skip_comment(self, end: int) -> bool:
         """Step over the next comment, if one starts before `end`."""
         comment = _COMMENT.search(self._text, self._position, end + 1)
         if not comment or comment.start() >= end:
@@ -214,7 +216,7 @@ def _substitute(source: str, changes: Iterable[tuple[str, str]], after: str = ""
         else:
             start = source.find(old, position)
         if start < 0:
-            raise _LostPlace
+            raise _SourceNotFound
         pieces += [source[position:start], new]
         position = start + len(old)
     return "".join(pieces) + source[position:]
@@ -225,7 +227,7 @@ def _targets(redirects: Iterable[nodes.Redirect]) -> list[str]:
 
 
 def _value(word: str | nodes.Word) -> str:
-    """Without quotes, and with a stand-in for each expansion."""
+    """A word without its quotes, and with a placeholder for each expansion."""
     return word if isinstance(word, str) else "".join(map(_part_value, word.parts))
 
 

@@ -53,7 +53,7 @@ def _masked(found: re.Match[str]) -> str:
 
 
 def redact_start(text: str, limit: int) -> str:
-    """At most `limit` characters, at a cost that the rest does not raise."""
+    """The redacted start of a text, of at most `limit` characters. The rest of the text costs nothing."""
     if len(text) <= limit + LOOKAHEAD:
         return shorten(redact(text), limit)
     # A credential that the cut leaves unrecognisable lies in the part that is looked at and then dropped.

@@ -39,7 +39,7 @@ _LONG_RUN = re.compile(r"[A-Za-z0-9]{16,}+")
 _WORDS_IN_A_NAME = re.compile(r"[A-Z]?[a-z]{2,}+")
 _VOWEL = re.compile(r"(?i)^(?!.*[^aeiouy]{5}).*[aeiouy]")
 _LABELLED = re.compile(r"(?<![\w-])([\w-]++)(\\?[\"']? ?(?::?=|:) ?)(?=[^\s=:])")
-_SPOKEN_PASSWORD = re.compile(r"(?i)(\b(?:pass(?:word|phrase)(?: is| to)?|(?:token|key|secret) is|bearer) )(\S++)")
+_PASSWORD_IN_PROSE = re.compile(r"(?i)(\b(?:pass(?:word|phrase)(?: is| to)?|(?:token|key|secret) is|bearer) )(\S++)")
 _PASSWORD_BEFORE_HOST = re.compile(r"(?<![\w.-])([\w.-]++:)([^\s@/]{1,200}+)(?=@\w)")
 _LITERAL = re.compile(r"""(['"`]|\$\$)((?:\\.|(?!\1)[^\\])*+)(\1|\\?\Z)(?=(\s?:)?)""", re.DOTALL)
 _SQL = re.compile(
@@ -72,7 +72,7 @@ def is_sql(value: str) -> bool:
 
 
 def _looks_random(run: str) -> bool:
-    """A key or a hash, as opposed to `TestReadsTwoFiles2`."""
+    """Whether a run of letters and digits looks like a key or a hash, unlike `TestReadsTwoFiles2`."""
     words = [word for word in _WORDS_IN_A_NAME.findall(run) if _VOWEL.search(word) and len(word) < 16]
     return sum(map(len, words)) < 0.7 * len(run) or sum(map(str.isdigit, run)) > 3
 
@@ -81,8 +81,8 @@ class Masker:
     """Each method returns its text as it may be stored, and notes what it took out."""
 
     def __init__(self) -> None:
-        self.secrets: set[str] = set()  # their place says that they are credentials
-        self.doubts: set[str] = set()  # not known to be harmless
+        self.secrets: set[str] = set()  # masked values whose place says that they are credentials
+        self.uncertain_values: set[str] = set()  # masked only because they are not known to be harmless
 
     def secret(self, value: str) -> str:
         if _ONLY_REFERENCES.fullmatch(value):
@@ -90,8 +90,8 @@ class Masker:
         self.secrets.add(value)
         return MASK
 
-    def doubt(self, value: str) -> str:
-        """A value that could be anything. Only the harmless parts of its structure stay."""
+    def uncertain(self, value: str) -> str:
+        """Mask a value that could be anything. Only the harmless parts of its structure stay."""
         if is_harmless(value) or _URL_START.match(value):
             return self.text(value)
         if is_sql(value) or value.lstrip().startswith(("{", "[")):
@@ -101,42 +101,42 @@ class Masker:
         if value.lower().startswith(_HARMLESS_HEADERS):
             return self.text(value)
         if (header := _HEADER.fullmatch(value)) and (" " in header[1] or "-" in header[1]):
-            return header[1] + (self.secret if is_secret_name(header[1]) else self.doubt_whole)(header[2])
-        self.doubts.add(value)
+            return header[1] + (self.secret if is_secret_name(header[1]) else self.uncertain_whole)(header[2])
+        self.uncertain_values.add(value)
         return MASK
 
     def named(self, name: str, value: str) -> str:
-        """The value of a variable, key, header or option."""
+        """Mask the value of a variable, key, header or option, going by its name."""
         is_switch = value.lower() in ("0", "1", "true", "false")
-        return self.secret(value) if is_secret_name(name.rstrip("=: ")) and not is_switch else self.doubt(value)
+        return self.secret(value) if is_secret_name(name.rstrip("=: ")) and not is_switch else self.uncertain(value)
 
     def name(self, value: str) -> str:
-        """The value of an option that takes a name. `user:password` is none."""
-        return self.text(value) if len(value) <= MAX_NAME_LENGTH and _NAME.fullmatch(value) else self.doubt(value)
+        """Mask the value of an option that takes a name. A name stays, but `user:password` is not one."""
+        return self.text(value) if len(value) <= MAX_NAME_LENGTH and _NAME.fullmatch(value) else self.uncertain(value)
 
     def word(self, value: str) -> str:
-        """A word that stays, unless it is `key=value`."""
+        """Keep a word, but mask the value if it is `key=value`."""
         if "=" not in value or _URL_START.match(value) or not (pair := _PAIR.fullmatch(value)):
             return self.text(value)
         key, rest = pair.groups()
         if "=" in rest and not _URL_START.match(rest) and not is_secret_name(key[:-1]):
-            self.doubts.add(rest)  # a form or a connection string
+            self.uncertain_values.add(rest)  # a form or a connection string
             return self.text(key) + MASK
         return self.text(key) + self.named(key, rest)
 
     def text(self, value: str) -> str:
-        """Prose, a pattern or a path. It stays, but for the parts that give themselves away."""
+        """Keep prose, a pattern or a path, but mask the parts that are recognisably credentials."""
         if len(value) <= MAX_HARMLESS_LENGTH:
             return value
         for _, start, end in reversed(list(find_secrets(value))):
             value = value[:start] + self.secret(value[start:end]) + value[end:]
         value = _PASSWORD_BEFORE_HOST.sub(lambda found: found[1] + self.secret(found[2]), self.urls(value))
-        value = _SPOKEN_PASSWORD.sub(lambda found: found[1] + self.doubt_whole(found[2]), value)
+        value = _PASSWORD_IN_PROSE.sub(lambda found: found[1] + self.uncertain_whole(found[2]), value)
         value = "\n".join(map(self._after_label, value.split("\n")))
         return _LONG_RUN.sub(self._unless_a_name, value)
 
     def code(self, source: str) -> str:
-        """A program, a query or JSON: the string literals are its values."""
+        """Mask the string literals in a program, a query or JSON."""
         pieces, position = [], 0
         for literal in _LITERAL.finditer(source):
             opening, value, closing, colon = literal.groups()
@@ -152,17 +152,18 @@ class Masker:
     def urls(self, text: str) -> str:
         return _URL.sub(lambda found: self._url(found[0]), text)
 
-    def doubt_whole(self, value: str) -> str:
+    def uncertain_whole(self, value: str) -> str:
+        """Mask all of a value unless it is harmless."""
         if is_harmless(value):
             return _LONG_RUN.sub(self._unless_a_name, value)
-        self.doubts.add(value)
+        self.uncertain_values.add(value)
         return MASK
 
     def _literal(self, value: str) -> str:
-        return self.text(self.doubt_whole(value) if not _URL_START.match(value) else value)
+        return self.text(self.uncertain_whole(value) if not _URL_START.match(value) else value)
 
     def _between_literals(self, code: str) -> str:
-        code = _SQL_PASSWORD.sub(lambda found: found[1] + self.doubt_whole(found[2]), code)
+        code = _SQL_PASSWORD.sub(lambda found: found[1] + self.uncertain_whole(found[2]), code)
         return "\n".join(map(self.text, code.split("\n"))) if code.strip()[-1:] not in ":=" else self._label(code)
 
     def _label(self, code: str) -> str:
@@ -171,32 +172,32 @@ class Masker:
         return self.text(name) + code[len(name) :]
 
     def _after_label(self, line: str) -> str:
-        """Nothing says where such a value ends, so the rest of the line goes."""
+        """Mask what follows a label such as `password:`, up to the end of the line."""
         for label in _LABELLED.finditer(line):
             is_variable = label[1].isupper() and label[2] == "="
             rest = line[label.end() :]
             if not rest.startswith(MASK) and (is_secret_name(label[1]) or is_variable):
-                masked = self.doubt_whole(rest) if not is_secret_name(label[1]) else self.secret(rest)
+                masked = self.uncertain_whole(rest) if not is_secret_name(label[1]) else self.secret(rest)
                 if masked != rest:
                     return line[: label.end()] + masked
         return line
 
     def _url(self, url: str) -> str:
-        """What follows `://`. A password may hold `/`, and a URL that was cut short may have lost its `@`."""
+        """Mask what follows `://`. A password may hold `/`, and a URL that was cut short may have lost its `@`."""
         login, at, place = url.rpartition("@")
         authority = re.split(r"[/?#;]", url, maxsplit=1)[0]
         if not at or ("@" not in authority and ":" not in authority):
             login, at, place = "", "", url
         user, colon, password = login.partition(":")
-        login = user + colon + self.secret(password) if password else self.doubt_whole(user) + colon
+        login = user + colon + self.secret(password) if password else self.uncertain_whole(user) + colon
         host = re.split(r"[/?#;]", place, maxsplit=1)[0]
         if not _HOST.fullmatch(host) and ":" in host:
             user, _, password = place.partition(":")
             return f"{login}{at}{user}:{self.secret(password)}"
-        return login + at + _PARAMETER.sub(lambda found: found[1] + self.doubt_whole(found[2]), place)
+        return login + at + _PARAMETER.sub(lambda found: found[1] + self.uncertain_whole(found[2]), place)
 
     def _unless_a_name(self, run: re.Match[str]) -> str:
         if not _looks_random(run[0]):
             return run[0]
-        self.doubts.add(run[0])
+        self.uncertain_values.add(run[0])
         return MASK

@@ -28,7 +28,7 @@ def check_units(setup: Setup) -> Iterator[Result]:
 
 
 def check_daemon(setup: Setup) -> Iterator[Result]:
-    """The probes have started it, if anything can."""
+    """Check the running daemon. By now the probes have started it, if it can start at all."""
     if not (installed := setup.record):
         return
     yield from _socket_faults(installed)

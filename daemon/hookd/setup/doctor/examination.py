@@ -47,7 +47,7 @@ def examine(setup: Setup, layers: tuple[Layer, ...], plan: Plan) -> Iterator[Row
 
 
 def _despite_errors(results: Iterable[Result]) -> Iterator[Result]:
-    """A check that cannot finish fails, and the others still run."""
+    """Turn a check's error into a failure, so that the other checks still run."""
     try:
         yield from results
     except (HookdError, OSError) as error:

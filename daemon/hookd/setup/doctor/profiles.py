@@ -57,7 +57,7 @@ def _defaults_off(layers: tuple[Layer, ...], plan: Plan, host: Host) -> Iterator
 
 
 def _obstacle(folder: str, host: Host) -> str | None:
-    """What would stop an append, found without making one."""
+    """What would stop an append to the ledger, found without writing to it."""
     files, ledger = host.files, child(folder, FILE_NAME)
     nearest = next(filter(files.exists, upwards(folder)))
     if not files.is_folder(nearest):

@@ -82,7 +82,7 @@ class _TableInUse:
             yield Result(status, f"{self.name}: {problem}", fix)
 
     def _sees_all_of(self, pattern: str) -> bool:
-        """User settings, and a profile above the project, also govern projects that are not searched."""
+        """Whether the search covers all that the layer governs. An outer layer governs other projects too."""
         host, root = self.setup.host, self.layer.root
         if root is None:
             return is_from_home(normalized([pattern])[0])
@@ -122,7 +122,7 @@ class _TableInUse:
         return False
 
     def _has_program(self, name: str) -> bool:
-        """As the launcher finds it, from the folder that it would run in."""
+        """Whether the launcher would find the program, from the folder that it would run in."""
         host = self.setup.host
         folder = self.layer.root or host.project_of(host.cwd)
         search_path = os.pathsep.join(os.path.join(folder, entry) for entry in os.get_exec_path())

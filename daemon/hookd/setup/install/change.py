@@ -13,7 +13,7 @@ from hookd.host.saving import write_atomically
 
 @dataclass(frozen=True)
 class Change:
-    """None stands for no file."""
+    """One file's content before and after. None stands for no file."""
 
     path: Path
     before: bytes | None
@@ -21,7 +21,7 @@ class Change:
 
     @property
     def is_read_only(self) -> bool:
-        """A file without write permission counts for root too, and so does one whose folder cannot be written."""
+        """Whether the file or its folder lacks write permission. The file's permission counts even for root."""
         target = self.path.resolve()
         folder = next(folder for folder in target.parents if folder.exists())
         if target.exists() and not (target.stat().st_mode & 0o222 and os.access(target, os.W_OK)):

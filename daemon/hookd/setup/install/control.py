@@ -41,7 +41,7 @@ def identify(places: Places) -> Identity | None:
 
 
 def start(places: Places) -> Identity:
-    """See that a daemon runs the code that is now on disk. One that is older, or hangs, gives way."""
+    """Make sure that a daemon runs the code that is now on disk. An older or hung daemon is replaced."""
     daemon = find_daemon(places)
     incumbent = daemon.pid()
     running = identify(places)

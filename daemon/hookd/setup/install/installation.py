@@ -32,7 +32,7 @@ class Installation:
         transport: str | None = None,
         single_user: bool = False,
     ) -> None:
-        """Without `transport`, that of the last install stays."""
+        """Without `transport`, the transport of the last install is kept."""
         self.installer = installer
         self.places = places
         self.previous = record.load_if_sound(places)
@@ -106,7 +106,7 @@ class Installation:
         )
 
     def _settings_files(self) -> dict[str, HookFile]:
-        """By real path. Entries that an earlier install put in other files are brought up to date too."""
+        """The files to register in, by real path. They include those that an earlier install used."""
         recorded = self.previous.settings_files if self.previous else []
         earlier = [self.installer.read(Path(path), self.previous) for path in recorded]
         files = [*(file for file in earlier if file.registered_events), self.target]

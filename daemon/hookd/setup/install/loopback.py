@@ -17,7 +17,7 @@ PORTS = range(20_000, 32_768)
 def choose_loopback(
     installer: Installer, previous: Loopback | None, *, single_user: bool, has_manager: bool
 ) -> Loopback:
-    """Raises `HookdError` where the transport would be unsafe. Running sessions keep the port and the secret."""
+    """The port and the secret, kept for running sessions. Raises `HookdError` where `http` would be unsafe."""
     single_user = single_user or bool(previous and previous.single_user)
     if not single_user and not (has_manager and is_lingering()):
         need = "lingering is off (`loginctl enable-linger`)" if has_manager else "there is no systemd user manager"

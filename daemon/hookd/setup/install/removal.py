@@ -23,7 +23,7 @@ SHARED_FILES = "Every machine that shares such a file loses the entries too, unt
 
 
 class Removal:
-    """Of the entries in one settings file or in all, and of hookd itself once no file has any."""
+    """Removes the entries from one settings file or from all, and hookd itself once no file has any."""
 
     def __init__(self, installer: Installer, places: Places, settings: Path | None) -> None:
         self.installer = installer
@@ -98,12 +98,12 @@ class Removal:
         return [path for path in (*paths, *self._own_wrapper()) if path.exists()]
 
     def _own_wrapper(self) -> list[Path]:
-        """None if a later install in this home, with other XDG folders, has taken it over."""
+        """This install's wrapper, or None if a later install with other XDG folders has taken it over."""
         path = wrapper.path(self.places)
         return [path] if path.exists() and not wrapper.runs_another(path.read_bytes(), self._script) else []
 
     def _remove_hookd(self) -> bool:
-        """Says whether there was anything to remove."""
+        """Remove hookd's own files, and say whether there were any."""
         was_installed = bool(self._own_paths())
         supervised = self.record is not None and control.is_supervised(self.places)
         if supervised:

@@ -29,7 +29,7 @@ def systemctl(*arguments: str) -> str:
 
 
 def has_manager(places: Places) -> bool:
-    """Whether a user manager runs and reads its units from this home. That of another home is never touched."""
+    """Whether a user manager runs and reads its units from this home. Another home's manager is never touched."""
     try:
         lines = systemctl("show-environment").splitlines()
     except HookdError:
