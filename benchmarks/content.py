@@ -21,11 +21,11 @@ from pathlib import Path
 
 from hookd.analysis.content.comments import comments_in
 from hookd.analysis.content.markup import MAX_CHARACTERS
-from hookd.analysis.content.remarks import remarks_in
-from hookd.analysis.content.swallowed import swallowed_errors
 from hookd.engine.written import WrittenFile
 from hookd.host.budget import Budget
 from hookd.model.languages import Language, language_of
+from hookd_policies.comments.prose import prose_comments_in
+from hookd_policies.silent_errors.swallowed import swallowed_errors
 
 FILES = 2000
 LINES = 400
@@ -105,7 +105,7 @@ def milliseconds(path: str, old: str, new: str, find) -> float:
     times = []
     for _ in range(5):
         start = time.thread_time()
-        WrittenFile(path, old, new, True).added(partial(find, path, budget=BUDGET), quotes=find is remarks_in)
+        WrittenFile(path, old, new, True).added(partial(find, path, budget=BUDGET), quotes=find is prose_comments_in)
         times.append(time.thread_time() - start)
     return min(times) * 1000
 
@@ -120,7 +120,7 @@ def versions(path: str, text: str, find) -> list[str]:
 
 def time_language(name: str, texts: dict[str, str]) -> None:
     cells = []
-    for find in (remarks_in, swallowed_errors):
+    for find in (prose_comments_in, swallowed_errors):
         rows = [
             [milliseconds(path, old, new, find) for old in versions(path, new, find)] for path, new in texts.items()
         ]

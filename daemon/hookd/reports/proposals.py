@@ -15,8 +15,8 @@ from hookd.model.paths import child, is_within
 from hookd.model.text import shorten
 from hookd.reports.diffs import profile_diff
 from hookd.reports.memories import Memory
+from hookd.reports.suggestions import suggestions_in
 from hookd.reports.summary import Cluster
-from hookd.reports.wordings import suggestions_in
 
 MAX_CLUSTERS = 10
 LINES_STEP = 50

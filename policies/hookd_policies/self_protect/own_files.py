@@ -8,7 +8,7 @@ from hookd.api import HOLE, Action, Call, Decision, FileEffect, Finding, TreeCha
 from hookd.host.trees import changed_paths
 from hookd.model.paths import is_within, name_of, parent
 from hookd.store.installed.own import Own, Part, own
-from hookd.store.ledger_folders import ledger_at, ledger_in
+from hookd_policies.self_protect.ledger_folders import ledger_at, ledger_in
 
 from .reach import LEAVE_IT, REACHES_BELOW, is_harmless
 

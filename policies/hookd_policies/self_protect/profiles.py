@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from hookd.api import HOLE, Action, Audience, Call, Decision, Finding, TreeChange, TreeOperation, Unknown
 from hookd.config.earlier import settings_before
-from hookd.config.revisions import loosened_by, loosened_since, text_in_force
 from hookd.host.trees import changed_paths
 from hookd.model.effects import REMOVALS
 from hookd.model.findings import Hold
 from hookd.model.paths import is_within, name_of, parent
 from hookd.model.places import PROFILE_NAME
 from hookd.model.text import some_of
+from hookd_policies.self_protect.loosening import loosened_by, loosened_since, text_in_force
 
 from .reach import REACHES_BELOW, changes_reaching, is_harmless, is_throwaway, may_reach, reaches
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from hookd.analysis.content.remarks import remarks_in
 from hookd.host.budget import Budget, RanLong
+from hookd_policies.comments.prose import prose_comments_in
 from tests.support.content import UNLIMITED
 
 CASES = [
@@ -50,7 +50,7 @@ CASES = [
 @pytest.mark.parametrize(("name", "text"), CASES)
 def test_only_real_comments_are_found(name, text):
     expected = [(n, "yes") for n, line in enumerate(text.split("\n"), 1) for _ in range(line.count("yes"))]
-    assert [(spot.line, spot.text.lstrip("!")) for spot in remarks_in(name, text, UNLIMITED)] == expected
+    assert [(spot.line, spot.text.lstrip("!")) for spot in prose_comments_in(name, text, UNLIMITED)] == expected
 
 
 @pytest.mark.parametrize(
@@ -74,11 +74,11 @@ def test_only_real_comments_are_found(name, text):
     ],
 )
 def test_directives_and_licences_pass(name, passes, fires):
-    assert not list(remarks_in(name, passes, UNLIMITED))
-    assert len(list(remarks_in(name, fires, UNLIMITED))) == 1
+    assert not list(prose_comments_in(name, passes, UNLIMITED))
+    assert len(list(prose_comments_in(name, fires, UNLIMITED))) == 1
 
 
 def test_a_long_parse_gives_way():
-    list(remarks_in("a.py", "# loads the grammar", UNLIMITED))
+    list(prose_comments_in("a.py", "# loads the grammar", UNLIMITED))
     with pytest.raises(RanLong):
-        list(remarks_in("a.py", "x = '#'\n" + "f(1)\n" * 50_000, Budget(60, processor_seconds=0)))
+        list(prose_comments_in("a.py", "x = '#'\n" + "f(1)\n" * 50_000, Budget(60, processor_seconds=0)))

@@ -1,1 +1,1 @@
-"""What is in a source file: its language, its comments, the errors that it swallows and its largest parts."""
+"""What is in a source file: its comments, and the code that is embedded in its markup."""

@@ -19,7 +19,8 @@ RESTART = "Run `hookd restart`."
 
 
 def check_units(setup: Setup) -> Iterator[Result]:
-    if not (installed := setup.record):
+    installed = setup.record
+    if not installed:
         return
     if not installed.unit_files:
         yield ok("none: the shim starts the daemon on demand")
@@ -29,7 +30,8 @@ def check_units(setup: Setup) -> Iterator[Result]:
 
 def check_daemon(setup: Setup) -> Iterator[Result]:
     """Check the running daemon. By now the probes have started it, if it can start at all."""
-    if not (installed := setup.record):
+    installed = setup.record
+    if not installed:
         return
     yield from _socket_faults(installed)
     status = calling.status(setup.host.places, probe.SESSION)
@@ -77,7 +79,8 @@ def _socket_faults(installed: Record) -> Iterator[Result]:
     if socket != installed.socket:
         problem = f"the folder of {installed.socket} cannot be used, so every call takes a slower way to {socket}"
         yield warn(problem, REINSTALL)
-    if os.path.lexists(folder := os.path.dirname(socket)):
+    folder = os.path.dirname(socket)
+    if os.path.lexists(folder):
         try:
             check_private(folder)
         except OSError as error:

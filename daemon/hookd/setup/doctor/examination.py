@@ -42,11 +42,11 @@ def examine(setup: Setup, layers: tuple[Layer, ...], plan: Plan) -> Iterator[Row
         "other hooks": client.other_hooks(),
     }
     for name, results in checks.items():
-        for result in _despite_errors(results):
+        for result in _with_errors_as_failures(results):
             yield Row(name, result.status, printable(redact(result.message)), printable(redact(result.fix)) or None)
 
 
-def _despite_errors(results: Iterable[Result]) -> Iterator[Result]:
+def _with_errors_as_failures(results: Iterable[Result]) -> Iterator[Result]:
     """Turn a check's error into a failure, so that the other checks still run."""
     try:
         yield from results

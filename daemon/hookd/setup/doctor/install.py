@@ -34,7 +34,8 @@ def _missing_paths(setup: Setup, installed: Record) -> Iterator[Result]:
     for path, name in programs.items():
         if not shutil.which(path):
             yield fail(f"{name} {path} is missing, or cannot be run", REINSTALL)
-    if not os.path.isfile(script := f"{installed.shim_folder}/{record.SHIM_SCRIPT}"):
+    script = f"{installed.shim_folder}/{record.SHIM_SCRIPT}"
+    if not os.path.isfile(script):
         yield fail(f"the shim {setup.host.show(script)} is missing", REINSTALL)
 
 

@@ -114,7 +114,7 @@ class _TableInUse:
     def _any_holds(self, regex: str, paths: Iterable[str]) -> bool:
         files = self.setup.host.files
         for path in paths:
-            if name_of(path) in (PROFILE_NAME, FILE_NAME):  # they only quote it
+            if name_of(path) in (PROFILE_NAME, FILE_NAME):  # a profile or a ledger only quotes the text
                 continue
             text = with_plain_newlines(files.read_text(files.resolve(path))) or ""
             if re2.search(regex.encode(), text.encode(errors="replace")):

@@ -43,11 +43,11 @@ def identify(places: Places) -> Identity | None:
 def start(places: Places) -> Identity:
     """Make sure that a daemon runs the code that is now on disk. An older or hung daemon is replaced."""
     daemon = find_daemon(places)
-    incumbent = daemon.pid()
+    earlier_pid = daemon.pid()
     running = identify(places)
     if running and running.build == package.build():
         return running
-    if running or (incumbent and incumbent == daemon.pid()):
+    if running or (earlier_pid and earlier_pid == daemon.pid()):
         stop(places)
     if is_supervised(places):
         with suppress(HookdError):  # It fails for a unit that is not loaded, which has nothing to reset.

@@ -72,7 +72,7 @@ class Installation:
         yield from (change.diff() for change in self.unit_changes + self.settings_changes)
         if not (self.own_changes or self.unit_changes or self.settings_changes):
             yield "Nothing to change."
-        yield from self._remarks()
+        yield from self._notes()
 
     def carry_out(self) -> Iterator[str]:
         make_private_folder(self.places.data)
@@ -86,14 +86,14 @@ class Installation:
             systemd.systemctl("enable", "--now", SOCKET)
         if self.unit_changes or not self._keeps_daemon():
             control.terminate((self.previous or self.record).daemon)
-        # Hooks come last: with a daemon that cannot start they would put a question before every write.
+        # Hooks are registered last: if the daemon cannot start, they would ask before every write.
         running = control.start(self.places)
         for change in self.settings_changes:
             change.apply(private=self.record.loopback is not None)
             yield f"Registered hookd in {change.path}."
         if not self.settings_changes:
             yield f"hookd is already registered in {self.target.path}."
-        yield from self._remarks()
+        yield from self._notes()
         yield str(running)
 
     def _by_hand(self) -> str:
@@ -130,7 +130,7 @@ class Installation:
         old, new = self.previous, self.record
         return old is not None and old.daemon == new.daemon and old.loopback == new.loopback
 
-    def _remarks(self) -> Iterator[str]:
+    def _notes(self) -> Iterator[str]:
         events = self.installer.events
         added, dropped = record.event_changes(self.target.registered_events or events, events)
         if added:

@@ -32,8 +32,8 @@ class Removal:
         recorded = self.record.settings_files if self.record else []
         known = {path.resolve(): path for path in (installer.user_file(places), *map(Path, recorded))}
         chosen = {settings.resolve(): settings} if settings else known
-        leaving = self._registering(chosen.values())
-        staying = self._registering(path for real, path in known.items() if real not in chosen)
+        leaving = self._files_with_entries(chosen.values())
+        staying = self._files_with_entries(path for real, path in known.items() if real not in chosen)
         self.settings_changes = changes_to({file.path: file.without_hookd() for file in leaving})
         self.remaining = [str(file.path) for file in staying]
         if read_only := [str(change.path) for change in self.settings_changes if change.is_read_only]:
@@ -82,11 +82,12 @@ class Removal:
     def _script(self) -> Path:
         return record.shim_folder(self.places) / record.SHIM_SCRIPT
 
-    def _registering(self, paths: Iterable[Path]) -> list[HookFile]:
+    def _files_with_entries(self, paths: Iterable[Path]) -> list[HookFile]:
         files = [self.installer.read(path, self.record) for path in paths]
         return [file for file in files if file.registered_events]
 
     def _record_files(self, files: list[str]) -> None:
+        """Rewrite the install record so that it lists these settings files."""
         if self.record:
             kept = replace(self.record, settings_files=sorted(files))
             for change in changes_to({record.record_path(self.places): kept.encode()}):
@@ -98,7 +99,7 @@ class Removal:
         return [path for path in (*paths, *self._own_wrapper()) if path.exists()]
 
     def _own_wrapper(self) -> list[Path]:
-        """This install's wrapper, or None if a later install with other XDG folders has taken it over."""
+        """This install's wrapper, if it exists and no later install with other XDG folders has taken it over."""
         path = wrapper.path(self.places)
         return [path] if path.exists() and not wrapper.runs_another(path.read_bytes(), self._script) else []
 
@@ -108,7 +109,7 @@ class Removal:
         supervised = self.record is not None and control.is_supervised(self.places)
         if supervised:
             systemd.systemctl("disable", "--now", SOCKET, SERVICE)
-        # The shim falls silent before the daemon goes, or a call that is under way would start another.
+        # The shim is disabled before the daemon stops, or a call that is under way would start another.
         if self.record:
             write_atomically(self._script, INERT_SCRIPT)
         control.terminate(self.record.daemon if self.record else record.describe_daemon(self.places))
@@ -117,7 +118,7 @@ class Removal:
             if sessions and path == wrapper.path(self.places):
                 write_atomically(path, wrapper.passing(sessions, self.installer.start_event))
             else:
-                _remove(path, but=self._script if sessions else None)
+                _remove(path, keeping=self._script if sessions else None)
         for folder in (Path(self.places.data), wrapper.path(self.places).parent):
             with suppress(OSError):  # It holds something that hookd did not put there.
                 folder.rmdir()
@@ -126,11 +127,11 @@ class Removal:
         return was_installed
 
 
-def _remove(path: Path, but: Path | None) -> None:
-    if but and path in but.parents:
+def _remove(path: Path, keeping: Path | None) -> None:
+    if keeping and path in keeping.parents:
         for entry in path.iterdir():
-            _remove(entry, but)
+            _remove(entry, keeping)
     elif path.is_dir():
         shutil.rmtree(path)
-    elif path != but:
+    elif path != keeping:
         path.unlink()

@@ -38,7 +38,7 @@ _SCRIPT_METADATA = re.compile(r"^# /// [\w-]+\n(?:#(?! /// )(?: .*)?\n)*# ///$",
 _GO_OUTPUT = re.compile(r"// ?(Unordered o|O)utput:")
 
 
-def remarks_in(path: str, text: str, budget: Budget, allowed: tuple[str, ...] = ()) -> Iterator[Spot]:
+def prose_comments_in(path: str, text: str, budget: Budget, allowed: tuple[str, ...] = ()) -> Iterator[Spot]:
     """A spot for each line of a comment. `allowed` lists more beginnings that pass, with or without the marker."""
     comments, lines = list(comments_in(path, text, budget)), text.split("\n")
     header_end = _header_end(comments, text)

@@ -15,10 +15,10 @@ the file had before. Files over 524,288 characters are skipped.
 from collections.abc import Iterator
 from functools import partial
 
-from hookd.analysis.content.swallowed import swallowed_errors
 from hookd.api import Allowance, Call, Finding, Moment, PathSettings, policy
 from hookd.engine.written import show_lines
 from hookd.model.text import shorten, some_of
+from hookd_policies.silent_errors.swallowed import swallowed_errors
 
 
 class Settings(PathSettings, frozen=True):

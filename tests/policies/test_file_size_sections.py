@@ -1,6 +1,6 @@
 import pytest
 
-from hookd.analysis.content.outline import largest_sections
+from hookd_policies.file_size.sections import largest_sections
 from tests.support.content import UNLIMITED
 
 

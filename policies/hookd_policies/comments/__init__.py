@@ -18,10 +18,10 @@ documentation comments through.
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from hookd.analysis.content.remarks import remarks_in
 from hookd.api import Allowance, Call, Finding, Moment, PathSettings, WrittenFile, policy
 from hookd.engine.written import show_lines
 from hookd.model.text import shorten
+from hookd_policies.comments.prose import prose_comments_in
 
 INSTEAD = "let names and structure say it."
 
@@ -50,7 +50,7 @@ def _new_comments(
 ) -> Iterator[Finding]:
     found = {}
     for file in files:
-        find = partial(remarks_in, file.path, budget=call.host.budget, allowed=settings.allow)
+        find = partial(prose_comments_in, file.path, budget=call.host.budget, allowed=settings.allow)
         if spots := file.added(find, quotes=True):
             found[file.path] = spots
     if found:

@@ -18,9 +18,9 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from hookd.analysis.content.outline import largest_sections
 from hookd.api import Allowance, Call, Finding, Moment, PathSettings, WrittenFile, policy
 from hookd.engine.written import count_lines
+from hookd_policies.file_size.sections import largest_sections
 
 _NOT_WRITTEN_BY_HAND = re.compile(
     r"\.(lock|lockfile|sum|json[lc5]?|ndjson|geojson|ya?ml|[ct]sv|xml|plist|svg|snap|golden|log|out|dat|map|ipynb"

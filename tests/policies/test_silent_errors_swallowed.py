@@ -1,6 +1,6 @@
 import pytest
 
-from hookd.analysis.content.swallowed import swallowed_errors
+from hookd_policies.silent_errors.swallowed import swallowed_errors
 from tests.support.content import UNLIMITED
 
 TRY = "try:\n    f()\n"
