@@ -8,9 +8,10 @@ from itertools import islice
 from hookd.config.layers import MAX_CACHED, Layer
 from hookd.config.patterns import Patterns, fault_in, literal_start
 from hookd.config.spelling import below, is_from_home, is_negation, normalized
-from hookd.host import TOOL_FOLDERS, Host
+from hookd.host import Host
 from hookd.host.files import Kind
 from hookd.model.caching import BoundedDict, cached_property
+from hookd.model.file_names import TOOL_FOLDERS
 from hookd.model.needs import NeedsFiles, NeedsText
 from hookd.model.paths import child, name_of, relative
 

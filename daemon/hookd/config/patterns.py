@@ -1,33 +1,32 @@
 """Path patterns in gitignore syntax."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import takewhile
 
 import re2
 from pathspec import GitIgnoreSpec
 
-from hookd.host import TOOL_FOLDERS
 from hookd.host.files import fold
+from hookd.host.gitignore import Gitignore
+from hookd.model.file_names import TOOL_FOLDERS
 from hookd.model.paths import is_within, name_of
 
 _WILDCARD = re.compile(r"[*?\[\\]")
-# pathspec's expressions stop at a newline, and re2 takes only valid Unicode.
-_UNMATCHABLE = re.compile("[\n\ud800-\udfff]")
 
 
 class Patterns:
     def __init__(self, lines: Sequence[str], *, folds_case: bool = False) -> None:
         self._folds_case = folds_case
         lines = [fold(line) if folds_case else line for line in lines]
-        self._matches = _matcher(tuple(lines))
+        self._rules = _compiled(tuple(lines))
         starts = {literal_start(line) for line in lines if not line.startswith("!")}
         self.anchors = tuple(sorted(starts - {""}))  # all matches of an anchored pattern lie at or below its anchor
         self._floats = "" in starts
 
     def match(self, path: str, is_folder: bool) -> bool:
-        return bool(path) and self._matches(fold(path) if self._folds_case else path, is_folder)
+        return bool(path and self._rules.ignores(fold(path) if self._folds_case else path, is_folder))
 
     def may_match_below(self, folder: str) -> bool:
         """Tool folders count only for a pattern that leads into them: `LICENSE` does not mean node_modules."""
@@ -72,14 +71,8 @@ def literal_pattern(path: str, is_folder: bool) -> str:
 
 
 @lru_cache(maxsize=16)
-def _matcher(lines: tuple[str, ...]) -> Callable[[str, bool], bool]:
-    spec = GitIgnoreSpec.from_lines(lines, backend="re2")
-
-    @lru_cache(maxsize=64)  # An agent comes back to a few files again and again.
-    def matches(path: str, is_folder: bool) -> bool:
-        return spec.match_file(_UNMATCHABLE.sub("?", path) + ("/" if is_folder else ""))
-
-    return matches
+def _compiled(lines: tuple[str, ...]) -> Gitignore:
+    return Gitignore(lines)
 
 
 def literal_start(line: str) -> str:

@@ -6,9 +6,10 @@ from msgspec import Struct
 
 from hookd.config.patterns import Patterns
 from hookd.config.spelling import below, normalized
-from hookd.host import TOOL_FOLDERS, Host
+from hookd.host import Host
 from hookd.host.files import Kind
 from hookd.model.caching import BoundedDict
+from hookd.model.file_names import TOOL_FOLDERS
 from hookd.model.paths import child, is_within, name_of, parent, relative
 
 MAX_ROOTS = 64

@@ -19,9 +19,10 @@ from hookd.engine.probe import REFUSAL, is_probe
 from hookd.engine.reading import files_seen, has_read
 from hookd.engine.verdict import Verdict, failure
 from hookd.engine.watching import completed, origins, watch_for
-from hookd.host import TOOL_FOLDERS, Host
+from hookd.host import Host
 from hookd.model.effects import HOLE, Unknown
 from hookd.model.events import SHOWN_MOMENTS, Event, Moment
+from hookd.model.file_names import TOOL_FOLDERS
 from hookd.model.findings import STRICTNESS, Context, Decision, Finding, Hold, Keep, notice
 from hookd.model.launches import Launch, Output
 from hookd.model.observed import Observation

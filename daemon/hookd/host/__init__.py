@@ -11,22 +11,6 @@ from hookd.model.client import Client
 from hookd.model.paths import child, is_within, moved, name_of, parent, relative, upwards
 from hookd.model.places import PROFILE_NAME, Places
 
-# Folders that tools fill. A search for a project's own files stays out of them.
-TOOL_FOLDERS = frozenset(
-    {
-        ".git",
-        ".hg",
-        ".jj",
-        "node_modules",
-        ".venv",
-        "__pycache__",
-        ".tox",
-        ".mypy_cache",
-        ".pytest_cache",
-        ".ruff_cache",
-    }
-)
-
 
 class Host:
     def __init__(

@@ -6,10 +6,10 @@ from contextlib import suppress
 from msgspec import Struct
 
 from hookd.host import Host
-from hookd.host.repository import BRANCHES, CannotTell, Repository
+from hookd.host.repository import BRANCHES, CannotTell, Repository, default_branches_in
+from hookd.host.status import status_of
 from hookd.model.paths import child
 
-_USUAL_TRUNKS = ("refs/heads/main", "refs/heads/master", "refs/remotes/origin/main", "refs/remotes/origin/master")
 _MARKERS = {
     "MERGE_HEAD": "merge",
     "rebase-merge": "rebase",
@@ -18,7 +18,6 @@ _MARKERS = {
     "REVERT_HEAD": "revert",
 }
 _MAKES_A_COMMIT = ("commit", "cherry-pick", "revert", "am")
-_FIELDS_BEFORE_NAME = {"1": 8, "u": 10, "?": 1}
 
 
 class Standing(Struct):
@@ -38,23 +37,18 @@ def standing_of(host: Host, checkout: str) -> Standing | None:
     """None when git cannot tell."""
     repository, git_folder = Repository.at(host, checkout), host.git_folder(checkout)
     try:
-        entries = repository.names("status", "--porcelain=v2", "--branch", "--ahead-behind", "--no-renames", "-unormal")
+        status = status_of(repository, "--branch", "--ahead-behind", "-unormal")
     except CannotTell:
         return None
     under_way = (name for marker, name in _MARKERS.items() if host.files.exists(child(git_folder, marker)))
-    standing = Standing(unfinished=next(under_way, ""))
-    for entry in entries:
-        host.budget.check()
-        match entry.split(" ", _FIELDS_BEFORE_NAME.get(entry[0], -1)):
-            case ["#", "branch.upstream", name]:
-                standing.upstream = name
-            case ["#", "branch.ab", ahead, behind]:
-                standing.ahead, standing.behind = int(ahead), -int(behind)
-            case ["u", *_, name]:
-                standing.conflicted += repository.absolute([name])
-            case ["1" | "?", *_, name]:
-                standing.uncommitted += repository.absolute([name])
-    return standing
+    return Standing(
+        uncommitted=[*status.changed, *status.untracked],
+        conflicted=status.conflicted,
+        unfinished=next(under_way, ""),
+        upstream=status.upstream,
+        ahead=status.ahead,
+        behind=status.behind,
+    )
 
 
 def line_counts(host: Host, checkout: str) -> Iterator[tuple[str, int]]:
@@ -82,8 +76,8 @@ def merged_into(host: Host, worktree: str) -> str | None:
 def _trunks(repository: Repository) -> list[str]:
     """The refs of the default branch, the local one first."""
     refs = repository.refs()
-    remote = refs.get("refs/remotes/origin/HEAD")
-    candidates = (remote.replace("refs/remotes/origin/", BRANCHES), remote) if remote else _USUAL_TRUNKS
+    names = default_branches_in(refs, "origin")
+    candidates = [prefix + name for prefix in (BRANCHES, "refs/remotes/origin/") for name in names]
     return [ref for ref in candidates if ref in refs]
 
 

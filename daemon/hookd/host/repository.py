@@ -7,6 +7,7 @@ from hookd.model.effects import HOLE, Action, GitPlace
 from hookd.model.paths import child
 
 BRANCHES = "refs/heads/"
+USUAL_DEFAULT_BRANCHES = ("main", "master")
 
 
 class CannotTell(Exception):
@@ -111,3 +112,10 @@ class Repository:
                 next(fields)
                 differing.append(next(fields))
         return {name: letters[name] for name in differing}
+
+
+def default_branches_in(refs: dict[str, str], remote: str) -> tuple[str, ...]:
+    """The name of a remote's default branch, or the usual names where git knows none."""
+    prefix = f"refs/remotes/{remote}/"
+    target = refs.get(f"{prefix}HEAD", "")
+    return (target.removeprefix(prefix),) if target.startswith(prefix) else USUAL_DEFAULT_BRANCHES

@@ -1,18 +1,17 @@
 """The work in a checkout that no commit holds, now or after the earlier steps of a command."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
-from pathspec import GitIgnoreSpec
 
+from hookd.host.gitignore import Gitignore
 from hookd.host.repository import CannotTell, Repository
+from hookd.host.status import status_of
 from hookd.model.caching import cached_property
 from hookd.model.effects import HOLE, Bookkeeping, GitPlace, Selection, Step
 from hookd.model.paths import all_upwards, child, relative, upwards
 
 MAX_STEPS = 100
-
-_CONFLICTS = frozenset({"DD", "AU", "UD", "UA", "DU", "AA", "UU"})
 
 
 class Stash(Struct):
@@ -93,14 +92,14 @@ class Work:
         if ignored and selection.ignored and selection.pathspecs:
             found = repository.files(selection.pathspecs, "--others", "--ignored", "--exclude-standard")
             ignored = {path for path in found if not self.ignored.isdisjoint(upwards(path))}
-        excluded = _rules(selection.excludes, place.checkout, files.is_folder)
+        excludes = _ignore_rules(selection.excludes)
         # Folders that hold no tracked file, where the selection stays out of those.
         loose = set() if selection.folders else set(filter(files.is_folder, repository.files((), "-o", "--directory")))
         mixed = all_upwards(self.untracked) if loose else set()
 
         def is_taken(path: str, *, is_ignored: bool) -> bool:
             files.budget.check()
-            verdict = excluded(path)
+            verdict = excludes.ignores(relative(path, place.checkout), files.is_folder(path)) if excludes else None
             if selection.untracked and selection.ignored:
                 return not verdict
             return (is_ignored if verdict is None else verdict) == selection.ignored
@@ -121,20 +120,17 @@ class Work:
         place = self.repository.place
         top = Repository(self.repository.host, GitPlace(place.checkout, place.checkout, place.git_folder))
         paths = [f":(literal){relative(path, place.checkout)}" for path in within]
-        for entry in top.names("status", "--porcelain", "--no-renames", "-uall", "--ignored=matching", paths=paths):
-            state, (path,) = entry[:2], top.absolute([entry[3:]])
-            if state in _CONFLICTS:
-                self.conflicted.add(path)
-            elif state in ("??", "!!"):
-                (self.untracked if state == "??" else self.ignored).add(path)
-            else:
-                in_index, on_disk = state[0], state[1]
-                if in_index in "MAT":
-                    self.staged.add(path)
-                if on_disk in "MAT":
-                    self.modified.add(path)
-                if "A" in state:
-                    self.added.add(path)
+        status = status_of(top, "-uall", "--ignored=matching", paths=paths)
+        self.conflicted.update(status.conflicted)
+        self.untracked.update(status.untracked)
+        self.ignored.update(status.ignored)
+        for path, (in_index, on_disk) in status.changed.items():
+            if in_index in "MAT":
+                self.staged.add(path)
+            if on_disk in "MAT":
+                self.modified.add(path)
+            if "A" in (in_index, on_disk):
+                self.added.add(path)
 
     def _replay(self, step: Step) -> None:
         self.repository.host.budget.check()
@@ -197,17 +193,8 @@ class Work:
         self.stashes.insert(0, Stash("made earlier in this command", None, tracked, untracked))
 
 
-def _rules(patterns: Sequence[str], checkout: str, is_folder: Callable[[str], bool]) -> Callable[[str], bool | None]:
-    """Whether ignore rules ignore a path; None if none is about it."""
-    if not patterns:
-        return lambda _: None
+def _ignore_rules(patterns: Sequence[str]) -> Gitignore | None:
     try:
-        rules = GitIgnoreSpec.from_lines(patterns, backend="re2")
+        return Gitignore(patterns) if patterns else None
     except ValueError:
         raise CannotTell from None
-
-    def verdict(path: str) -> bool | None:
-        name = relative(path, checkout).encode(errors="replace").decode()  # re2 takes only valid Unicode
-        return rules.check_file(f"{name}/" if is_folder(path) else name).include
-
-    return verdict

@@ -20,12 +20,13 @@ from msgspec import Meta
 
 from hookd.api import Allowance, Call, Finding, Moment, PathSettings, WrittenFile, policy
 from hookd.engine.written import count_lines
+from hookd.model.file_names import NOT_HANDWRITTEN_FOLDERS
 from hookd_policies.file_size.sections import largest_sections
 
 _NOT_WRITTEN_BY_HAND = re.compile(
     r"\.(lock|lockfile|sum|json[lc5]?|ndjson|geojson|ya?ml|[ct]sv|xml|plist|svg|snap|golden|log|out|dat|map|ipynb"
     r"|pot?|patch|diff|pem|pbxproj|min\.js|min\.css|pb\.go)$|_pb2(_grpc)?\.pyi?$|[._]gen(erated)?\.\w+$"
-    r"|(^|/)((LICEN[CS]E|COPYING|CHANGELOG)(\.md|\.txt)?$|(node_modules|vendor|dist|(__)?generated(__)?|testdata)/)"
+    rf"|(^|/)((LICEN[CS]E|COPYING|CHANGELOG)(\.md|\.txt)?$|({'|'.join(NOT_HANDWRITTEN_FOLDERS)})/)"
 )
 _GENERATED_MARK = re.compile(
     r"(?im)^\W*(@generated\b|.*\bgenerated\b.*\bdo not edit|(this file \w+ )?auto\S*\s?generated)"

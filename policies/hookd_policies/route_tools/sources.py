@@ -8,17 +8,16 @@ from itertools import islice
 from hookd.analysis.source_names import has_source_name
 from hookd.clients.claude.rule_files import without_braces
 from hookd.engine.call import Call
-from hookd.host import TOOL_FOLDERS
 from hookd.host.files import Kind
 from hookd.model.caching import cached_property
 from hookd.model.effects import FileEffect
+from hookd.model.file_names import THIRD_PARTY_FOLDERS
 from hookd.model.paths import child, is_within, name_of, parent, relative
 
 MAX_ENTRIES_SEARCHED = 20_000
 MAX_PATHS_ASKED = 500
 MAX_SAMPLES_ASKED = 20  # of a folder, where one source file is enough
 
-_FOREIGN_FOLDERS = TOOL_FOLDERS | {"vendor", "site-packages"}
 _IGNORING_LINE = re.compile(r"[^:]+:\d+:[^!]")
 
 
@@ -41,7 +40,7 @@ class Sources:
         if not (self._is_in_project(folder) and self._is_outside_tools(folder)):
             return False
         wanted = without_braces([name_of(glob) for glob in globs if glob[:1] != "!"]) or ["*"]
-        walk = self._host.files.walk(folder, lambda path: is_recursive and name_of(path) not in _FOREIGN_FOLDERS)
+        walk = self._host.files.walk(folder, lambda path: is_recursive and name_of(path) not in THIRD_PARTY_FOLDERS)
         files = (path for path, kind in islice(walk, MAX_ENTRIES_SEARCHED) if kind is Kind.FILE)
         named = (path for path in files if any(fnmatchcase(name_of(path), glob) for glob in wanted))
         return bool(self.among(islice(filter(self._is_governed, named), MAX_SAMPLES_ASKED)))
@@ -65,7 +64,7 @@ class Sources:
         return self._call.covers(path) or self._call.covers(self._twin(path))
 
     def _is_outside_tools(self, path: str) -> bool:
-        return _FOREIGN_FOLDERS.isdisjoint(relative(path, self._host.project_of(path)).split("/"))
+        return THIRD_PARTY_FOLDERS.isdisjoint(relative(path, self._host.project_of(path)).split("/"))
 
     def _is_in_project(self, path: str) -> bool:
         """A profile speaks for its own folder wherever the session is. User settings speak for the session's."""

@@ -4,6 +4,7 @@ import re
 from enum import StrEnum
 
 from hookd.api import Call
+from hookd.model.file_names import ENV_FILES, KEY_STORES, POSSIBLE_KEYS, SSH_KEYS
 
 MAX_BYTES_SEARCHED = 64 << 10
 
@@ -22,16 +23,18 @@ NOT_SECRET = re.compile(
 PRIVATE_KEY = re.compile(rb"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY|PuTTY-User-Key-File|AGE-SECRET-KEY-")
 TOKEN = re.compile(rb"""(?i)(?:token|password|secret|_auth|"auth|private_key|api_?key)["']? ?[=:] ?["']?[\w+/-]{6}""")
 
+
+def _named(patterns: tuple[str, ...]) -> str:
+    """An expression for a path's last name, from shell patterns."""
+    return "/(?:" + "|".join(patterns).replace(".", r"\.").replace("*", "[^/]*") + ")"
+
+
 # Each row: a regex for the path's end, the kind of secret, and a regex that the content must also match.
 KINDS = (
-    (r"/\.env(?:[._-][^/]*)?|\.env|/\.dev\.vars", Secret.SETTINGS, None),
-    (r"/id_(?:rsa|dsa|ecdsa|ed25519)(?:_sk)?|/\.ssh(?:/id_[^/]*)?|/ssh_host_[a-z0-9]+_key", Secret.KEY, None),
-    (
-        r"\.(?:p12|pfx|jks|keystore)|/config/master\.key|/\.gnupg/(?:secring\.gpg|private-keys-v1\.d.*)",
-        Secret.KEY,
-        None,
-    ),
-    (r"\.(?:pem|key|p8|ppk|asc)|/\.ssh/.+|[_-](?:rsa|ecdsa|ed25519|key)|/age/keys\.txt", Secret.KEY, PRIVATE_KEY),
+    (_named(ENV_FILES), Secret.SETTINGS, None),
+    (rf"{_named(SSH_KEYS)}(?:_sk)?|/\.ssh(?:/id_[^/]*)?|/ssh_host_[a-z0-9]+_key", Secret.KEY, None),
+    (rf"{_named(KEY_STORES)}|/config/master\.key|/\.gnupg/(?:secring\.gpg|private-keys-v1\.d.*)", Secret.KEY, None),
+    (rf"{_named(POSSIBLE_KEYS)}|\.asc|/\.ssh/.+|[_-](?:rsa|ecdsa|ed25519|key)|/age/keys\.txt", Secret.KEY, PRIVATE_KEY),
     (
         r"/\.aws(?:/credentials|/(?:sso|cli)/cache/.+)?|/\.kube/config|/\.config/gh/hosts\.yml|/\.oci/sessions/.+"
         r"|/gcloud/(?:application_default_credentials\.json|credentials\.db|access_tokens\.db|legacy_credentials/.+)"

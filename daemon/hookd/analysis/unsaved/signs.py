@@ -5,7 +5,7 @@ Each text is a list of shell patterns for one name, with spaces between them.
 
 from msgspec import Struct
 
-from hookd.host import TOOL_FOLDERS
+from hookd.model.file_names import ENV_FILES, KEY_STORES, POSSIBLE_KEYS, SSH_KEYS, TOOL_CACHES
 
 
 class Sign(Struct, frozen=True):
@@ -47,7 +47,7 @@ FOLDERS = (
     Sign("Carthage", beside="Cartfile", if_ignored=True, checkout_depth=2),
     Sign("build dist package python vendor lib libs deps", inside="*.dist-info", if_ignored=True, checkout_depth=1),
     # Caches, and the working folders of one tool
-    Sign(" ".join(sorted(TOOL_FOLDERS - {".git", ".hg", ".jj"})), checkout_depth=2),
+    Sign(" ".join(sorted(TOOL_CACHES)), checkout_depth=2),
     Sign(
         ".*cache Caches __pypackages__ *.egg-info *.dSYM .nox .eggs .hypothesis .ipynb_checkpoints .next .nuxt .output "
         ".turbo .svelte-kit .astro .angular .vite .docusaurus .expo .nyc_output .gradle .terraform .dart_tool "
@@ -107,14 +107,12 @@ EXECUTABLE_MAGIC_BYTES = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", 
 # Tracked only so that git keeps an empty folder.
 PLACEHOLDERS = frozenset({".gitkeep", ".keep", ".gitignore"})
 
-_SETTINGS = ".env .env[._-]* *.env .envrc .dev.vars"
-_KEYS = (
-    "id_rsa id_dsa id_ecdsa id_ed25519 *.key *.pem *.p8 *.p12 *.pfx *.ppk *.jks *.keystore *.kdbx *-keypair.json "
-    "credentials.json secrets.json secrets.toml secrets.y*ml service[-_]account*.json"
-)
+_SETTINGS = " ".join((*ENV_FILES, ".envrc"))
+_KEYS = " ".join((*SSH_KEYS, *KEY_STORES, *POSSIBLE_KEYS))
+_CREDENTIALS = "*.kdbx *-keypair.json credentials.json secrets.json secrets.toml secrets.y*ml service[-_]account*.json"
 _DATABASES = "*.db *.db3 *.sqlite *.sqlite3 *.db-wal *.sqlite-wal *.sqlite3-wal *.duckdb *.rdb *.realm"
 _WEIGHTS = "*.pt *.pth *.ckpt *.ckpt.* *.safetensors *.gguf *.h5 *.hdf5 *.keras *.onnx *.joblib *model*.bin *model*.pkl"
-USERS_FILES = f"{_SETTINGS} {_KEYS} {_DATABASES} {_WEIGHTS}"
+USERS_FILES = f"{_SETTINGS} {_KEYS} {_CREDENTIALS} {_DATABASES} {_WEIGHTS}"
 USERS_FOLDERS = "uploads upload attachments user[-_]uploads user[-_]content"
 DATABASE_MARKERS = ("PG_VERSION", "ibdata1", "WiredTiger")  # at the top of a server's data folder
 # NEVER_USERS wins over the three lists above: `dist/uploads/uploads.service.js` is compiled code.

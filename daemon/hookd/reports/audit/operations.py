@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from hookd.analysis.hand_edits import hand_edits
 from hookd.analysis.source_names import has_source_name
 from hookd.engine.call import Call
-from hookd.host import TOOL_FOLDERS
 from hookd.model.effects import Action, FileEffect
+from hookd.model.file_names import TOOL_FOLDERS
 
 
 def operations_of(call: Call) -> set[tuple[str, str]]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from hookd.host import TOOL_FOLDERS
+from hookd.model.file_names import TOOL_FOLDERS
 from hookd.model.paths import is_within, name_of, parent, relative, upwards
 from hookd.shell.invocation import Invocation
 from hookd.shell.listing import Rule, last_match, parse_rules

@@ -1,0 +1,43 @@
+"""Run `git status` and parse its answer."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from hookd.host.repository import Repository
+
+_FIELDS_BEFORE_NAME = {"1": 8, "u": 10, "?": 1, "!": 1}
+
+
+class Status(Struct):
+    """Paths are absolute. The last three fields need the option `--branch`."""
+
+    changed: dict[str, tuple[str, str]] = {}  # git's letters for the index and for the disk; "." means unchanged
+    conflicted: list[str] = []
+    untracked: list[str] = []
+    ignored: list[str] = []
+    upstream: str = ""
+    ahead: int = 0
+    behind: int = 0
+
+
+def status_of(repository: Repository, *options: str, paths: Sequence[str] = ()) -> Status:
+    """Raises `CannotTell`."""
+    status = Status()
+    for entry in repository.names("status", "--porcelain=v2", "--no-renames", *options, paths=paths):
+        repository.host.budget.check()
+        match entry.split(" ", _FIELDS_BEFORE_NAME.get(entry[0], -1)):
+            case ["#", "branch.upstream", name]:
+                status.upstream = name
+            case ["#", "branch.ab", ahead, behind]:
+                status.ahead, status.behind = int(ahead), -int(behind)
+            case ["1", letters, *_, name]:
+                (path,) = repository.absolute([name])
+                status.changed[path] = letters[0], letters[1]
+            case ["u", *_, name]:
+                status.conflicted += repository.absolute([name])
+            case ["?", name]:
+                status.untracked += repository.absolute([name])
+            case ["!", name]:
+                status.ignored += repository.absolute([name])
+    return status
