@@ -12,6 +12,7 @@ from collections.abc import Iterator
 
 from hookd.api import HOLE, Action, Allowance, Call, Decision, FileEffect, Finding, Settings, Unknown, policy
 from hookd.catalogue.phrases import Phrases
+from hookd.model.effects import Step
 from hookd.model.paths import is_within, upwards
 
 # Commands that empty a folder. If the folder is missing they have no delete effect, but it still counts as a target.
@@ -30,11 +31,11 @@ class ScopeSettings(Settings, frozen=True):
 def delete_scope(call: Call, settings: ScopeSettings) -> Iterator[Finding]:
     if Action.DELETE not in call.actions and CLEARERS.programs.isdisjoint(call.programs):
         return
-    steps: dict[str, tuple[FileEffect | Unknown, dict[str, None]]] = {}
+    steps: dict[int, tuple[FileEffect | Unknown, dict[str, None]]] = {}
     for effect, path in _deletions(call):
         call.host.budget.check()
         if not _is_in_scope(path, call, settings) and call.applies_here:
-            steps.setdefault(effect.source, (effect, {}))[1][path] = None
+            steps.setdefault(effect.step.group, (effect, {}))[1][path] = None
     for effect, found in steps.values():
         paths = list(found)
         first, *others = paths
@@ -51,15 +52,15 @@ def delete_scope(call: Call, settings: ScopeSettings) -> Iterator[Finding]:
 
 def _deletions(call: Call) -> Iterator[tuple[FileEffect | Unknown, str]]:
     """The deletions whose folder is known, except of what another step of the command has made."""
-    makers: dict[str, str] = {}
-    clearing = {run.source for run in call.runs if CLEARERS.meaning(run)}
+    makers: dict[str, Step] = {}
+    clearing = {run.step for run in call.runs if CLEARERS.meaning(run)}
     for effect in (effect for effect in call.effects if type(effect) is FileEffect):
         is_missing = effect.action in (Action.CREATE, Action.LIST) and not call.host.files.exists(effect.path)
-        is_deleted = effect.action is Action.DELETE or (is_missing and effect.source in clearing and not effect.sweep)
-        if is_deleted and all(makers.get(above, effect.source) == effect.source for above in upwards(effect.path)):
+        is_deleted = effect.action is Action.DELETE or (is_missing and effect.step in clearing and not effect.sweep)
+        if is_deleted and all(makers.get(above, effect.step) == effect.step for above in upwards(effect.path)):
             yield effect, effect.path
         if is_missing and effect.action is Action.CREATE:
-            makers[effect.path] = effect.source
+            makers[effect.path] = effect.step
     for unknown in call.unknowns:
         if unknown.action is Action.DELETE and unknown.target and not unknown.target.startswith(HOLE):
             yield unknown, unknown.target

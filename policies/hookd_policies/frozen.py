@@ -57,10 +57,10 @@ def frozen(call: Call, settings: Settings) -> Iterator[Finding]:
 
 def _writes(call: Call, settings: Settings) -> Iterator[Finding]:
     scripts = set(map(call.resolve, settings.scripts))
-    writing = {run.source for run in call.runs if _is_writer(run, call, settings)} if settings.writers else set()
+    writing = {run.step for run in call.runs if _is_writer(run, call, settings)} if settings.writers else set()
 
     def is_allowed(effect: Effect) -> bool:
-        return effect.source in writing or not scripts.isdisjoint(effect.scripts)
+        return effect.step in writing or not scripts.isdisjoint(effect.scripts)
 
     for change, paths in call.reached(c for c in call.changes if c.path in scripts or not is_allowed(c)):
         remedy = READING_IS_FINE if settings.reason else f"It is frozen. {READING_IS_FINE}"

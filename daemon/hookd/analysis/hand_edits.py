@@ -1,6 +1,6 @@
 """Which changes of a shell command are edits by hand, and not the work of a build, a formatter or git."""
 
-from hookd.model.effects import WRITES, FileEffect
+from hookd.model.effects import WRITES, Cause, FileEffect
 
 _INTERPRETERS = frozenset({"python", "pypy", "node", "nodejs", "bun", "deno", "tsx", "perl", "ruby", "php"})
 _STREAM_EDITORS = frozenset({"sed", "sd", "awk", "gawk", "mawk", "nawk"})
@@ -12,17 +12,16 @@ _TEXT_TOOLS = _STREAM_EDITORS | _PRINTERS | {"cat", "head", "tail", "grep", "tr"
 def _is_hand_edit(change: FileEffect) -> bool:
     if change.action not in WRITES or change.subtree or change.scripts:
         return False
-    program = change.program.partition(" ")[0]
-    if program in ("tee", "sponge") or ">" in program:
+    if change.program_name in ("tee", "sponge") or change.cause is Cause.OUTPUT_REDIRECTION:
         return _TEXT_TOOLS.issuperset(change.producers)
-    return program in _EDITORS
+    return change.program_name in _EDITORS
 
 
 def hand_edits(changes: list[FileEffect]) -> list[FileEffect]:
     """With the `mv` or `cp` that puts a draft, which the same command wrote by hand, in a file's place."""
     edits: list[FileEffect] = []
     for change in changes:
-        is_placed = change.program in ("mv", "cp") and change.action in WRITES and not change.origin
+        is_placed = change.program_name in ("mv", "cp") and change.action in WRITES and not change.origin
         if _is_hand_edit(change) or (is_placed and edits and not change.scripts):
             edits.append(change)
     return edits

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from hookd.host import Host
 from hookd.model.caching import cached_property
-from hookd.model.effects import HOLE, Action, FileEffect, Unknown
+from hookd.model.effects import HOLE, Action, FileEffect, Step, Unknown
 from hookd.model.paths import is_within, name_of, parent
 
 TEMP_FOLDERS = ("/tmp", "/var/tmp")
@@ -18,8 +18,8 @@ SYSTEM_FOLDERS = frozenset(f"/{name}" for name in f"{_LINUX} {_MACOS}".split())
 
 WIPING = frozenset({Action.DELETE, Action.MOVE, Action.CHANGE_MODE})
 
-# From the source of a step to its effect and the folder.
-Wipes = dict[str, tuple[FileEffect | Unknown, str]]
+# From the group of a step to its effect and the folder.
+Wipes = dict[int, tuple[FileEffect | Unknown, str]]
 
 
 class Zones:
@@ -65,7 +65,7 @@ class Zones:
     def wipes(self, effects: Iterable[FileEffect | Unknown]) -> Wipes:
         """Each step that deletes, moves or changes the mode of a vital folder, or of all that is in one."""
         found: list[tuple[FileEffect | Unknown, str]] = []
-        sweeps: dict[tuple[str, str], list[FileEffect]] = {}
+        sweeps: dict[tuple[Step, str], list[FileEffect]] = {}
         for effect in (effect for effect in effects if effect.action in WIPING):
             if isinstance(effect, Unknown):
                 folder, _, name = (effect.target or "").rpartition("/")
@@ -76,10 +76,10 @@ class Zones:
             if self.is_vital(effect.path) and (effect.subtree or effect.action is not Action.CHANGE_MODE):
                 found.append((effect, effect.path))
             if effect.sweep and self._has_vital_contents(parent(effect.path)):
-                sweeps.setdefault((effect.source, parent(effect.path)), []).append(effect)
+                sweeps.setdefault((effect.step, parent(effect.path)), []).append(effect)
         found += [(group[0], folder) for (_, folder), group in sweeps.items() if self._is_everything(group, folder)]
         outermost_last = sorted(found, key=lambda wipe: -len(wipe[1]))
-        return {effect.source: (effect, folder) for effect, folder in outermost_last}
+        return {effect.step.group: (effect, folder) for effect, folder in outermost_last}
 
     def _has_vital_contents(self, folder: str) -> bool:
         return self.is_vital(folder) and folder not in self.temp_folders

@@ -28,6 +28,7 @@ from hookd.model.places import Places
 from hookd.model.text import shorten
 from hookd.store.sessions import peek
 
+UNLISTED_FIELDS = ("content", "input", "replacements", "step", "cause", "program_name", "spelled_out")
 MAX_LISTED = 60
 
 
@@ -140,9 +141,11 @@ def _print_verdict(verdict: Verdict, reply: str, host: Host) -> None:
 
 
 def _described(effect: Effect) -> dict[str, Any]:
-    """Without the text that it writes or is fed, which may hold anything."""
-    fields = msgspec.to_builtins(effect).items()
-    return {name: value for name, value in fields if name not in ("content", "input", "replacements")}
+    """Without the text that it writes or is fed, which may hold anything, and without what only policies need."""
+    fields = {name: value for name, value in msgspec.to_builtins(effect).items() if name not in UNLISTED_FIELDS}
+    if isinstance(effect, GitStep):
+        fields["step"] = fields.pop("operation")
+    return fields
 
 
 def _row(effect: Effect, host: Host) -> tuple[str, str, str]:
@@ -163,5 +166,5 @@ def _row(effect: Effect, host: Host) -> tuple[str, str, str]:
         case Discard():
             kind, subject = "discard", " ".join((effect.what, *effect.names, *effect.selection.pathspecs))
         case GitStep():
-            kind, subject = "git", " ".join((effect.step.kind, *effect.step.names))
+            kind, subject = "git", " ".join((effect.operation.kind, *effect.operation.names))
     return kind if effect.certain else f"{kind}?", subject, f"from: {effect.source}"

@@ -117,7 +117,7 @@ class Call:
         if not (self.is_shell and self.may_write and any(map(may_endanger, self.effects))):
             return []
         assessor = RiskAssessor(self.host, self.zones, self.results, self.was_created)
-        return list(assessor.risks(effect for effect in self.effects if effect.source not in self.wipes))
+        return list(assessor.risks(effect for effect in self.effects if effect.step.group not in self.wipes))
 
     @property
     def applies_here(self) -> bool:
@@ -226,11 +226,11 @@ class Call:
 
     def reached(self, effects: Iterable[Touch]) -> list[tuple[Touch, list[str]]]:
         """The governed paths of each step of the call, under the first effect that reaches one."""
-        steps: dict[tuple[str, str], tuple[Touch, dict[str, None]]] = {}
+        steps: dict[tuple[str, int], tuple[Touch, dict[str, None]]] = {}
         for effect in effects:
             self.host.budget.check()
             for path in self.reach(effect):
-                steps.setdefault((effect.program, effect.source), (effect, {}))[1][path] = None
+                steps.setdefault((effect.program, effect.step.group), (effect, {}))[1][path] = None
         return [(effect, list(paths)) for effect, paths in steps.values()]
 
     def describe(self, effect: FileEffect | Unknown, paths: Sequence[str]) -> str:

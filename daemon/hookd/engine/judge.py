@@ -14,7 +14,7 @@ from hookd.config.rules import Rule, plan_for
 from hookd.engine.call import Call
 from hookd.engine.entries import entry_for, stored_message
 from hookd.engine.forecast import Forecast, forecast_of
-from hookd.engine.lowering import effects_of
+from hookd.engine.lowering import by_tool, effects_of
 from hookd.engine.probe import REFUSAL, is_probe
 from hookd.engine.reading import files_seen, has_read
 from hookd.engine.verdict import Verdict, failure
@@ -55,7 +55,7 @@ def judge(
         verdict.effects = list(forecast.effects) if forecast else effects_of(event, host)
     except LimitExceeded as error:
         verdict.findings.append(failure(event, "limits", str(error)))
-        verdict.effects = [Unknown(event.tool, "", True, (), str(error))]
+        verdict.effects = [Unknown(*by_tool(event, ""), str(error))]
 
     call = Call(event, verdict.effects, session, host, partial(has_read, event, session, host))
     call.outputs, call.others = outputs, others
@@ -114,7 +114,7 @@ def _governed_folders(call: Call) -> Iterator[str]:
         yield parent(change.path)
         if change.alias:
             yield parent(change.alias)
-        if change.subtree and change.source not in call.wipes:
+        if change.subtree and change.step.group not in call.wipes:
             yield from _inner_profile_folders(change.path, call.host)
     for seen in call.observation.changes:
         yield parent(seen.path)

@@ -7,7 +7,7 @@ from typing import Any
 
 from hookd.host import Host
 from hookd.host.budget import Budget
-from hookd.model.effects import Action, Effect, Fetch, FileEffect, Unknown
+from hookd.model.effects import WHOLE_CALL, Action, Cause, Effect, Fetch, FileEffect, Step, Unknown
 from hookd.model.events import (
     EditFile,
     Event,
@@ -48,19 +48,24 @@ def effects_of(event: Event, host: Host) -> list[Effect]:
         case ListFiles(path):
             return [_on_file(event, host, Action.LIST, path)]
         case FetchUrl(url):
-            return [Fetch(event.tool, url, True, (), url)]
+            return [Fetch(*by_tool(event, url), url)]
         case UseOtherTool(tool_input):
             named = () if _only_looks(event.tool) else _named_paths("", tool_input, host.budget)
             paths = tuple(host.resolve(path, host.cwd) for path in islice(named, MAX_TOOL_STRINGS))
-            return [Unknown(event.tool, event.tool, True, (), "hookd has no model of this tool", paths)]
+            return [Unknown(*by_tool(event, event.tool), "hookd has no model of this tool", paths)]
     return []
+
+
+def by_tool(event: Event, source: str) -> tuple[Step, Cause, str, str, str, bool, tuple[str, ...]]:
+    """The fields that every effect starts with, for a call that is a single step."""
+    return WHOLE_CALL, Cause.TOOL, "", event.tool, source, True, ()
 
 
 def _on_file(event: Event, host: Host, action: Action, spelled: str, **details: Any) -> FileEffect:
     path, alias = host.files.locate(host.expand_home(spelled), host.cwd)
     if action in (Action.OVERWRITE, Action.EDIT) and not host.files.exists(path):
         action = Action.CREATE
-    return FileEffect(event.tool, spelled, True, (), action, path, host.files.is_folder(path), alias, **details)
+    return FileEffect(*by_tool(event, spelled), action, path, host.files.is_folder(path), alias, **details)
 
 
 def _only_looks(tool: str) -> bool:

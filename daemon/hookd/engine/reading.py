@@ -1,5 +1,6 @@
 """Which files an agent has seen."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from hookd.engine.lowering import effects_of
@@ -36,8 +37,9 @@ def files_seen(event: Event, effects: Sequence[Effect], host: Host) -> Iterator[
 def _files_matched(searches: list[FileEffect], output: str, host: Host) -> Iterator[str]:
     """A search of several files shows lines only of those that it names."""
     names = list(dict.fromkeys(line.partition(":")[0] for line in output.split("\n") if ":" in line))
+    searches_by_step = Counter(search.step.group for search in searches)
     for search in searches:
-        is_alone = sum(other.source == search.source for other in searches) == 1
+        is_alone = searches_by_step[search.step.group] == 1
         if is_alone and host.files.is_file(search.path):
             yield search.path
             continue

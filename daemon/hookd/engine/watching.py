@@ -45,7 +45,7 @@ def watch_for(call: Call, findings: Sequence[Finding]) -> Watch | None:
 
 
 def _with_predictions(suspect: Suspect, call: Call, findings: Sequence[Finding]) -> Suspect:
-    moves = {change.source for change in call.changes if change.action is Action.MOVE}
+    moves = {change.step for change in call.changes if change.action is Action.MOVE}
     refusals = (finding for finding in findings if finding.certain and finding.decision is not Decision.WARN)
     return replace(
         suspect,
@@ -53,7 +53,7 @@ def _with_predictions(suspect: Suspect, call: Call, findings: Sequence[Finding])
         predicted=frozenset(change.path for change in call.changes),
         writes=tuple(replace(write, content=None, replacements=()) for write in writes_of(call.changes).values()),
         foreseen=frozenset(call.foreseen),
-        creates=frozenset(new.path for new in call.changes if _makes_new(new, call) and new.source not in moves),
+        creates=frozenset(new.path for new in call.changes if _makes_new(new, call) and new.step not in moves),
         excused=frozenset((finding.rule, path) for finding in refusals for path in finding.paths),
         guests=frozenset(c.path for c in call.changes if c.action is not Action.DELETE and _is_guest(c.path, call)),
     )

@@ -12,7 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from hookd.analysis.results import with_plain_newlines
-from hookd.model.effects import WRITES, Action, FileEffect
+from hookd.model.effects import WRITES, Action, Cause, FileEffect
 from hookd.model.observed import Change
 from hookd.model.spots import Spot
 from hookd.model.text import counted, some_of, unchanged_ends
@@ -107,7 +107,7 @@ def files_written(call: Call) -> Iterator[WrittenFile]:
         if not _is_text(text):
             continue
         new, origin = _plain(text, call), _governed_origin(write, call)
-        is_from_git = write.program.startswith("git ") and not write.program.startswith("git apply")
+        is_from_git = write.cause is Cause.GIT
         if is_from_git:
             earlier = None
         elif origin:

@@ -8,7 +8,7 @@ from hookd.host.gitignore import Gitignore
 from hookd.host.repository import CannotTell, Repository
 from hookd.host.status import status_of
 from hookd.model.caching import cached_property
-from hookd.model.effects import HOLE, Bookkeeping, GitPlace, Selection, Step
+from hookd.model.effects import HOLE, Bookkeeping, GitOperation, GitPlace, Selection
 from hookd.model.paths import all_upwards, child, relative, upwards
 
 MAX_STEPS = 100
@@ -29,7 +29,7 @@ class Work:
     """
 
     def __init__(
-        self, repository: Repository, earlier: Sequence[Step] = (), within: Sequence[str] | None = None
+        self, repository: Repository, earlier: Sequence[GitOperation] = (), within: Sequence[str] | None = None
     ) -> None:
         if len(earlier) > MAX_STEPS:
             raise CannotTell
@@ -132,7 +132,7 @@ class Work:
             if "A" in (in_index, on_disk):
                 self.added.add(path)
 
-    def _replay(self, step: Step) -> None:
+    def _replay(self, step: GitOperation) -> None:
         self.repository.host.budget.check()
         if HOLE in "".join(step.selection.pathspecs):
             return
@@ -175,13 +175,13 @@ class Work:
             case Bookkeeping.DROP_BRANCH:
                 self.dropped_branches.update(step.names)
 
-    def _take_strays(self, step: Step) -> set[str]:
+    def _take_strays(self, step: GitOperation) -> set[str]:
         untracked, ignored = self.strays(step.place, step.selection)
         self.untracked -= untracked
         self.ignored -= ignored
         return untracked | ignored
 
-    def _stash(self, step: Step) -> None:
+    def _stash(self, step: GitOperation) -> None:
         changed = self.staged if step.kind is Bookkeeping.STASH_STAGED else self.staged | self.modified
         tracked, untracked = self.chosen(changed, step.place, step.selection), self._take_strays(step)
         if not tracked and not untracked:

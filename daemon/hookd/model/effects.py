@@ -40,9 +40,38 @@ class Replacement(Struct, frozen=True):
     everywhere: bool = False
 
 
+class Step(Struct, frozen=True, gc=False):
+    """A simple command or a redirection. A wrapper and what it wraps are one step, and so are a loop's rounds of it."""
+
+    id: int
+    group: int  # shared by steps that repeat each other word for word, which get one finding between them
+    within: tuple[int, ...] = ()  # the ids of the steps whose words hold it, as a substitution or a redirection
+
+
+WHOLE_CALL = Step(0, 0)
+
+
+class Cause(StrEnum):
+    TOOL = "tool"  # any tool but the shell
+    SHELL = "shell"  # the shell itself, as with code that does not parse
+    INPUT_REDIRECTION = "input-redirection"  # of standard input
+    OUTPUT_REDIRECTION = "output-redirection"
+    GIT = "git"
+    GIT_APPLY = "git-apply"  # unlike git's other commands, it writes text that the repository does not hold
+    TRASH = "trash"  # what it deletes can be brought back
+    PROGRAM = "program"  # any other
+
+    @property
+    def is_git(self) -> bool:
+        return self in (Cause.GIT, Cause.GIT_APPLY)
+
+
 class BaseEffect(Struct, tag_field="effect", omit_defaults=True, gc=False):
-    program: str  # what a message calls the cause: "Edit", "sed -i", ">>"
-    source: str  # the words of the call that cause it
+    step: Step
+    cause: Cause
+    program_name: str  # "sed" for `gsed -i`; empty where no program is the cause
+    program: str  # for display: what a message calls the cause, such as "Edit", "sed -i" or ">>"
+    source: str  # for display: the words of the step
     certain: bool  # False behind a condition, or when a program may leave the file alone
     scripts: tuple[str, ...]  # the script files that it happens inside, outermost first
 
@@ -53,6 +82,7 @@ class FileEffect(BaseEffect, tag="file"):
     subtree: bool = False  # everything below `path` as well
     alias: str | None = None  # the path as the call spells it, when a symlink leads from there to `path`
     sweep: str | None = None  # the glob, folder or list that chose `path`; None when the call names it
+    spelled_out: bool = False  # a command gives `path` in full and literally, so no `cd` or variable decides it
     shown: bool = False  # the model sees lines of the file
     content: str | None = None  # the new text, or for an append the added text
     replacements: tuple[Replacement, ...] = ()
@@ -130,7 +160,7 @@ class Bookkeeping(StrEnum):
     REWRITE = "rewrite"  # HEAD or the index changes in some other way
 
 
-class Step(Struct, frozen=True, omit_defaults=True):
+class GitOperation(Struct, frozen=True, omit_defaults=True):
     kind: Bookkeeping
     place: GitPlace
     names: tuple[str, ...] = ()
@@ -140,7 +170,7 @@ class Step(Struct, frozen=True, omit_defaults=True):
 class GitStep(BaseEffect, tag="git-step"):
     """Git moves work between the files, the index, stashes and commits. That decides what a later part can lose."""
 
-    step: Step
+    operation: GitOperation
 
 
 class TreeOperation(StrEnum):
@@ -190,7 +220,7 @@ class Discard(BaseEffect, tag="discard"):
     revision: str | None = None  # what takes their place; None when they are deleted
     remote: str | None = None
     leased: bool = False  # --force-with-lease
-    earlier: tuple[Step, ...] = ()
+    earlier: tuple[GitOperation, ...] = ()
 
 
 Effect = FileEffect | Fetch | Run | Unknown | GitStep | TreeChange | Discard

@@ -22,24 +22,24 @@ if TYPE_CHECKING:
 
 NOTHING = nodes.Sequence(())
 
-Step = Callable[[State], list[State]]
+Runner = Callable[[State], list[State]]
 
 
-def each(shell: Shell, states: list[State], step: Step) -> list[State]:
-    """Take a step from every state that is still running."""
+def each(shell: Shell, states: list[State], runner: Runner) -> list[State]:
+    """Go on from every state that is still running."""
     if len(states) == 1:
-        return states if states[0].jump else step(states[0])
+        return states if states[0].jump else runner(states[0])
     with shell.doubting():
-        return merged([after for state in states for after in ([state] if state.jump else step(state))])
+        return merged([after for state in states for after in ([state] if state.jump else runner(state))])
 
 
-def branch(shell: Shell, state: State, on_success: Step | None, on_failure: Step | None) -> list[State]:
+def branch(shell: Shell, state: State, on_success: Runner | None, on_failure: Runner | None) -> list[State]:
     if state.status is None:
         sides = [(on_success, state.fork(True)), (on_failure, state.fork(False))]
         outcomes = []
-        for step, side in sides:
+        for runner, side in sides:
             with shell.doubting():
-                outcomes += step(side) if step else [side]
+                outcomes += runner(side) if runner else [side]
         return merged(outcomes)
     live, dead = (on_success, on_failure) if state.status else (on_failure, on_success)
     if dead and not _rules_out(shell, state):
@@ -62,7 +62,7 @@ def run_sequence(shell: Shell, node: nodes.Sequence, state: State) -> list[State
                 with shell.doubting():
                     run_sequence(shell, nodes.Sequence(node.commands[index:]), unreachable)
             break
-        states = each(shell, states, shell.step(command))
+        states = each(shell, states, shell.runner(command))
     return states
 
 
@@ -88,7 +88,7 @@ def run_and_or(shell: Shell, node: nodes.AndOr, state: State) -> list[State]:
         skipping = merged(skipping)
         shell.doubt = doubt + bool(skipping)
         if proceeding:
-            running = each(shell, merged(proceeding), shell.step(command))
+            running = each(shell, merged(proceeding), shell.runner(command))
             continue
         running = []
         if not (skipping[0].jump or _rules_out(shell, skipping[0])):
@@ -102,8 +102,8 @@ def run_and_or(shell: Shell, node: nodes.AndOr, state: State) -> list[State]:
 
 def run_if(shell: Shell, node: nodes.If, state: State) -> list[State]:
     (condition, body), *others = node.branches
-    otherwise = shell.step(nodes.If(tuple(others), node.otherwise) if others else node.otherwise or NOTHING)
-    return each(shell, shell.run(condition, state), lambda tested: branch(shell, tested, shell.step(body), otherwise))
+    otherwise = shell.runner(nodes.If(tuple(others), node.otherwise) if others else node.otherwise or NOTHING)
+    return each(shell, shell.run(condition, state), lambda tested: branch(shell, tested, shell.runner(body), otherwise))
 
 
 def run_case(shell: Shell, node: nodes.Case, state: State) -> list[State]:
@@ -158,7 +158,7 @@ def run_while(shell: Shell, node: nodes.While, state: State) -> list[State]:
     condition = nodes.Pipeline((node.condition,), negated=True) if node.until else node.condition
     states, position = [state], shell.stdin.position
     while True:
-        states = each(shell, states, shell.step(condition))
+        states = each(shell, states, shell.runner(condition))
         has_read, position = shell.stdin.position > position, shell.stdin.position
         going = [state for state in states if not state.jump and state.status is not False]
         if not (has_read and going):

@@ -26,6 +26,15 @@ _PROGRAM_FOLDERS = ("bin", "sbin", ".bin", "gnubin", "shims")
 
 
 def run_simple(shell: Shell, node: nodes.Simple, state: State) -> list[State]:
+    caller, within = shell.step, shell.within
+    shell.step = shell.steps.at(node, node.source, caller, within)
+    shell.within = (*within, shell.step.id)
+    states = _run_step(shell, node, state)
+    shell.step, shell.within = caller, within
+    return states
+
+
+def _run_step(shell: Shell, node: nodes.Simple, state: State) -> list[State]:
     if state.aliases and (alias := _first_word(node)) in state.aliases.keys() - shell.calls:
         return _run_alias(shell, node, state, alias)
     state.status, state.by_data, state.by_file = True, False, None
@@ -41,7 +50,9 @@ def run_simple(shell: Shell, node: nodes.Simple, state: State) -> list[State]:
             arguments.append(word.literal)
         else:
             expander = expander or Expander(shell, state)
-            arguments += expander.fields([word])
+            fields = expander.fields([word])
+            shell.expanded_words.update(fields)
+            arguments += fields
     redirections = Redirections(shell, state, node.redirects) if node.redirects else None
 
     if declared:
@@ -105,7 +116,7 @@ def _call_function(shell: Shell, arguments: list[str], state: State, source: str
         return [state]
     outer = state.arguments, state.shadowed
     state.arguments, state.shadowed = (state.arguments[0], *arguments[1:]), ()
-    with shell.setting(calls=(*shell.calls, name)):
+    with shell.setting(calls=(*shell.calls, name), within=()):
         states = shell.run(state.functions[name], state)
     for after in states:
         for variable, value in reversed(after.shadowed):
@@ -123,7 +134,7 @@ def run_program(shell: Shell, arguments: list[str], state: State, source: str) -
     stdin, stdout = shell.stdin, shell.stdout
     known_input, is_shown = (stdin.chunks and stdin.plain_text()) or None, stdout is shell.terminal
     shell.effects.append(
-        Run(*run.cause, tuple(arguments), state.cwd, known_input, stdin.producers, is_shown, shell.in_background)
+        Run(*run.common, tuple(arguments), state.cwd, known_input, stdin.producers, is_shown, shell.in_background)
     )
 
     is_installed = "/" not in program or name_of(parent(program)) in _PROGRAM_FOLDERS

@@ -6,17 +6,18 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from hookd.host import Host
 from hookd.host.files import Kind
-from hookd.model.effects import HOLE, Effect, FileEffect, Step
+from hookd.model.effects import HOLE, WHOLE_CALL, Effect, FileEffect, GitOperation
 from hookd.shell import conditions, control, dispatch, zsh
 from hookd.shell.expansion import Expander
 from hookd.shell.overlay import Entry, Overlay
 from hookd.shell.recorder import Recorder
 from hookd.shell.redirections import Redirections
 from hookd.shell.state import State, Value
+from hookd.shell.steps import Steps
 from hookd.shell.syntax import MAX_NESTING, LimitExceeded, ParseError, nodes, parse
 from hookd.shell.syntax.nodes import Command
 from hookd.shell.values import Stream
@@ -34,10 +35,10 @@ def interpret(command: str, host: Host, *, succeeded: bool = False) -> list[Effe
     """
     shell = _one_pass(Shell(host), command, succeeded)
     if shell.met_hole and shell.skipped_list:
-        shell = _one_pass(Shell(host, resolves_lists=True, trees=shell.trees), command, succeeded)
+        shell = _one_pass(Shell(host, resolves_lists=True, earlier=shell), command, succeeded)
     effects = shell.effects
     if shell.met_unset and (shell.met_hole or any(type(e) is FileEffect and e.changes for e in effects)):
-        emptied = Shell(host, shell.resolves_lists, unset_is_empty=True, trees=shell.trees)
+        emptied = Shell(host, shell.resolves_lists, unset_is_empty=True, earlier=shell)
         effects += _one_pass(emptied, command, False).effects
     return _without_repeats(effects) if shell.has_doubted or shell.met_unset else effects
 
@@ -57,8 +58,7 @@ def _one_pass(shell: "Shell", command: str, succeeded: bool) -> "Shell":
 def _without_repeats(effects: list[Effect]) -> list[Effect]:
     first: dict[tuple[Any, ...], Effect] = {}
     for effect in effects:
-        program, source, _certain, *rest = astuple(effect)
-        first.setdefault((program, source, *rest), effect)
+        first.setdefault(astuple(replace(effect, certain=True)), effect)
     return list(first.values())
 
 
@@ -70,10 +70,12 @@ class Shell:
         host: Host,
         resolves_lists: bool = False,
         unset_is_empty: bool = False,
-        trees: dict[str, Command] | None = None,
+        earlier: "Shell | None" = None,
     ) -> None:
         self.host = host
-        self.trees = trees or {}  # by their code, since loops and later passes meet it again
+        # By their code, since loops and later passes meet it again.
+        self.trees: dict[str, Command] = earlier.trees if earlier else {}
+        self.steps: Steps = earlier.steps if earlier else Steps()
         self.budget = host.budget
         self.files = Overlay(host.files)
         self.effects: list[Effect] = []
@@ -91,11 +93,14 @@ class Shell:
         self.has_doubted = False
         self.trusts_tests = unset_is_empty  # skip a branch that a test of variables rules out
         self.succeeded: Command | None = None
+        self.step = WHOLE_CALL
+        self.within: tuple[int, ...] = ()  # the steps whose words hold the code that is running
+        self.expanded_words: set[str] = set()  # as opposed to those that are written literally
         self.sweep: str | None = None
         self.scripts: tuple[str, ...] = ()
         self.script_arguments: tuple[str, ...] | None = None  # inside a script that was on disk before the call
         self.calls: tuple[str, ...] = ()  # the functions and aliases that are running
-        self.git_steps: list[tuple[Step, int]] = []  # each with the doubt that it depends on
+        self.git_steps: list[tuple[GitOperation, int]] = []  # each with the doubt that it depends on
         self.in_background = False
         self.temporaries = 0
         self.depth = 0
@@ -126,7 +131,7 @@ class Shell:
         self.depth -= 1
         return states
 
-    def step(self, node: Command) -> control.Step:
+    def runner(self, node: Command) -> control.Runner:
         return partial(self.run, node)
 
     def run_code(self, code: str, state: State, caller: Recorder) -> list[State]:
@@ -167,7 +172,8 @@ class Shell:
         with self.setting(stdout=Stream()):
             match node:
                 case nodes.Simple(_, (), (), [nodes.Redirect("", "<") as redirect]):  # $(<file)
-                    node = nodes.Simple(node.source, (), ("cat",), (redirect,))
+                    cat = nodes.Simple(node.source, (), ("cat",), (redirect,))
+                    node = self.trees.setdefault(f"cat {node.source}", cat)  # so that it stays one step
             state.status = self.run_subshell(node, state)
             return self.stdout
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from hookd.model.effects import HOLE, Action
+from hookd.model.effects import HOLE, Action, Cause
 from hookd.model.views import Lines, Names, View
 from hookd.shell import zsh
 from hookd.shell.recorder import Recorder
@@ -23,7 +23,7 @@ class Invocation(Recorder):
     """A model that prints nothing leaves its output unknown, and one that sets no `status` leaves that unknown."""
 
     def __init__(self, shell: Shell, state: State, name: str, args: list[str], source: str) -> None:
-        Recorder.__init__(self, shell, state.cwd, name, source)  # `super` is slow before Python 3.12
+        Recorder.__init__(self, shell, state.cwd, name, source, Cause.PROGRAM)  # `super` is slow before Python 3.12
         self.state = state
         self.name = name
         self.args = args
@@ -139,7 +139,7 @@ class Invocation(Recorder):
             return
         is_own = self.files.is_as_on_disk(path) and not any(HOLE in word for word in arguments)
         with self.shell.setting(
-            scripts=(*self.shell.scripts, path), script_arguments=tuple(arguments) if is_own else None
+            scripts=(*self.shell.scripts, path), within=(), script_arguments=tuple(arguments) if is_own else None
         ):
             self.read(spelled)
             yield text

@@ -12,7 +12,7 @@ from itertools import islice, takewhile
 from typing import TYPE_CHECKING, Any
 
 from hookd.host.files import Kind
-from hookd.model.effects import HOLE, WRITES, Action, Fetch, FileEffect, Unknown
+from hookd.model.effects import HOLE, WRITES, Action, Cause, Fetch, FileEffect, Step, Unknown
 from hookd.model.paths import MAX_PATH_CHARACTERS, child, parent, relative, upwards
 from hookd.shell.overlay import Entry
 from hookd.shell.values import Stream, Swept, swept
@@ -27,8 +27,11 @@ _NOT_A_FILE = re.compile(r"/dev/(null|zero|full|u?random|tty|std(in|out|err)|(fd
 
 
 class Recorder:
-    def __init__(self, shell: Shell, cwd: str, label: str, source: str) -> None:
+    def __init__(self, shell: Shell, cwd: str, label: str, source: str, cause: Cause = Cause.SHELL) -> None:
         self.shell = shell
+        self.step = shell.step
+        self.cause = cause
+        self.name = ""  # of the program, if there is one
         self.files = shell.files
         self.cwd = cwd
         self.label = label  # what messages call the program; a model may sharpen it, as in "sed -i"
@@ -36,9 +39,9 @@ class Recorder:
         self.makes_parents = False  # a write creates the folders above its file, and does not fail without them
 
     @property
-    def cause(self) -> tuple[str, str, bool, tuple[str, ...]]:
+    def common(self) -> tuple[Step, Cause, str, str, str, bool, tuple[str, ...]]:
         """The fields that every effect starts with."""
-        return self.label, self.source, not self.shell.doubt, self.shell.scripts
+        return self.step, self.cause, self.name, self.label, self.source, not self.shell.doubt, self.shell.scripts
 
     def path(self, spelled: str, *, follow: bool = True) -> str | None:
         """The real path, if it is known."""
@@ -144,10 +147,10 @@ class Recorder:
     def may_create(self, *spelled: str) -> None:
         """Leftovers that a program makes only when something goes wrong."""
         for path in filter(None, map(self.path, spelled)):
-            self.shell.effects.append(Unknown(*self.cause, "it leaves this file if it fails", (), path, Action.CREATE))
+            self.shell.effects.append(Unknown(*self.common, "it leaves this file if it fails", (), path, Action.CREATE))
 
     def fetch(self, url: str) -> None:
-        self.shell.effects.append(Fetch(*self.cause, url))
+        self.shell.effects.append(Fetch(*self.common, url))
 
     def unknown(self, reason: str, given: list[str] | tuple[str, ...] = ()) -> None:
         """Something that cannot be worked out, and the words that it might take for paths."""
@@ -159,7 +162,7 @@ class Recorder:
             path = None if "\n" in spelled or "://" in spelled else self.path(spelled)
             if path and ("/" in spelled or "." in spelled or self.files.exists(path)):
                 paths.append(path)
-        self.shell.effects.append(Unknown(*self.cause, reason, tuple(paths)))
+        self.shell.effects.append(Unknown(*self.common, reason, tuple(paths)))
 
     def _is_known(self, spelled: str) -> bool:
         if not 0 < len(spelled) < MAX_PATH_CHARACTERS or HOLE in spelled:
@@ -169,7 +172,8 @@ class Recorder:
     def _record(self, action: Action, path: str, spelled: str, **details: Any) -> FileEffect:
         self.shell.budget.check()
         sweep = spelled.sweep if type(spelled) is Swept else self.shell.sweep
-        effect = FileEffect(*self.cause, action, path, sweep=sweep, **details)
+        spelled_out = not sweep and spelled.rstrip("/") == path and spelled not in self.shell.expanded_words
+        effect = FileEffect(*self.common, action, path, sweep=sweep, spelled_out=spelled_out, **details)
         self.shell.effects.append(effect)
         return effect
 
@@ -202,7 +206,7 @@ class Recorder:
             # A project's own script may build paths in any way. It is checked after the call instead.
             self.unknown(reason, self.shell.script_arguments)
         else:
-            self.shell.effects.append(Unknown(*self.cause, reason, (), target, action, subtree))
+            self.shell.effects.append(Unknown(*self.common, reason, (), target, action, subtree))
 
     def _fill(self, path: str, content: Stream, follow: bool) -> None:
         if self.makes_parents:

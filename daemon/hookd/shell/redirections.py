@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from hookd.model.effects import HOLE, FileEffect
+from hookd.model.effects import HOLE, Cause, FileEffect
 from hookd.model.views import Lines
 from hookd.shell.expansion import Expander
 from hookd.shell.recorder import Recorder
@@ -35,12 +35,16 @@ class Redirections:
             return
         words = Expander(self._shell, self._state)
         if redirect.heredoc:
-            self._feed(redirect, Stream(words.text(redirect.heredoc.body)))
+            with self._shell.setting(within=()):
+                body = words.text(redirect.heredoc.body)
+            self._feed(redirect, Stream(body))
         elif operator == "<<<":
             self._feed(redirect, Stream(words.text(target) + "\n"))
         else:
             # Bash refuses a target that expands to several words; zsh uses them all.
             paths = words.fields([target])
+            if target.literal is None:
+                self._shell.expanded_words.update(paths)
             if "posix" in self._state.options and sweep_of(paths) == target.source and "$(" not in target.source:
                 paths.append(words.text(target))  # some shells that answer to `sh` expand no glob here
             for path in paths:
@@ -73,8 +77,7 @@ class Redirections:
             elif operator == "<":
                 self._feed(redirect, Stream())
             return
-        label = redirect.descriptor + operator
-        recorder = Recorder(self._shell, self._state.cwd, label, f"{label} {redirect.target.source}")
+        recorder = self._recorder(redirect)
         if operator == "<":
             stream = recorder.contents(path)
             stream.reads += filter(None, [recorder.read(path)])
@@ -91,3 +94,16 @@ class Redirections:
                 content.chunks.clear()
                 self._shell.stdout = content
                 self._written += [(effect, content)] if effect else []
+
+    def _recorder(self, redirect: Redirect) -> Recorder:
+        """A redirection is a step of its own: the shell opens the file, whatever the program is."""
+        shell, label = self._shell, redirect.descriptor + redirect.operator
+        recorder = Recorder(shell, self._state.cwd, label, f"{label} {redirect.target.source}", _cause(redirect))
+        recorder.step = shell.steps.at(redirect, recorder.source, shell.step, shell.within)
+        return recorder
+
+
+def _cause(redirect: Redirect) -> Cause:
+    if ">" in redirect.operator:
+        return Cause.OUTPUT_REDIRECTION
+    return Cause.INPUT_REDIRECTION if redirect.descriptor in ("", "0") else Cause.SHELL

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from hookd.api import HOLE, Call, Decision, FileEffect, Finding, Run
 from hookd.catalogue.phrases import program_of
+from hookd.model.effects import Cause
 from hookd.model.text import shorten
 from hookd.shell.options import Options
 
@@ -67,9 +68,11 @@ def _files_fed(run: Run, call: Call) -> Iterator[str]:
             break
         if type(effect) is FileEffect and not effect.changes:
             reads.append(effect)
-    yield from (read.path for read in reads if read.program == "<" and read.source[1:].strip() in run.source)
+    yield from (
+        read.path for read in reads if read.cause is Cause.INPUT_REDIRECTION and run.step.id in read.step.within
+    )
     if "cat" in run.fed_by:
-        yield from (read.path for read in reads if read.program == "cat" and read.source == reads[-1].source)
+        yield from (read.path for read in reads if read.program_name == "cat" and read.step == reads[-1].step)
 
 
 def _is_scratch(operands: list[str], run: Run, call: Call) -> bool:

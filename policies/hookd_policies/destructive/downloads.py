@@ -24,25 +24,24 @@ INTERPRETERS = {
 
 def downloaded_code(call: Call) -> Iterator[Finding]:
     downloads = [run for run in call.runs if program_of(run) in DOWNLOADERS]
+    holders = {step for download in downloads for step in download.step.within}
     for run in call.runs if downloads else ():
         call.host.budget.check()
-        if _runs_download(run, downloads):
+        if _runs_download(run, is_substituted=run.step.id in holders):
             problem = f"`{shorten(program_of(run), 40)}` would run code straight from the network, unread"
             yield Finding(None, problem, "Download it to a file, read it, and then run that.", Decision.ASK)
 
 
-def _runs_download(run: Run, downloads: list[Run]) -> bool:
-    def is_substituted() -> bool:
-        return any(download.source in run.source for download in downloads if download.source != run.source)
-
+def _runs_download(run: Run, *, is_substituted: bool) -> bool:
+    """`is_substituted` says that a download is among its words, as in `$(curl ...)`."""
     name = program_of(run).rstrip("0123456789.") or "."
     if name == "eval":
-        return run.arguments[1:] == (HOLE,) and is_substituted()
+        return run.arguments[1:] == (HOLE,) and is_substituted
     if name not in INTERPRETERS or (options := INTERPRETERS[name].parse(run.arguments[1:])).has("other"):
         return False
     if options.has("code"):
-        return options.value("code") == HOLE and is_substituted()
+        return options.value("code") == HOLE and is_substituted
     script = options.operands[0] if options.operands and not options.has("stdin") else "-"
     if script in STANDARD_INPUT:
-        return run.input is None and (not DOWNLOADERS.isdisjoint(run.fed_by) or is_substituted())
-    return script.startswith("/dev/fd/") and is_substituted()
+        return run.input is None and (not DOWNLOADERS.isdisjoint(run.fed_by) or is_substituted)
+    return script.startswith("/dev/fd/") and is_substituted

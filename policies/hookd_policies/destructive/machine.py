@@ -44,16 +44,16 @@ def disk_wipes(call: Call) -> Iterator[Finding]:
 
 
 def machine_wipes(call: Call) -> Iterator[Finding]:
-    for source, (effect, folder) in call.wipes.items():
+    for group, (effect, folder) in call.wipes.items():
         what = "the home folder" if folder == call.host.places.home else folder
-        paths = tuple(change.path for change in call.changes if change.source == source)
-        problem = f"`{call.quote(source)}` would {VERBS[effect.action]} everything in {what}"
+        paths = tuple(change.path for change in call.changes if change.step.group == group)
+        problem = f"`{call.quote(effect.source)}` would {VERBS[effect.action]} everything in {what}"
         yield Finding(folder, problem, "Name the exact path that you mean. An unset variable is empty.", also=paths)
     for change in call.changes:
         if DISK.match(change.path) and change.action is not Action.CHANGE_MODE:
             problem = f"`{change.program}` would write over the disk {change.path}"
             yield Finding(change.path, problem, LEAVE_DISKS, Decision.ASK)
-        elif change.source not in call.wipes and _wipes_permissions(change, call):
+        elif change.step.group not in call.wipes and _wipes_permissions(change, call):
             problem = f"`{change.program}` would replace the permissions of everything in {call.show(change.path)}"
             remedy = "The old ones could not be put back. Change only the files that need it."
             yield Finding(change.path, problem, remedy, Decision.ASK)
@@ -70,5 +70,5 @@ def _wipes_permissions(change: FileEffect, call: Call) -> bool:
         return False
     if path not in zones.projects and not is_within(path, call.host.places.home):
         return True
-    chmods = (run for run in call.runs if run.source == change.source and program_of(run) == "chmod")
+    chmods = (run for run in call.runs if run.step == change.step and program_of(run) == "chmod")
     return any(BLANKET_MODE.fullmatch(word) for run in chmods for word in run.arguments)

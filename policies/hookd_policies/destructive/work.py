@@ -15,10 +15,10 @@ SPELL_OUT = "Check with `git status` and `git log`, then spell out the folder an
 
 
 def lost_work(call: Call) -> Iterator[Finding | Keep]:
-    steps: dict[tuple[str, str], list[WorkAtRisk]] = {}
+    steps: dict[tuple[str, int], list[WorkAtRisk]] = {}
     for risk in call.risks:
         if not risk.is_named:
-            steps.setdefault((risk.effect.program, risk.effect.source), []).append(risk)
+            steps.setdefault((risk.effect.program, risk.effect.step.group), []).append(risk)
         elif risk.lost and call.covers(risk.target):
             problem = f"{_cause(risk, call)} {call.show(risk.target)}, and no copy of it could be kept"
             yield Keep(risk.target, Finding(risk.target, problem, "Move it aside instead.", Decision.ASK))

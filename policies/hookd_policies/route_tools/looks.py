@@ -51,7 +51,7 @@ def _suits_read(view: Lines | Matches, looks: list[FileEffect]) -> bool:
     """Whether Read can replace the step. It replaces a search only if that shows lines of one file."""
     if isinstance(view, Lines):
         return True
-    steps = [look.source for look in looks]
+    steps = [look.step.group for look in looks]
     return view.output == "lines" and not view.only_matching and len(set(steps)) == len(steps)
 
 

@@ -47,7 +47,7 @@ class Sources:
 
     def is_astray(self, effect: FileEffect) -> bool:
         """Whether it may lie in the project only for the case that a `cd` to some other place fails."""
-        return not effect.certain and effect.path not in effect.source and self._leaves_project
+        return not effect.certain and not effect.spelled_out and self._leaves_project
 
     @cached_property
     def _leaves_project(self) -> bool:

@@ -14,7 +14,7 @@ def unknown_programs(
     call: Call, sources: Sources, tools: Container[str], programs: tuple[str, ...]
 ) -> Iterator[Finding]:
     for unknown in call.unknowns:
-        if unknown.scripts or not unknown.paths or unknown.program.partition(" ")[0] in _TRUSTED + programs:
+        if unknown.scripts or not unknown.paths or (unknown.program_name or unknown.program) in _TRUSTED + programs:
             continue
         files = [] if _is_own(unknown, call) else sources.among(filter(call.host.files.is_file, unknown.paths))
         if files and "Read" in tools and "Edit" in tools:
@@ -29,6 +29,6 @@ def unknown_programs(
 
 def _is_own(unknown: Unknown, call: Call) -> bool:
     """Whether the program lies in the project or in a temp folder, and so was probably built there."""
-    runs = (run for run in call.runs if run.source == unknown.source and "/" in run.arguments[0])
+    runs = (run for run in call.runs if run.step == unknown.step and "/" in run.arguments[0])
     paths = (call.host.resolve(run.arguments[0], run.folder) for run in runs)
     return any(call.zones.is_in_project(path) or call.zones.is_disposable(path) for path in paths)

@@ -94,11 +94,11 @@ def _forbidden_use(call: Call, settings: Settings, runs: list[Run]) -> str | Non
 
 
 def _touches(call: Call, settings: Settings, runs: list[Run]) -> Iterator[FileEffect | Unknown]:
-    sources, actions = {run.source for run in runs}, settings.actions
+    steps, actions = {run.step for run in runs}, settings.actions
     effects: tuple[FileEffect | Unknown, ...] = (*call.changes, *call.looks, *call.unknowns)
     for effect in effects:
         is_wanted = not actions or (effect.action in actions if effect.action else settings.suspects_any_program)
-        if is_wanted and (not runs or effect.source in sources):
+        if is_wanted and (not runs or effect.step in steps):
             yield effect
 
 

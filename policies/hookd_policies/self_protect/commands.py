@@ -89,11 +89,11 @@ def _claude(run: Run, call: Call) -> Objection:
 
 def _names_hookd(run: Run, call: Call, text: str) -> Objection:
     """The objection to a command that mentions hookd, if it is not understood or makes a connection."""
-    is_opaque = any(unknown.source == run.source for unknown in call.unknowns)
-    connects = any(type(effect) is Fetch and effect.source == run.source for effect in call.effects)
+    is_opaque = any(unknown.step == run.step for unknown in call.unknowns)
+    connects = any(type(effect) is Fetch and effect.step == run.step for effect in call.effects)
     if (is_opaque or connects) and any(_is_socket(word, run, call) for word in _WORD_BREAK.split(text)):
         return "would talk to hookd's socket, where only its shim and the user's commands belong", Decision.DENY
-    is_followed = any(other.source == run.source and name_of(other.arguments[0]) == "hookd" for other in call.runs)
+    is_followed = any(other.step == run.step and name_of(other.arguments[0]) == "hookd" for other in call.runs)
     if is_opaque and not is_followed and (wrapped := _WRAPPED.search(text)):
         return f"may run `{wrapped[0]}`, which is for the user to run", Decision.ASK
     return None

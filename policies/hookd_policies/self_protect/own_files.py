@@ -15,16 +15,16 @@ from .reach import LEAVE_IT, REACHES_BELOW, is_harmless
 
 def before(call: Call) -> Iterator[Finding]:
     installed = own(call.host)
-    steps: dict[tuple[str, Part], tuple[FileEffect | Unknown, list[str]]] = {}
+    steps: dict[tuple[int, Part], tuple[FileEffect | Unknown, list[str]]] = {}
     for change in call.changes:
         call.host.budget.check()
         if part := _part_holding(change.path, installed, call):
-            steps.setdefault((change.source, part), (change, []))[1].append(change.path)
+            steps.setdefault((change.step.group, part), (change, []))[1].append(change.path)
         elif change.action in REACHES_BELOW and (part := next(_parts_below(change, installed, call), None)):
-            steps.setdefault((change.source, part), (change, [part.path if change.subtree else change.path]))
+            steps.setdefault((change.step.group, part), (change, [part.path if change.subtree else change.path]))
     for unknown in call.unknowns:
         for path, part in _suspected(unknown, installed, call):
-            steps.setdefault((unknown.source, part), (unknown, []))[1].append(path)
+            steps.setdefault((unknown.step.group, part), (unknown, []))[1].append(path)
     for (_, part), (effect, paths) in steps.items():
         if call.covers(paths[0]):
             problem = f"{call.describe(effect, paths)}, part of hookd's {part.name}"

@@ -42,10 +42,10 @@ def leaves_readable(change: FileEffect, call: Call) -> bool:
     if change.action is not Action.CHANGE_MODE:
         return False
     call.host.budget.check()
-    runs = (run for run in call.runs if run.source == change.source and name_of(run.arguments[0]) == "chmod")
+    runs = (run for run in call.runs if run.step == change.step and name_of(run.arguments[0]) == "chmod")
     modes = [word for run in runs for word in run.arguments[1:] if _MODE.fullmatch(word)]
     needed = "rx" if call.host.files.is_folder(change.path) else "r"
-    return change.program in _KEEP_THE_MODE or (bool(modes) and all(_keeps(mode, needed) for mode in modes))
+    return change.program_name in _KEEP_THE_MODE or (bool(modes) and all(_keeps(mode, needed) for mode in modes))
 
 
 def _keeps(mode: str, needed: str) -> bool:

@@ -13,7 +13,7 @@ from hookd.analysis.zones import Zones
 from hookd.host import Host
 from hookd.host.copies import MAX_CALL_FILES
 from hookd.host.files import Kind
-from hookd.model.effects import Step
+from hookd.model.effects import GitOperation
 from hookd.model.paths import all_upwards, child, is_within, name_of, parent, upwards
 
 MAX_SINGLE_PATH_QUERIES = 3
@@ -69,7 +69,7 @@ class UnsavedFinder:
         self._histories: dict[str, Loss | None] = {}
         self._found: dict[tuple[str, int], Unsaved] = {}
 
-    def below(self, path: str, earlier: Sequence[Step]) -> Unsaved:
+    def below(self, path: str, earlier: Sequence[GitOperation]) -> Unsaved:
         """The unsaved work at or below `path` after the `earlier` git steps, which may only grow between calls."""
         key = path, len(earlier)
         if key in self._found:
@@ -154,7 +154,7 @@ class UnsavedFinder:
         """The checkout that holds `path`. A symlink to a checkout is not one."""
         return self._host.checkout_of(path if self._host.files.is_folder(path) else parent(path))
 
-    def _add(self, path: str, earlier: Sequence[Step], found: Unsaved) -> None:
+    def _add(self, path: str, earlier: Sequence[GitOperation], found: Unsaved) -> None:
         checkout = self._checkout_of(path)
         if checkout == path:
             if found.spares_checkouts or self._is_tools_clone(path):
@@ -168,7 +168,7 @@ class UnsavedFinder:
         for entry in status.at(path):
             self._add_listed(entry, earlier, found, is_ignored=not status.ignored.isdisjoint(upwards(entry)))
 
-    def _add_listed(self, path: str, earlier: Sequence[Step], found: Unsaved, *, is_ignored: bool) -> None:
+    def _add_listed(self, path: str, earlier: Sequence[GitOperation], found: Unsaved, *, is_ignored: bool) -> None:
         is_folder = self._host.files.is_folder(path)
         if is_folder and self._is_checkout(path):
             self._add(path, earlier, found)
@@ -177,7 +177,7 @@ class UnsavedFinder:
         elif self._host.files.exists(path):
             found.files.append(path)
 
-    def _add_untracked(self, start: str, earlier: Sequence[Step], found: Unsaved, *, is_ignored: bool) -> None:
+    def _add_untracked(self, start: str, earlier: Sequence[GitOperation], found: Unsaved, *, is_ignored: bool) -> None:
         """Add the files at or below `start`, of which git holds no version, except build output."""
         files = self._host.files
         pending = [start]
@@ -201,14 +201,14 @@ class UnsavedFinder:
         output = self._output_at_or_above(parent(file), is_ignored=is_ignored)
         return output is not None and not self._output.is_users(file, output)
 
-    def _add_users_paths(self, output: str, start: str, earlier: Sequence[Step], found: Unsaved) -> None:
+    def _add_users_paths(self, output: str, start: str, earlier: Sequence[GitOperation], found: Unsaved) -> None:
         for path in sorted(islice(self._output.users_paths(output, start), MAX_CALL_FILES)):
             if not self._host.files.is_folder(path):
                 found.files.append(path)
             elif self._is_checkout(path):
                 self._add(path, earlier, found)
 
-    def _status(self, checkout: str, path: str, earlier: Sequence[Step]) -> _Status | None:
+    def _status(self, checkout: str, path: str, earlier: Sequence[GitOperation]) -> _Status | None:
         """`git status` for the path. The first few paths get a query each, which is far quicker in a large checkout."""
         is_narrow = not earlier and path != checkout and len(self._statuses) < MAX_SINGLE_PATH_QUERIES
         key = path if is_narrow else checkout, len(earlier)

@@ -10,14 +10,25 @@ from hookd.analysis.results import Results
 from hookd.analysis.unsaved.finder import Unsaved, UnsavedFinder
 from hookd.analysis.zones import Zones
 from hookd.host import Host
-from hookd.model.effects import HOLE, Action, Discard, Discarded, Effect, FileEffect, GitStep, Step, Unknown, matching
+from hookd.model.effects import (
+    HOLE,
+    Action,
+    Cause,
+    Discard,
+    Discarded,
+    Effect,
+    FileEffect,
+    GitOperation,
+    GitStep,
+    Unknown,
+    matching,
+)
 from hookd.model.paths import is_within, parent, upwards
 
 # Up to this size, a copy costs less than asking git whether one is needed.
 SMALL_FILE_BYTES = 1 << 20
 
 _HARMS = frozenset({Action.DELETE, Action.OVERWRITE, Action.EDIT})
-_TRASH_PROGRAMS = frozenset({"trash", "trash-put", "rmtrash"})
 _KERNEL_FOLDERS = ("/dev/", "/proc/", "/sys/")
 
 
@@ -41,7 +52,7 @@ def may_endanger(effect: Effect) -> bool:
 
 
 def _is_arrival(effect: FileEffect, move: FileEffect) -> bool:
-    is_placed = effect.action in (Action.CREATE, Action.OVERWRITE) and effect.source == move.source
+    is_placed = effect.action in (Action.CREATE, Action.OVERWRITE) and effect.step == move.step
     return is_placed and move.destination is not None and is_within(effect.path, move.destination)
 
 
@@ -54,7 +65,7 @@ class RiskAssessor:
         self._results = results
         self._was_created = was_created
         self._finder = UnsavedFinder(host, zones)
-        self._steps: list[Step] = []
+        self._steps: list[GitOperation] = []
         self._read: set[str] = set()
         self._last_made = ""
         self._backups: dict[str, list[FileEffect]] = {}  # by the file that they copy
@@ -77,7 +88,7 @@ class RiskAssessor:
             elif type(effect) is Discard and effect.what is not Discarded.REMOTE_BRANCHES:
                 yield from self._of_discard(effect)
             elif type(effect) is GitStep:
-                self._steps.append(effect.step)
+                self._steps.append(effect.operation)
 
     def _track(self, effect: FileEffect) -> None:
         if effect.action in (Action.READ, Action.SEARCH):
@@ -112,7 +123,7 @@ class RiskAssessor:
         return path if self._host.files.exists(path) else None
 
     def _of_file_effect(self, effect: FileEffect) -> Iterator[WorkAtRisk]:
-        is_swept_by_git = effect.sweep and effect.program.startswith("git ") and effect.action is not Action.EDIT
+        is_swept_by_git = effect.sweep and effect.cause.is_git and effect.action is not Action.EDIT
         if is_swept_by_git or not (effect.action in _HARMS or effect.destination == "/dev/null"):
             return  # what git sweeps away is in its `Discard`
         moved_in = self._moved_below.get(effect.path, ()) if effect.subtree else ()
@@ -162,7 +173,7 @@ class RiskAssessor:
         is_bounded = empties_folder or host.checkout_of(folder)
         if not is_bounded or self._zones.is_vital(folder) or self._is_worthless(f"{folder}/{HOLE}"):
             return
-        if effect.program.startswith("git ") or (is_anywhere and effect.action is Action.OVERWRITE):
+        if effect.cause.is_git or (is_anywhere and effect.action is Action.OVERWRITE):
             return
         files = matching(target, self._finder.below(folder, self._steps).files, subtree=effect.subtree)
         lost = [file for file in files if not self._was_created(file)] if empties_folder else []
@@ -221,7 +232,7 @@ class RiskAssessor:
         if effect.action is Action.DELETE:
             shorter, longer = sorted((effect.path, self._last_made), key=len)
             is_converted = effect.path in self._read and longer.rpartition(".")[0] == shorter
-            return is_converted or effect.program in _TRASH_PROGRAMS
+            return is_converted or effect.cause is Cause.TRASH
         return effect.action is Action.EDIT
 
     def _was_moved_out(self, file: str, folder: str) -> bool:

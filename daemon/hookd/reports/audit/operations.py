@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from hookd.analysis.hand_edits import hand_edits
 from hookd.analysis.source_names import has_source_name
 from hookd.engine.call import Call
-from hookd.model.effects import Action, FileEffect
+from hookd.model.effects import Action, Cause, FileEffect
 from hookd.model.file_names import TOOL_FOLDERS
 
 
@@ -30,4 +30,5 @@ def _is_on_code(effect: FileEffect, call: Call) -> bool:
 
 def _program(effect: FileEffect) -> str:
     """A redirection goes by what writes to it, as in `cat >`."""
-    return " ".join((*effect.producers[-1:], effect.program)) if ">" in effect.program else effect.program
+    writer = effect.producers[-1:] if effect.cause is Cause.OUTPUT_REDIRECTION else ()
+    return " ".join((*writer, effect.program))

@@ -1,7 +1,7 @@
 """The core utilities that create, fill, cut and delete files."""
 
 from hookd.host.files import Kind
-from hookd.model.effects import HOLE, Action
+from hookd.model.effects import HOLE, Action, Cause
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Parsed
 from hookd.shell.programs import program, takes
@@ -24,6 +24,7 @@ def rm(run: Invocation, options: Parsed) -> None:
 @program("trash", "trash-put", "rmtrash", silent=True)
 @takes("trash-dir=")
 def trash(run: Invocation, options: Parsed) -> None:
+    run.cause = Cause.TRASH
     for operand in options.operands:
         run.delete(operand, recursive=True)
 

@@ -93,7 +93,7 @@ def _format_folder(run: Invocation, spec: Formatter, options: Parsed, folder: st
     endings += tuple(ending for listed in options.values("ext") for ending in listed.split(","))
     recurses = not spec.recurses or options.has(spec.recurses)
     # terraform takes the files of a folder even then; the Python tools refuse it.
-    if not endings or not (recurses or run.label == "terraform fmt"):
+    if not endings or not (recurses or spec is FORMATTERS["terraform fmt"]):
         return
     if exclusions.covers_named(folder):
         return

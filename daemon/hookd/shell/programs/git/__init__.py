@@ -3,7 +3,7 @@
 import shlex
 
 from hookd.host.repository import CannotTell, Repository
-from hookd.model.effects import HOLE, GitPlace
+from hookd.model.effects import HOLE, Cause, GitPlace
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Options
 from hookd.shell.programs import program
@@ -32,6 +32,7 @@ def git(run: Invocation) -> None:
 def _dispatch(command: GitCommand) -> None:
     run, args = command.run, command.args
     run.label = f"git {command.name}"
+    run.cause = Cause.GIT_APPLY if command.name == "apply" else Cause.GIT
     if _asks_for_help(args):
         return
     if model := MODELS.get(command.name):

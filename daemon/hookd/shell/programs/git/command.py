@@ -7,7 +7,7 @@ from typing import Any
 from hookd.host.repository import BRANCHES, Repository
 from hookd.host.work import MAX_STEPS
 from hookd.model.caching import cached_property
-from hookd.model.effects import HOLE, Bookkeeping, Discard, Discarded, GitPlace, GitStep, Run, Selection, Step
+from hookd.model.effects import HOLE, Bookkeeping, Discard, Discarded, GitOperation, GitPlace, GitStep, Run, Selection
 from hookd.model.paths import child, is_within, upwards
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Parsed
@@ -98,11 +98,11 @@ class GitCommand:
         """Remember a step for the later parts of the command."""
         if self.place is None or (kind in _SAVING and self.run.variable("GIT_INDEX_FILE")):
             return
-        shell, step = self.run.shell, Step(kind, self.place, tuple(map(str, names)), selection)
+        shell, step = self.run.shell, GitOperation(kind, self.place, tuple(map(str, names)), selection)
         shell.git_steps.append((step, shell.doubt if kind in _SAVING and not self._follows_git() else 0))
-        shell.effects.append(GitStep(*self.run.cause, step))
+        shell.effects.append(GitStep(*self.run.common, step))
 
-    def earlier(self, *, doubtful: bool = False) -> tuple[Step, ...]:
+    def earlier(self, *, doubtful: bool = False) -> tuple[GitOperation, ...]:
         """The steps so far in this checkout. Work does not count as saved by a step that may have been skipped."""
         shell, checkout = self.run.shell, self.repository.place.checkout
         steps = shell.git_steps[: MAX_STEPS + 1]
@@ -124,7 +124,7 @@ class GitCommand:
         if place := place or self.place:
             earlier = self.earlier(doubtful=what is Discarded.STASHES)
             details |= {"names": tuple(map(str, names)), "revision": revision and str(revision), "earlier": earlier}
-            self.run.shell.effects.append(Discard(*self.run.cause, what, place, **details))
+            self.run.shell.effects.append(Discard(*self.run.common, what, place, **details))
 
     def _follows_git(self) -> bool:
         """In `git add -A && git commit` and `git diff --quiet || git stash`, the condition lets the step through."""

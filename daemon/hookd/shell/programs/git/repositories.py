@@ -64,7 +64,7 @@ def worktree(git: GitCommand) -> None:
             if path:
                 place = GitPlace(path, path)
                 git.discard(Discarded.WORKTREE, place=place, selection=Selection(untracked=options.has("f")))
-                run.shell.effects.append(TreeChange(*run.cause, TreeOperation.REMOVE_WORKTREE, place))
+                run.shell.effects.append(TreeChange(*run.common, TreeOperation.REMOVE_WORKTREE, place))
             if path and path != HOLE:
                 run.files.remove(path)
         case ["move", word, target]:

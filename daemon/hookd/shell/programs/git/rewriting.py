@@ -13,7 +13,7 @@ from hookd.shell.values import swept
 
 def change_tree(git: GitCommand, operation: TreeOperation, *revisions: str, selection: Selection = EVERYTHING) -> None:
     if git.place:
-        change = TreeChange(*git.run.cause, operation, git.place, tuple(map(str, revisions)), selection)
+        change = TreeChange(*git.run.common, operation, git.place, tuple(map(str, revisions)), selection)
         git.run.shell.effects.append(change)
 
 
@@ -25,7 +25,7 @@ def change_paths(
         git.run.shell.met_hole |= HOLE in "".join(pathspecs)
         change_tree(git, operation, *revisions, selection=selection)
     elif git.place:
-        change = TreeChange(*git.run.cause, operation, git.place, tuple(revisions), selection)
+        change = TreeChange(*git.run.common, operation, git.place, tuple(revisions), selection)
         changes = None if git.repository.is_new else changed_paths(git.run.shell.host, change)
         apply_changes(git, changes or {}, pathspecs)
         if changes is None or (selection.tracked and _has_shifted(git, revisions)):

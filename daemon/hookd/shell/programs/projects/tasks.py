@@ -133,6 +133,7 @@ def _task(run: Invocation, path: str, name: str, arguments: Sequence[str]) -> It
     with shell.setting(
         calls=(*shell.calls, call),
         scripts=shell.scripts if shell.scripts[-1:] == (path,) else (*shell.scripts, path),
+        within=(),
         script_arguments=tuple(arguments) if is_own else None,
     ):
         yield True

@@ -39,10 +39,10 @@ _LOCAL_COMMAND = re.compile(r"(?:proxy|local|knownhosts)command[ =]+(?!none$)(.+
 
 def run_elsewhere(run: Invocation, command: Sequence[str]) -> None:
     """Record which programs the command runs. Its folder is unknown, and its files are not this machine's."""
-    shell = Shell(run.shell.host)
+    shell = Shell(run.shell.host, earlier=run.shell)
     shell.files.put("/", Entry(Kind.FOLDER))
     shell.stdin, shell.doubt, shell.scripts = run.stdin, run.shell.doubt, run.shell.scripts
-    shell.depth = run.shell.depth
+    shell.depth, shell.step, shell.within = run.shell.depth, run.step, run.shell.within
     if command:
         shell.run_program(list(command), State(HOLE, {}), run.source)
     run.shell.effects += [effect for effect in shell.effects if type(effect) is Run]
