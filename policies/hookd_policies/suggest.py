@@ -49,7 +49,8 @@ class SuggestSettings(Settings, frozen=True):
 @policy("suggest", at=Moment.PROMPT)
 def suggest(call: Call, settings: SuggestSettings) -> Iterator[Context | Remember]:
     prompt = matchable(call.event.prompt)
-    for entry in settings.entries if prompt and call.applies_here else ():
+    entries = settings.entries if prompt and call.applies_here else ()
+    for entry in entries:
         call.host.budget.check()
         call.host.budget.before_processing(len(prompt))
         if entry.regex.search(prompt):

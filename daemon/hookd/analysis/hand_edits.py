@@ -18,7 +18,7 @@ def _is_hand_edit(change: FileEffect) -> bool:
 
 
 def hand_edits(changes: list[FileEffect]) -> list[FileEffect]:
-    """With the `mv` or `cp` that puts a draft, which the same command wrote by hand, in a file's place."""
+    """The edits by hand, including a `mv` or `cp` that puts a draft from the same command in a file's place."""
     edits: list[FileEffect] = []
     for change in changes:
         is_placed = change.program_name in ("mv", "cp") and change.action in WRITES and not change.origin

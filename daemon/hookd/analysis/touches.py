@@ -23,7 +23,7 @@ def effects_with_lists(call: "Call") -> list[Effect]:
 
 
 def files_touched(call: "Call", *, with_lists: bool = True) -> list[str]:
-    """After a call. Of a folder that was searched, only the files that the output names count."""
+    """The files that a finished call touched. Of a searched folder, only those that the output names count."""
     files, paths = call.host.files, list[str]()
     for effect in effects_with_lists(call) if with_lists else call.effects:
         if isinstance(effect, Unknown):

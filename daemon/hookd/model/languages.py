@@ -53,7 +53,7 @@ _SHEBANG = re.compile(r"#!(.{0,200})")
 
 
 def language_of(path: str, text: str) -> Language | None:
-    """By the file's name, or else by its shebang."""
+    """A file's language, by its name or else by its shebang."""
     _, dot, ending = name_of(path).rpartition(".")
     if dot and ending.lower() in BY_ENDING:
         return BY_ENDING[ending.lower()]

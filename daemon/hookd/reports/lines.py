@@ -87,7 +87,7 @@ class LineReader(Generic[Kind]):
             return None
 
     def read(self, file: BinaryIO, *, is_growing: bool = False) -> Iterator[Kind]:
-        """With `is_growing`, an unfinished last line is left for the next call."""
+        """The file's usable lines. With `is_growing`, an unfinished last line is left for the next call."""
         decode, version = self._decode, self._version
         lines = iter(partial(file.readline, MAX_LINE_BYTES), b"")
         for line in lines:

@@ -94,7 +94,7 @@ def _is_for_go(block: list[Comment], lines: list[str]) -> bool:
 
 
 def _metadata_lines(text: str) -> range:
-    """Those of a Python script's inline metadata (PEP 723)."""
+    """The lines of a Python script's inline metadata (PEP 723)."""
     found = _SCRIPT_METADATA.search(text) if "# /// " in text else None
     if not found:
         return range(0)

@@ -13,7 +13,10 @@ _BLANKS = dict.fromkeys(map(ord, "\t\n\r"))
 
 
 def host_of(url: str, *, as_browser: bool = True) -> str:
-    """In the form of `plain_host`. A browser takes a backslash for a slash; curl lets one stand in a user's name."""
+    """The URL's host, in the form of `plain_host`.
+
+    A browser takes a backslash for a slash; curl lets one stand in a user's name.
+    """
     url = url.translate(_BLANKS).strip()
     if as_browser:
         url = url.replace("\\", "/")

@@ -14,7 +14,7 @@ _OUTPUT_MODES = {"lines": "content", "files": "files_with_matches", "counts": "c
 
 
 def tool_call(tool: str, **parameters: object) -> str:
-    """Such as `Read {"file_path": "/p/a.py", "limit": 20}`. Parameters with no value are left out."""
+    """A call for a message, such as `Read {"file_path": "/p/a.py"}`. Parameters with no value are left out."""
     return f"{tool} {json.dumps({key: value for key, value in parameters.items() if value}, ensure_ascii=False)}"
 
 

@@ -22,7 +22,7 @@ _IGNORING_LINE = re.compile(r"[^:]+:\d+:[^!]")
 
 
 class Sources:
-    """With `takes_all`, the table's own `paths` decide, and not a file's name."""
+    """The files to route. With `takes_all`, the table's own `paths` decide, and not a file's name."""
 
     def __init__(self, call: Call, *, takes_all: bool) -> None:
         self._call = call

@@ -27,7 +27,7 @@ class SecretSettings(Settings, frozen=True):
 
 @policy("secrets", default=True)
 def secrets(call: Call, settings: SecretSettings) -> Iterator[Finding]:
-    for program, action, path, alias in _destroyed_files(call) if call.may_write else ():
+    for program, action, path, alias in _destroyed_files(call):
         secret = secret_in(path, alias, call)
         if secret and _has_content(path, call) and _is_protected(path, call):
             problem = f"`{program}` would {VERBS.get(action, 'delete')} {call.show(path)}, which holds {secret}"
@@ -53,6 +53,8 @@ def _printed_secret(read: FileEffect, call: Call, settings: SecretSettings) -> S
 
 def _destroyed_files(call: Call) -> Iterator[tuple[str, Action | None, str, str | None]]:
     """For each file that would be destroyed: the program, the action, the path, and any symlink to it."""
+    if not call.may_write:
+        return
     if not call.is_shell:
         yield from ((c.program, c.action, c.path, c.alias) for c in call.changes if c.action is Action.OVERWRITE)
     for risk in call.risks:

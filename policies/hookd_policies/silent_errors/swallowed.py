@@ -120,7 +120,7 @@ def _go_empty_checks(tree: Tree) -> Found:
 
 
 def _go_functions_without_error(tree: Tree) -> Iterator[str]:
-    """Those that the file itself declares."""
+    """The functions that the file itself declares and that return no error."""
     ends_in_error: dict[str, bool] = {}
     for function in tree.nodes_at(_GO_FUNCTION):
         name, result = (tree.text(function.child_by_field_name(field)) for field in ("name", "result"))

@@ -18,7 +18,7 @@ _PLAIN_LINES = re.compile(rf"(?:\n|{_PLAIN_SIGN}|{_PLAIN_WORD})*+", re.DOTALL)
 
 
 def shell_comments(text: str, budget: Budget) -> list[Span]:
-    """Those up to the first syntax error that the parser meets."""
+    """The comments of a shell script, up to the first syntax error that the parser meets."""
     reader = _Reader(text)
     reader.comments, reader.budget = set(), budget
     with suppress(ParseError, RecursionError):

@@ -115,11 +115,12 @@ class RiskAssessor:
 
     def _original_path(self, path: str) -> str | None:
         """The path before the call of the file that earlier steps have left at `path`."""
-        for above in upwards(path) if self._vacated else ():
-            if above in self._moved_here:
-                return self._moved_here[above] + path[len(above) :]
-            if above in self._vacated:
-                return None
+        if self._vacated:
+            for above in upwards(path):
+                if above in self._moved_here:
+                    return self._moved_here[above] + path[len(above) :]
+                if above in self._vacated:
+                    return None
         return path if self._host.files.exists(path) else None
 
     def _of_file_effect(self, effect: FileEffect) -> Iterator[WorkAtRisk]:
