@@ -36,7 +36,7 @@ def scoped_rules(call: Call, settings: Settings) -> Iterator[Context | Remember]
     has_worked = call.event.outcome and call.event.outcome.succeeded
     if not (call.is_shell or (has_worked and (is_file_tool(call) or is_search_tool(call)))):
         return
-    start, paths = start_folder(call), list(filter(call.covers, files_touched(call)))
+    start, paths = start_folder(call), list(filter(call.covers, files_touched(call.event, call.effects, call.host)))
     is_inside = all(is_within(path, start) for path in paths)
     if is_inside and is_plain_shell_read(call):
         return

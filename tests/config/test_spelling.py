@@ -24,7 +24,7 @@ UNTIDY += [
     "\tprotected/ ",
     "\u00a0protected/",
 ]
-UNTIDY += ["$CLAUDE_PROJECT_DIR/protected/", "${PWD}/protected/"]
+UNTIDY += ["$CLAUDE_PROJECT_DIR/protected/", "${GEMINI_PROJECT_DIR}/protected/", "${PWD}/protected/"]
 
 
 @pytest.mark.parametrize("pattern", FULL_PATHS + UNTIDY)

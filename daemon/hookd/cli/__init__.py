@@ -51,7 +51,7 @@ class LazyGroup(click.Group):
 @click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="hookd")
 def hookd() -> None:
-    """Enforce what CLAUDE.md can only ask for.
+    """Enforce what an agent's instructions can only ask for.
 
     \b
     Example:

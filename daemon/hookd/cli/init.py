@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from hookd import config
+from hookd import clients, config
 from hookd.cli.here import Here
 from hookd.cli.output import print_line
 from hookd.host.saving import write_atomically
@@ -12,7 +12,8 @@ PROFILE_MODE = 0o644
 
 
 def template() -> bytes:
-    return Path(config.__file__).with_name("template.toml").read_bytes()
+    common = Path(config.__file__).with_name("template.toml").read_bytes()
+    return common + b"\n" + clients.installer_of().profile_template()
 
 
 @click.command()

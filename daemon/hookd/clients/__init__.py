@@ -25,7 +25,7 @@ def client(name: str = DEFAULT) -> "Client":
 
 
 def installer_of(name: str = DEFAULT) -> "Installer":
-    """For `install` and `uninstall`."""
+    """For `install`, `uninstall` and `init`."""
     return cast("Installer", _part(name, "install.installer:INSTALLER"))
 
 

@@ -1,4 +1,4 @@
-"""What `hookd install` and `hookd uninstall` need of a client."""
+"""What `hookd install`, `uninstall` and `init` need of a client."""
 
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -45,6 +45,9 @@ class Installer(Protocol):
 
     def require_http(self) -> None:
         """Raises `HookdError` unless the client can call a port, and blocks a call when nothing answers there."""
+
+    def profile_template(self) -> bytes:
+        """Commented tables for the end of a new profile, of policies that make up for this client's ways."""
 
     def install_skill(self, places: Places) -> Path:
         """Adds the `/reflect` skill to the user's own."""

@@ -16,7 +16,8 @@ from hookd.shell.syntax.nodes import Text
 MAX_EXPANSIONS = 1000
 
 _HOME = re.compile(r"^(?:\$HOME|\$\{HOME\})(?=/|$)")
-_PROJECT = re.compile(r"^(?:\.|\$(?:CLAUDE_PROJECT_DIR|PWD)|\$\{(?:CLAUDE_PROJECT_DIR|PWD)\})(?=/|$)")
+_PROJECT_VARIABLE = "(?:[A-Z]+_PROJECT_DIR|PWD)"  # each client has its own, and one profile serves them all
+_PROJECT = re.compile(rf"^(?:\.|\${_PROJECT_VARIABLE}|\$\{{{_PROJECT_VARIABLE}\}})(?=/|$)")
 _BRACES = re.compile(r"\{[^{}]*+\}")
 
 

@@ -70,7 +70,7 @@ class BaseEffect(Struct, tag_field="effect", omit_defaults=True, gc=False):
     step: Step
     cause: Cause
     program_name: str  # "sed" for `gsed -i`; empty where no program is the cause
-    program: str  # for display: what a message calls the cause, such as "Edit", "sed -i" or ">>"
+    program: str  # for display: what a message calls the cause, such as a tool's name, "sed -i" or ">>"
     source: str  # for display: the words of the step
     certain: bool  # False behind a condition, or when a program may leave the file alone
     scripts: tuple[str, ...]  # the script files that it happens inside, outermost first

@@ -22,7 +22,7 @@ class NeedsProgram(Struct, frozen=True):
 
 
 class NeedsGrep(Struct, frozen=True):
-    """Sessions have to have the Grep tool."""
+    """Sessions have to have a tool of their own for searching files."""
 
 
 Need = NeedsFiles | NeedsText | NeedsProgram | NeedsGrep

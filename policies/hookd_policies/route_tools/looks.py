@@ -30,7 +30,7 @@ def shell_looks(call: Call, sources: Sources, tools: Container[str]) -> Iterator
 
 def _redirections(call: Call, sources: Sources, tools: Container[str]) -> Iterator[Redirection]:
     steps: dict[tuple[str, Lines | Matches | Names], list[FileEffect]] = {}
-    for look in effects_with_lists(call):
+    for look in effects_with_lists(call.event, call.effects, call.host):
         if isinstance(look, FileEffect) and look.view and not (look.scripts or sources.is_astray(look)):
             steps.setdefault((look.program, look.view), []).append(look)
     for (program, view), looks in steps.items():

@@ -146,7 +146,8 @@ class Replay:
         route = "shell" if call.is_shell else "tool"
         for kind, program in operations_of(call):
             tally.operations[route, kind, program] += 1
-        touched = files_touched(call, with_lists=False)  # redoing each `find | xargs` would cost more than all else
+        # Redoing each `find | xargs` would cost more than all else.
+        touched = files_touched(call.event, call.effects, call.host, with_lists=False)
         for rule in {rule for path in touched for rule in self._auditor.rules_for(path, self._start, host)}:
             tally.rule_files[rule, f"{route}_touches"] += 1
             context.touched.setdefault(rule, tally)

@@ -5,8 +5,6 @@ import stat
 from collections.abc import Iterator
 
 from hookd.clients.checks import Result, fail, note, ok, warn
-from hookd.clients.claude.decode import decode
-from hookd.clients.claude.doctor.probes import event_for
 from hookd.config.layers import Layer
 from hookd.config.notices import settings_notices
 from hookd.config.rules import Plan
@@ -34,7 +32,7 @@ def check_profiles(layers: tuple[Layer, ...], plan: Plan, host: Host) -> Iterato
 
 
 def check_ledger(host: Host) -> Iterator[Result]:
-    project = entry_for(probe.REFUSAL, decode(event_for(probe.REFUSED_COMMAND, host.cwd)), host).project
+    project = entry_for(probe.REFUSAL, host.client.command_event(probe.REFUSED_COMMAND, host.cwd), host).project
     state = host.files.resolve(host.places.state)
     folders = [child(project, PROJECT_FOLDER), state] if project else [state]
     obstacles = {folder: obstacle for folder in folders if (obstacle := _obstacle(folder, host))}

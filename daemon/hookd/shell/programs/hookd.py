@@ -1,6 +1,5 @@
-"""hookd's own command, and Claude Code's."""
+"""hookd's own command."""
 
-from hookd.model.effects import Run
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Options
 from hookd.shell.programs import program
@@ -18,12 +17,3 @@ def hookd(run: Invocation) -> None:
         run.write(page)
     if run.args and run.args[0] not in REPORTS:
         run.unknown("it may change hookd's own files")
-
-
-@program("claude", "claude-code")
-def claude(run: Invocation) -> None:
-    """Its variables decide whether the new session loads any hooks."""
-    if isinstance(effect := run.shell.effects[-1], Run):
-        names = sorted(name for name in run.state.exported if name == "HOME" or name.startswith("CLAUDE_"))
-        effect.variables = tuple((name, value) for name in names if (value := run.variable(name)) is not None)
-    run.unknown("it starts another agent", run.args)

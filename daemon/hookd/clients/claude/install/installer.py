@@ -40,6 +40,9 @@ class ClaudeInstaller:
                 f"the daemon is down; {found}."
             )
 
+    def profile_template(self) -> bytes:
+        return Path(__file__).with_name("template.toml").read_bytes()
+
     def install_skill(self, places: Places) -> Path:
         skill.install(places)
         return skill.path(places)

@@ -1,0 +1,4 @@
+"""Coding agents as programs that a command can start, whichever client runs that command."""
+
+# By program: how the names of the variables start that decide whether its new session loads any hooks.
+VARIABLE_PREFIXES = {"claude": "CLAUDE_", "claude-code": "CLAUDE_"}
