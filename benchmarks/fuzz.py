@@ -8,6 +8,7 @@ is printed once, with its shortest input, and makes the exit status 1.
 
 import argparse
 import ast
+import asyncio
 import json
 import os
 import pickle
@@ -27,20 +28,19 @@ from unittest import mock
 
 from benchmarks.corpus import load_commands
 from hookd.clients.claude.client import CLIENT
-from hookd.clients.claude.decode import decode
-from hookd.clients.claude.reply import encode_reply
 from hookd.engine import judge as engine
-from hookd.engine.verdict import failure
-from hookd.host import Host
+from hookd.engine.verdict import Verdict, failure
 from hookd.host.budget import Abandon, Budget
 from hookd.host.garbage import collect_sparingly
 from hookd.model.client import BadEvent
 from hookd.model.events import Event
 from hookd.model.findings import Finding
-from hookd.server.books import Books
-from hookd.server.lifting import lift
+from hookd.pipeline.pipeline import Pipeline
+from hookd.pipeline.recorder import Recorder
+from hookd.pipeline.runner import InlineRunner, Job
 from hookd.shell.programs import models
 from hookd.shell.syntax import LimitExceeded
+from hookd.store.store import Store
 from tests.support.lab import CASES, UNSAVED_WORK, Lab, build_project
 
 CHECKOUT = Path(__file__).resolve().parents[1]
@@ -155,26 +155,34 @@ def unless_raised(event: Event, rule: str, cause: str) -> Finding:
     return failure(event, rule, cause)
 
 
-def answer(body: bytes, lab: Lab, books: Books, fired: Counter[str]) -> float:
-    """Take an event as far as the daemon does, short of running programs. Returns how long it held the loop."""
-    started, held = thread_time(), 0.0
+class TimedRunner(InlineRunner):
+    """Judges first with the loop's budget, as the daemon does, and notes how long that held the loop."""
+
+    held = 0.0
+
+    def __init__(self, lab: Lab, fired: Counter[str]) -> None:
+        super().__init__(lab.layers)
+        self._layers, self._fired = lab.layers, fired
+
+    async def judge(self, job: Job) -> Verdict:
+        started, verdict = thread_time(), None
+        with suppress(Abandon):
+            verdict = job.run(self._layers, job.host(Budget.on_loop()))
+        self.held = thread_time() - started
+        with suppress(Abandon):
+            verdict = verdict or job.run(self._layers, job.host(Budget(JUDGING_SECONDS)))
+        verdict = verdict or Verdict()
+        self._fired.update({finding.rule for finding in verdict.findings} or {"nothing"})
+        return pickle.loads(pickle.dumps(verdict))
+
+
+def answer(body: bytes, lab: Lab, store: Store, fired: Counter[str]) -> float:
+    """Take an event as far as the daemon does, short of the journal. Returns how long it held the loop."""
+    runner = TimedRunner(lab, fired)
+    pipeline = Pipeline(lab.places, runner, store.sessions, recorder=Recorder(store, lab.layers))
     with suppress(BadEvent):
-        event = decode(body)
-        session = books.sessions.get(event.session)
-        for is_on_loop in (True, False):
-            budget = Budget.on_loop() if is_on_loop else Budget(JUDGING_SECONDS)
-            verdict = None
-            with suppress(Abandon):
-                verdict = engine.judge(event, session, Host(CLIENT, lab.places, lab.env, event.cwd, budget), lab.layers)
-            held = held or thread_time() - started
-            if verdict:
-                fired.update({finding.rule for finding in verdict.findings} or {"nothing"})
-                pickle.dumps(verdict)
-                lift(event, verdict, books.exceptions, session)
-                books.record(event, verdict)
-                encode_reply(event, verdict.findings + verdict.notices, verdict.contexts, verdict.stand_ins)
-                break
-    return held
+        asyncio.run(pipeline.answer(CLIENT, body, lab.env))
+    return runner.held
 
 
 def fuzz(seed: int, rounds: int, more_commands: str | None) -> int:
@@ -184,7 +192,7 @@ def fuzz(seed: int, rounds: int, more_commands: str | None) -> int:
     lab.run("trust", "--yes")
     commands = [*tested_commands(), *(load_commands(more_commands, lab) if more_commands else ())]
     events = [json.loads(path.read_bytes()) for path in sorted(CASES.glob("events/*.json"))]
-    mutator, books = Mutator(seed, commands, events), Books(lab.places, lab.layers)
+    mutator, store = Mutator(seed, commands, events), Store(CLIENT, lab.places)
     counts, shortest, holds = Counter[str](), dict[str, bytes](), list[tuple[float, bytes]]()
     fired = Counter[str]()
     collect_sparingly()
@@ -192,7 +200,7 @@ def fuzz(seed: int, rounds: int, more_commands: str | None) -> int:
         for number in range(rounds):
             body, lab.env["SHELL"] = mutator.body(lab), ("bash", "zsh")[number % 2]
             try:
-                holds = sorted([*holds, (answer(body, lab, books, fired), body)])[-5:]
+                holds = sorted([*holds, (answer(body, lab, store, fired), body)])[-5:]
             except Exception as error:
                 frames = [frame for frame in traceback.extract_tb(error.__traceback__) if "/hookd" in frame.filename]
                 kind = f"{type(error).__name__} at {os.path.relpath(frames[-1].filename)}:{frames[-1].lineno}"

@@ -10,7 +10,7 @@ from benchmarks.corpus import fresh_lab, percentile
 from hookd import clients
 from hookd.clients.claude.decode import decode
 from hookd.journal.watcher import Watcher
-from hookd.model.observed import Suspect, Watch
+from hookd.model.observed import CallInFlight
 from hookd.server.service import Service
 
 FILES_PER_FOLDER = 20
@@ -28,7 +28,7 @@ async def measure(count: int) -> None:
         paths = [lab.write(f"protected/{n // FILES_PER_FOLDER}/{n}.txt", f"{n}\n" * 200) for n in range(count)]
         watcher, watch = (
             Watcher(clients.client(), lab.places, lab.layers, threads),
-            Watch(Suspect(""), (str(lab.project),), False, False),
+            CallInFlight(command="", folders=(str(lab.project),)),
         )
         event = decode(json.dumps(lab.event("PreToolUse", "Bash", {"command": "make"})).encode())
         time.sleep(0.1)

@@ -1,4 +1,4 @@
-"""A kit for testing policies: a throwaway project and home, and the engine with no daemon. No command is ever run.
+"""A kit for testing policies: the daemon's pipeline in a throwaway project and home. No command is ever run.
 
 with Project("[no-print]", plugins=["no_print.py"]) as project:
     assert project.write("app.py", "print(1)").rules == ["no-print"]
@@ -19,21 +19,21 @@ from pathlib import Path
 from typing import Any, Self
 
 from hookd import clients
-from hookd.clients.claude.decode import decode
 from hookd.config.layers import Layers
 from hookd.config.notices import describe_fault
 from hookd.config.records import load_trust, save_trust
 from hookd.config.rules import exceptions_of
-from hookd.engine.judge import NOTHING, judge
 from hookd.engine.verdict import Verdict
 from hookd.host import Host
 from hookd.host.budget import Budget
+from hookd.journal.journal import Journal
 from hookd.journal.watcher import Watcher
-from hookd.model.events import Event, Moment
 from hookd.model.findings import Decision, Finding, strictest
-from hookd.model.observed import Observation
 from hookd.model.places import PLUGIN_FOLDER, PROFILE_NAME, Places
-from hookd.model.session import Forget, Session, Summary
+from hookd.pipeline.pipeline import Pipeline
+from hookd.pipeline.recorder import Recorder
+from hookd.pipeline.runner import InlineRunner
+from hookd.store.store import Store
 
 __all__ = ["Project", "Result"]
 
@@ -76,9 +76,16 @@ class Project:
         self._environment = {"HOME": str(self.home), "PATH": os.environ.get("PATH", os.defpath)}
         self._places = Places.from_environment(self._environment)
         self._settings = Layers(self._places)
-        self._session = Session(Summary("test", project=str(self.path)))
+        self._store = Store(clients.client(), self._places)
         self._threads = ThreadPoolExecutor(1)
-        self._watcher = Watcher(clients.client(), self._places, self._settings, self._threads)
+        self._loop = asyncio.Runner()
+        self._pipeline = Pipeline(
+            self._places,
+            InlineRunner(self._settings),
+            self._store.sessions,
+            Journal(Watcher(clients.client(), self._places, self._settings, self._threads), self._store.copies),
+            Recorder(self._store, self._settings),
+        )
         try:
             sources = {f"{PLUGIN_FOLDER}/{path.name}": path.read_text("utf-8") for path in map(Path, plugins)}
             self._put({PROFILE_NAME: profile, **sources, **files})
@@ -95,7 +102,9 @@ class Project:
         self.close()
 
     def close(self) -> None:
+        self._loop.close()
         self._threads.shutdown()
+        self._store.close()
         self._folder.cleanup()
 
     def bash(self, command: str, *, leaves: Mapping[str, str | None] = {}) -> Result:
@@ -123,28 +132,19 @@ class Project:
         """Any tool. A call that gets `deny` or `ask` goes no further, and leaves the files alone."""
         fields = {"tool_name": tool, "tool_input": dict(tool_input), "tool_use_id": uuid.uuid4().hex}
         before = self._send("PreToolUse", fields)
-        if strictest(before.findings) in (Decision.DENY, Decision.ASK):
-            return Result(before.findings, [], before.contexts)
+        if before.decision in (Decision.DENY, Decision.ASK):
+            return _result(before, Verdict())
         self._put(leaves)
-        after = self._send("PostToolUse", fields | {"tool_response": {}})
-        return Result(before.findings, after.findings, before.contexts + after.contexts)
+        return _result(before, self._send("PostToolUse", fields | {"tool_response": {}}))
 
     def event(self, name: str, **fields: Any) -> Result:
         """Any other hook event, such as `event("UserPromptSubmit", prompt="Deploy it")`."""
-        verdict = self._send(name, fields)
-        return Result(verdict.findings, [], verdict.contexts)
+        return _result(self._send(name, fields), Verdict())
 
     def _send(self, name: str, fields: Mapping[str, Any]) -> Verdict:
         payload = {"hook_event_name": name, "session_id": "test", "cwd": str(self.path), **fields}
-        event = decode(json.dumps(payload).encode())
-        observation = asyncio.run(self._watcher.after(event))
-        verdict = judge_and_keep(event, self._session, self._host(event.cwd), self._settings, observation)
-        if event.moment is Moment.BEFORE_CALL and verdict.watch and not verdict.is_denied:
-            asyncio.run(self._watcher.before(event, verdict.watch, self._environment, is_asked=verdict.is_asked))
-        return verdict
-
-    def _host(self, cwd: str) -> Host:
-        return Host(clients.client(), self._places, self._environment, cwd, Budget(math.inf))
+        event = clients.client().decode(json.dumps(payload).encode())
+        return self._loop.run(self._pipeline.handle(clients.client(), event, self._environment))
 
     def _put(self, files: Mapping[str, str | None]) -> None:
         for name, text in files.items():
@@ -158,7 +158,8 @@ class Project:
                 path.write_text(text, "utf-8")
 
     def _trust(self) -> None:
-        host, trust = self._host(str(self.path)), load_trust(self._places)
+        host = Host(clients.client(), self._places, self._environment, str(self.path), Budget(math.inf))
+        trust = load_trust(self._places)
         for layer in self._settings.above([host.cwd], host):
             faults = [f"{plugin.name}: {plugin.fault}" for plugin in layer.plugins if plugin.fault]
             if faults := faults + [describe_fault(layer, fault, host) for fault in layer.faults]:
@@ -168,13 +169,6 @@ class Project:
         save_trust(self._places, trust)
 
 
-def judge_and_keep(
-    event: Event, session: Session, host: Host, settings: Layers, observation: Observation = NOTHING
-) -> Verdict:
-    """Judge an event, and keep what the daemon would."""
-    verdict = judge(event, session, host, settings, observation)
-    session.facts -= {fact.note for fact in verdict.facts if isinstance(fact, Forget)}
-    session.facts |= {fact for fact in verdict.facts if not isinstance(fact, Forget)}
-    for version in verdict.good_settings:
-        settings.remember(version)
-    return verdict
+def _result(before: Verdict, after: Verdict) -> Result:
+    contexts = [context.text for context in before.contexts + after.contexts]
+    return Result(list(before.findings), list(after.findings), contexts)

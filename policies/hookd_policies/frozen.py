@@ -72,13 +72,15 @@ def _writes(call: Call, settings: Settings) -> Iterator[Finding]:
 
 @policy("frozen", at=Moment.CHANGE_SEEN)
 def frozen_afterwards(call: Call, settings: Settings) -> Iterator[Finding]:
-    changes, suspects = call.observed(), call.observation.suspects
+    changes, candidates = call.observed(), call.observation.calls
     scripts = set(map(call.resolve, settings.scripts))
-    runs: Iterable[Run] = (run for suspect in suspects for run in suspect.runs)
-    if any(scripts & suspect.scripts for suspect in suspects) or any(_is_writer(run, call, settings) for run in runs):
+    runs: Iterable[Run] = (run for candidate in candidates for run in candidate.runs)
+    if any(scripts & candidate.scripts for candidate in candidates) or any(
+        _is_writer(run, call, settings) for run in runs
+    ):
         changes = [change for change in changes if change.path in scripts]
     if changes:
-        by_git = any(suspect.tree_operations for suspect in suspects)
+        by_git = any(candidate.tree_operations for candidate in candidates)
         yield Finding(
             changes[0].path,
             call.blame(changes),

@@ -40,7 +40,7 @@ from hookd.api import (
     Settings,
     policy,
 )
-from hookd.model.launches import MAX_PROGRAM_SECONDS, check_arguments
+from hookd.model.launches import MAX_PROGRAM_SECONDS, Launch, check_arguments
 from hookd.model.text import counted, shorten
 
 MAX_DETAIL_CHARACTERS = 3000
@@ -75,14 +75,17 @@ class GatesSettings(Settings, frozen=True):
 
 
 @policy("gates", at=Moment.FINISH, runs_programs=True)
-def gates(call: Call, settings: GatesSettings) -> Iterator[Finding | Remember | Forget]:
+def gates(call: Call, settings: GatesSettings) -> Iterator[Finding | Remember | Forget | Launch]:
     event = call.event
     is_compaction = event.name == "SubagentStop" and not event.agent_type
     if is_compaction or not call.applies_here:
         return
     refusals, folder = _refusals(call, event.name), call.folder_for(call.host.cwd)
-    for gate in settings.commands:
-        output = call.output_of(gate.run, folder, gate.timeout) if gate.guards(event.name) else None
+    for gate in (gate for gate in settings.commands if gate.guards(event.name)):
+        launch = Launch(gate.run, folder, gate.timeout)
+        output = call.outputs.get(launch)
+        if output is None:
+            yield launch
         if output is None or output.passed:
             continue
         problem = f"{gate} {output.account}"

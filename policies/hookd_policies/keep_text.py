@@ -98,7 +98,7 @@ def keep_text_afterwards(call: Call, settings: Settings) -> Iterator[Finding]:
         is_gone = not files.exists(change.path)
         old = call.host.kept_text(change.before.digest if change.before else None)
         rewrites.append(Rewrite(change.path, old, "" if is_gone else files.read_text(change.path), is_gone))
-    by_git = any(suspect.tree_operations for suspect in call.observation.suspects)
+    by_git = any(candidate.tree_operations for candidate in call.observation.calls)
     for entry, affected in _losses(rewrites, call, settings):
         blame = call.blame([changes[path] for path in affected])
         yield Finding(

@@ -45,7 +45,7 @@ from hookd.api import (
     Remember,
     policy,
 )
-from hookd.model.launches import MAX_PROGRAM_SECONDS, check_arguments
+from hookd.model.launches import MAX_PROGRAM_SECONDS, Launch, check_arguments
 from hookd.model.paths import is_within, parent, relative
 from hookd.model.text import printable, shorten
 
@@ -96,7 +96,7 @@ class Settings(PathSettings, frozen=True):
         return "files must pass " + ", ".join(map(str, self.commands)) if self.action == "deny" else None
 
 
-Results = Iterator[Finding | Context | Remember | Forget]
+Results = Iterator[Finding | Context | Remember | Forget | Launch]
 
 
 @policy("lint", at=Moment.AFTER_CALL, runs_programs=True)
@@ -109,8 +109,11 @@ def lint(call: Call, settings: Settings) -> Results:
             by_folder.setdefault(call.folder_for(parent(path)), []).append(path)
         for folder, group in by_folder.items():
             for batch in command.batches(group):
-                if output := call.output_of(command.arguments(batch, folder), folder, command.timeout, batch):
+                launch = Launch(tuple(command.arguments(batch, folder)), folder, command.timeout, tuple(batch))
+                if output := call.outputs.get(launch):
                     yield from _report(command, batch, output, call, settings)
+                else:
+                    yield launch
         if rest := paths[MAX_FILES:]:
             problem = f"{command} did not check {call.show_some(rest)}, since it takes {MAX_FILES} files a call"
             yield Finding(rest[0], problem, "Run it on them yourself.", Decision.WARN)

@@ -168,8 +168,8 @@ def test_a_table_that_runs_programs_waits_for_trust_of_its_whole_content(lab):
 
     table = '[[gates.commands]]\nrun = ["true"]\n'
     lab.write(".hookd.toml", table)
-    (entry,) = lab.judge(lab.event("SessionStart")).entry_of.values()
-    assert "[gates] in .hookd.toml would run programs" in entry.line.message
+    (finding,) = lab.judge(lab.event("SessionStart")).findings
+    assert "[gates] in .hookd.toml would run programs" in finding.message
     assert (messages(lab), finish()) == ([], [])
     assert '"run": ["true"]' in lab.run("trust", "--yes").stdout
     assert finish() == [("true",)]

@@ -15,7 +15,7 @@ from hookd.clients.claude.transcripts import search as transcript
 from hookd.host.budget import Budget
 from hookd.model.client import BadEvent
 from hookd.server import safeguards, service, worker_limits
-from hookd.server.outline import MAX_LOOP_BYTES
+from hookd.server.large_events import MAX_LOOP_BYTES
 from hookd.shell.interpreter import Shell
 from tests.faults.load import refusal_id
 from tests.server.test_service import ENDLESS
@@ -59,7 +59,7 @@ def test_a_large_event_is_judged_whole_and_never_decoded_on_the_loop(lab, served
         return lab.pre("Write", {"file_path": f"{lab.project}/{name}", "content": LARGE + end})
 
     assert write("docs/new").outcome == "pass"
-    served.service.books.exceptions.allow(refusal_id(write("protected/new")))
+    served.service.store.overrides.allow(refusal_id(write("protected/new")))
     assert [write("protected/new", end).outcome for end in ("other", "", "")] == ["deny", "pass", "deny"]
     command = "echo some words\n" * 1000 + "rm protected/config.txt"
     assert lab.pre("Bash", {"command": command, "description": LARGE}).outcome == "deny"
@@ -72,7 +72,7 @@ def test_a_large_event_is_judged_whole_and_never_decoded_on_the_loop(lab, served
 def test_every_batch_of_copies_is_listed(lab, served, monkeypatch):
     monkeypatch.setattr(safeguards, "COPIES_AT_ONCE", 2)
     lab.call("make clean", does="rm -r protected src/styles/tokens.css")
-    assert len(served.service.books.copies.newest(9)) == 3
+    assert len(served.service.store.copies.newest(9)) == 3
 
 
 def test_a_fifo_for_a_transcript_is_not_waited_for(lab):

@@ -42,7 +42,7 @@ def test_the_brief_leaves_out_profiles_below_the_folder(lab, served):
 def test_an_idle_session_does_not_count_as_live(lab, served):
     lab.write(".hookd.toml", "[worktree]\n")
     served.fire("SessionStart", session_id="idle")
-    sessions = served.service.books.sessions
+    sessions = served.service.store.sessions
     sessions.get("idle").summary.last_seen = time.time() - IDLE_SECONDS - 1
     sessions.tidy()
     assert served.fire("SessionStart").outcome == "pass"

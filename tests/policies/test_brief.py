@@ -4,7 +4,7 @@ import pytest
 
 
 def brief(lab, **fields):
-    return "".join(lab.judge(lab.event("SessionStart", **{"source": "startup"} | fields)).contexts)
+    return "".join(lab.contexts(lab.event("SessionStart", **{"source": "startup"} | fields)))
 
 
 @pytest.mark.parametrize("source", ["startup", "compact"])

@@ -21,5 +21,5 @@ DIVERGE += "echo b > notes.txt; git commit -qam b; "
 def test_what_is_said(lab, setup, expected):
     lab.write(".hookd.toml", '[health]\nexclude = ["docs/"]\n')
     lab.bash(f"git commit -qam health; {setup}")
-    assert "".join(lab.judge(lab.event("SessionStart")).contexts) == (expected and f"health: {expected}.")
-    assert lab.judge(lab.event("SessionStart", source="compact")).contexts == []
+    assert "".join(lab.contexts(lab.event("SessionStart"))) == (expected and f"health: {expected}.")
+    assert lab.contexts(lab.event("SessionStart", source="compact")) == []

@@ -113,9 +113,9 @@ def test_text_that_could_not_be_foreseen_is_reported_afterwards_and_only_then():
 
 def test_the_message_and_the_ledger_carry_the_name(lab):
     lab.write(".hookd.toml", rule(NPM + '\nreason = "Run pnpm install."', "use-pnpm"))
-    (entry,) = lab.judge(lab.event("PreToolUse", "Bash", {"command": "npm install"})).entry_of.values()
-    assert entry.line.rule == "use-pnpm"
-    assert entry.line.message == "use-pnpm: this would run `npm install`. Run pnpm install."
+    (finding,) = lab.judge(lab.event("PreToolUse", "Bash", {"command": "npm install"})).findings
+    assert finding.rule == "use-pnpm"
+    assert finding.message == "use-pnpm: this would run `npm install`. Run pnpm install."
 
 
 def test_an_inner_profile_adds_rules_below_itself_and_removes_none(lab):

@@ -2,9 +2,11 @@ import json
 
 import pytest
 
+from hookd.clients.claude.client import CLIENT
 from hookd.clients.claude.decode import decode
-from hookd.clients.claude.reply import MAX_CONTEXT_CHARACTERS, encode_reply
+from hookd.clients.claude.reply import MAX_CONTEXT_CHARACTERS
 from hookd.clients.claude.rule_files import rules_covering
+from hookd.model.client import Reply
 
 
 def rule(lab, name=".claude/rules/python.md", paths='paths:\n  - "src/**/*.py"', text="Use type hints."):
@@ -21,7 +23,7 @@ def scoped(lab):
 def after(lab, command, output="", **fields):
     event = lab.event("PostToolUse", "Bash", {"command": command}, tool_response={"stdout": output}, **fields)
     verdict = lab.judge(event)
-    reply = encode_reply(decode(json.dumps(event).encode()), [], verdict.contexts, verdict.stand_ins)
+    reply = CLIENT.encode(decode(json.dumps(event).encode()), Reply(contexts=verdict.contexts))
     return json.loads(reply)["hookSpecificOutput"]["additionalContext"] if reply else ""
 
 

@@ -11,7 +11,7 @@ PROFILE = '[[suggest.entries]]\npattern = "deploy|^$"\ncontext = "Read docs/rele
 )
 def test_context_for_a_prompt(lab, prompt, matches):
     lab.write(".hookd.toml", PROFILE)
-    assert lab.judge(lab.event("UserPromptSubmit", prompt=prompt)).contexts == ["Read docs/releasing.md."] * matches
+    assert lab.contexts(lab.event("UserPromptSubmit", prompt=prompt)) == ["Read docs/releasing.md."] * matches
 
 
 @pytest.mark.parametrize(("setting", "hinted"), [("", [3]), ("hint-after = 1", [1]), ("hint-after = 0", [])])

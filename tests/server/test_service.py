@@ -5,7 +5,6 @@ import gc
 import json
 import os
 import threading
-import time
 import weakref
 
 import pytest
@@ -13,12 +12,10 @@ import pytest
 from hookd.clients.claude.client import CLIENT
 from hookd.clients.claude.decode import call_event
 from hookd.config.registry import policies
-from hookd.engine import judge
 from hookd.engine.lowering import effects_of
-from hookd.host import Host, recent
-from hookd.host.budget import CHECK_INTERVAL, Budget, RanLong, WouldWait
+from hookd.host import Host
+from hookd.host.budget import Budget, RanLong, WouldWait
 from hookd.model.events import Moment
-from hookd.model.findings import Finding
 from hookd.server import scheduler
 from hookd.server.service import Service
 from hookd.shell.interpreter import Shell
@@ -69,31 +66,6 @@ async def test_a_long_command_is_judged_in_a_worker(service, lab, monkeypatch):
     assert reply["permissionDecision"] == "deny"
 
 
-@pytest.mark.parametrize("is_alone", [True, False])
-async def test_a_thread_computes_at_length_only_until_another_event_comes(service, lab, monkeypatch, is_alone):
-    has_begun, may_end = threading.Event(), threading.Event()
-
-    def check(call, settings):
-        if call.runs[0].arguments == ("slow",):
-            call.host.budget.wait()
-            end = time.thread_time() + 2 * scheduler.THREAD_PROCESSOR_SECONDS
-            while time.thread_time() < end:
-                call.host.budget.check()
-            has_begun.set()
-            may_end.wait(5)
-            time.sleep(CHECK_INTERVAL)
-            call.host.budget.check()
-            yield Finding(None, "judged in this process")
-
-    replace_frozen_check(monkeypatch, check)
-    slow = asyncio.create_task(answer(service, lab, "slow"))
-    assert await asyncio.to_thread(has_begun.wait, 5)
-    if not is_alone:
-        await answer(service, lab, "ls")
-    may_end.set()
-    assert bool(await slow) == is_alone
-
-
 async def test_an_endless_command_gets_ask_and_holds_up_nobody(service, lab, monkeypatch):
     monkeypatch.setattr(scheduler, "DEADLINE_SECONDS", 2)
     endless = asyncio.create_task(answer(service, lab, ENDLESS))
@@ -114,7 +86,7 @@ async def test_a_command_past_a_limit_gets_ask(service, lab, command, cause):
     assert cause in reply["permissionDecisionReason"]
 
 
-def test_the_effects_from_before_a_call_serve_after_it_only_for_the_same_input(served, lab):
+def test_a_read_is_credited_by_the_input_that_really_ran(served, lab):
     for ran, is_read in (("cat README.md", False), ("cat notes.txt", True)):
         _, end = lab.begin("cat notes.txt")
         end(tool_input={"command": ran})
@@ -147,43 +119,7 @@ async def test_tidying_frees_a_cycle_that_outlived_a_collection(service):
     assert not left()
 
 
-@pytest.mark.parametrize(
-    ("command", "profile", "is_read_again"),
-    [
-        ("prettier --write src", "", False),
-        ("prettier --write src", "[file-size]", True),
-        ("make && wc -l notes.txt", "", False),
-        ("make && cat notes.txt", "", True),
-        ("make && mv src/*.py docs", "", True),
-        ("make; cat build/*.log", "", True),
-    ],
-)
-async def test_a_command_is_read_again_only_if_its_end_may_matter(
-    service, lab, monkeypatch, command, profile, is_read_again
-):
-    lab.write(".hookd.toml", profile)
-    event, readings = lab.event("PreToolUse", "Bash", {"command": command}), []
-    await service.answer(json.dumps(event).encode(), {})
-    monkeypatch.setattr(judge, "effects_of", lambda *given: readings.append(1) or effects_of(*given))
-    await service.answer(json.dumps(event | {"hook_event_name": "PostToolUse"}).encode(), {})
-    assert bool(readings) == is_read_again
-
-
 def test_a_wide_input_of_another_tool_is_not_searched_on_the_loop(lab):
     event = call_event("mcp__db__insert", {"rows": [[0]] * 200_000}, str(lab.project))
     with pytest.raises((RanLong, WouldWait)):
         effects_of(event, Host(CLIENT, lab.places, {}, event.cwd, Budget.on_loop()))
-
-
-@pytest.mark.parametrize(("came_after_the_change", "decision"), [(True, "deny"), (False, None)])
-async def test_a_look_at_the_disk_serves_only_events_that_came_before_it(
-    service, lab, monkeypatch, came_after_the_change, decision
-):
-    monkeypatch.setattr(recent, "LOOP_SECONDS", 60)
-    monkeypatch.setattr(Budget, "on_loop", lambda: Budget(60))
-    body = json.dumps(lab.event("PreToolUse", "Bash", {"command": "touch docs/new.txt"})).encode()
-    earlier = time.monotonic()
-    await service.answer(body, {})
-    lab.write("docs/.hookd.toml", "[frozen]")
-    reply = await service.answer(body, {}, time.monotonic() if came_after_the_change else earlier)
-    assert json.loads(reply or "{}").get("hookSpecificOutput", {}).get("permissionDecision") == decision

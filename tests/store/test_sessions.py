@@ -16,7 +16,7 @@ def path(tmp_path):
 
 
 def opened(path):
-    return sessions.Sessions(Database(path))
+    return sessions.StoredSessions(Database(path))
 
 
 def read(store, name="/a"):

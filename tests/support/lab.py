@@ -1,5 +1,6 @@
 """A small project with frozen files, a way to judge calls in it without a daemon, and a jail for real bash."""
 
+import asyncio
 import json
 import math
 import os
@@ -8,16 +9,18 @@ import subprocess
 import sys
 from pathlib import Path
 
+from hookd import clients
 from hookd.clients.claude.client import CLIENT
-from hookd.clients.claude.decode import decode
 from hookd.config.layers import Layers
 from hookd.host import Host
 from hookd.host.budget import Budget
 from hookd.model.effects import HOLE, FileEffect, Unknown
 from hookd.model.findings import strictest
 from hookd.model.session import Session, Summary
+from hookd.pipeline.pipeline import Pipeline
+from hookd.pipeline.runner import InlineRunner
 from hookd.shell.interpreter import interpret
-from hookd.testing import judge_and_keep
+from hookd.store.sessions import Sessions
 from tests.support.installed import Home, user_env
 
 CASES = Path(__file__).parents[1] / "cases"
@@ -140,12 +143,21 @@ class Lab(Home):
         return not any(isinstance(e, Unknown) and HOLE in (e.target or HOLE) for e in self.effects(command))
 
     def judge(self, event):
-        """Judge an event, and keep what the daemon would."""
-        decoded = decode(json.dumps(event).encode())
-        return judge_and_keep(decoded, self.session, self.host(decoded.cwd), self.layers)
+        """Put an event through the pipeline, with no journal and no ledger."""
+        client = clients.client()
+        decoded = client.decode(json.dumps(event).encode())
+        self.session.summary.id = decoded.session  # whatever its events call it
+        runner = InlineRunner(self.layers, lambda job: self.host(job.event.cwd))
+        verdict = asyncio.run(Pipeline(self.places, runner, Sessions(self.session)).handle(client, decoded, None))
+        for version in verdict.good_settings:
+            self.layers.remember(version)
+        return verdict
 
     def findings(self, tool, tool_input, **fields):
-        return self.judge(self.event("PreToolUse", tool, tool_input, **fields)).findings
+        return list(self.judge(self.event("PreToolUse", tool, tool_input, **fields)).findings)
+
+    def contexts(self, event):
+        return [context.text for context in self.judge(event).contexts]
 
     def decide(self, command, **fields):
         """One of deny, ask, warn and pass."""

@@ -1,5 +1,6 @@
 """Which changes of a shell command are edits by hand, and not the work of a build, a formatter or git."""
 
+from collections.abc import Sequence
 from hookd.model.effects import WRITES, Cause, FileEffect
 
 _INTERPRETERS = frozenset({"python", "pypy", "node", "nodejs", "bun", "deno", "tsx", "perl", "ruby", "php"})
@@ -17,7 +18,7 @@ def _is_hand_edit(change: FileEffect) -> bool:
     return change.program_name in _EDITORS
 
 
-def hand_edits(changes: list[FileEffect]) -> list[FileEffect]:
+def hand_edits(changes: Sequence[FileEffect]) -> list[FileEffect]:
     """The edits by hand, including a `mv` or `cp` that puts a draft from the same command in a file's place."""
     edits: list[FileEffect] = []
     for change in changes:

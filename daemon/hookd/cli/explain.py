@@ -1,8 +1,8 @@
+import asyncio
 import json
 import math
 import os
 import sys
-from functools import partial
 from typing import Any
 
 import click
@@ -13,20 +13,19 @@ from hookd import clients
 from hookd.analysis.redaction import Shape, shape_of_call
 from hookd.analysis.redaction.text import redact
 from hookd.cli.output import json_option, print_json, print_line, print_table
-from hookd.clients.claude.decode import decode, shell_event
-from hookd.clients.claude.reply import encode_reply
 from hookd.config.layers import Layers
-from hookd.engine.judge import judge
-from hookd.engine.verdict import DEADLINE_SECONDS, Verdict, overran
+from hookd.engine.verdict import Verdict
 from hookd.host import Host
-from hookd.host.budget import Budget, OutOfTime
+from hookd.host.budget import Budget
 from hookd.model.client import BadEvent
 from hookd.model.effects import Discard, Effect, Fetch, FileEffect, GitStep, Run, TreeChange, Unknown
 from hookd.model.errors import HookdError
 from hookd.model.findings import strictest
 from hookd.model.places import Places
 from hookd.model.text import shorten
-from hookd.store.sessions import peek
+from hookd.pipeline.pipeline import Pipeline
+from hookd.pipeline.runner import InlineRunner
+from hookd.store.sessions import Sessions, peek
 
 UNLISTED_FIELDS = ("content", "input", "replacements", "step", "cause", "program_name", "spelled_out")
 MAX_LISTED = 60
@@ -46,22 +45,21 @@ def explain(command: str | None, as_json: bool) -> None:
     """
     if command is None and sys.stdin.isatty():
         raise click.UsageError("Give a command, or a hook event on standard input.")
+    client = clients.client()
     try:
-        event = decode(sys.stdin.buffer.read()) if command is None else shell_event(command, os.getcwd())
+        event = (
+            client.decode(sys.stdin.buffer.read()) if command is None else client.command_event(command, os.getcwd())
+        )
     except BadEvent as error:
         raise HookdError(str(error)) from None
     places = Places.from_environment()
-    new_host = partial(Host, clients.client(), places, os.environ, event.cwd)
-    try:
-        verdict = judge(event, peek(places.database, event.session), new_host(Budget(DEADLINE_SECONDS)), Layers(places))
-    except OutOfTime:
-        verdict = Verdict([overran(event)])
-    verdict = _masked(verdict, shape_of_call(event))
-    reply = encode_reply(event, verdict.findings, verdict.contexts, verdict.stand_ins).decode()
+    pipeline = Pipeline(places, InlineRunner(Layers(places)), Sessions(peek(places.database, event.session)))
+    verdict = _masked(asyncio.run(pipeline.handle(client, event, dict(os.environ))), shape_of_call(event))
+    reply = client.encode(event, verdict.reply).decode()
     if as_json:
         print_json(_report(verdict, reply))
     else:
-        _print_verdict(verdict, reply, new_host(Budget(math.inf)))
+        _print_verdict(verdict, reply, Host(client, places, os.environ, event.cwd, Budget(math.inf)))
 
 
 def _masked(verdict: Verdict, shape: Shape) -> Verdict:
@@ -75,7 +73,8 @@ def _masked(verdict: Verdict, shape: Shape) -> Verdict:
         )
         for finding in verdict.findings
     ]
-    return replace(verdict, findings=findings, effects=[_masked_effect(effect, shape) for effect in verdict.effects])
+    effects = tuple(_masked_effect(effect, shape) for effect in verdict.effects)
+    return replace(verdict, findings=tuple(findings), effects=effects)
 
 
 def _masked_effect(effect: Effect, shape: Shape) -> Effect:

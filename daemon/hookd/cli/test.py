@@ -4,8 +4,8 @@ import click
 
 from hookd.cli.here import Here
 from hookd.cli.output import json_option, print_json, print_line
-from hookd.engine.trials import Trial, trials
 from hookd.model.text import counted, shorten
+from hookd.pipeline.examples import Trial, trials
 
 
 @click.command()

@@ -111,7 +111,7 @@ def _check(plugin: Plugin, name: str, moment: Moment, call: Any, table: OpaqueSe
     settings, scope, root = _typed(table, real), call.rule.scope, call.rule.root
     if table.paths is None:  # the policy may have patterns of its own
         scope = replace(scope, areas=(*scope.areas, _area(root, settings.patterns(), call.rule.folds_case)))
-    call.rule = replace(call.rule, settings=settings, scope=scope)
+    call = replace(call, rule=replace(call.rule, settings=settings, scope=scope))
     for result in real.checks[moment](call, settings) or ():
         if not isinstance(result, Finding) or is_within(call.host.resolve(result.path or ".", call.host.cwd), root):
             yield result

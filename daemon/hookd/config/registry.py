@@ -16,9 +16,11 @@ from hookd.config.schema import NamedSettings, OpaqueSettings, Settings
 from hookd.host.modules import import_with_submodules
 from hookd.model.events import Moment
 from hookd.model.findings import Context, Finding, Hold, Keep
+from hookd.model.launches import Launch
 from hookd.model.session import Forget, Remember
 
-Check = Callable[[Any, Any], Iterable[Finding | Context | Remember | Forget | Keep | Hold]]
+Result = Finding | Context | Remember | Forget | Keep | Hold | Launch
+Check = Callable[[Any, Any], Iterable[Result]]
 SomeCheck = TypeVar("SomeCheck", bound=Check)
 
 BUILT_IN = "hookd_policies"

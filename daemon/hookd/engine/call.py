@@ -1,27 +1,27 @@
 """One event, as a policy sees it."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cache, lru_cache
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from functools import lru_cache
 from typing import TypeVar
 
-from msgspec.structs import replace
+from msgspec import Struct
 
 from hookd.analysis.redaction import label_of, shape_of_call
 from hookd.analysis.results import Results
-from hookd.analysis.unsaved.authorship import Authorship
-from hookd.analysis.unsaved.risks import RiskAssessor, WorkAtRisk, may_endanger
-from hookd.analysis.zones import WIPING, Wipes, Zones
-from hookd.catalogue.phrases import program_of
+from hookd.analysis.unsaved.risks import WorkAtRisk
+from hookd.analysis.zones import Wipes, Zones
 from hookd.config.layers import Layer
 from hookd.config.rules import Plan, Rule
-from hookd.config.scope import Area, Scope
+from hookd.config.scope import Area
+from hookd.engine.findings import as_configured, was_told
+from hookd.engine.prediction import Prediction
+from hookd.engine.reading import has_read
 from hookd.engine.written import WrittenFile, files_to_be_written, files_written
 from hookd.host import Host
-from hookd.model.caching import cached_property
 from hookd.model.effects import HOLE, REMOVALS, Action, Discard, Effect, FileEffect, Run, TreeChange, Unknown, matching
-from hookd.model.events import Event, Moment, RunShell
+from hookd.model.events import Event, Moment
 from hookd.model.findings import Finding
-from hookd.model.launches import MAX_PROGRAM_SECONDS, Launch, Output
+from hookd.model.launches import Launch, Output
 from hookd.model.observed import Change, Observation
 from hookd.model.paths import parent
 from hookd.model.session import Fact, Remember, Session, Summary
@@ -44,80 +44,91 @@ def _area(root: str | None, patterns: tuple[str, ...], folds_case: bool) -> Area
     return Area(root, patterns, folds_case=folds_case)
 
 
-def _names_files(unknown: Unknown) -> bool:
-    return bool(unknown.target or unknown.paths)
+class Call(Struct, frozen=True, kw_only=True):
+    """One event, as one rule sees it.
 
+    The lists of effects hold everything. `covers`, `reach` and `observed` say what the rule's table governs.
+    """
 
-class Call:
-    """The lists of effects hold everything. `covers`, `reach` and `observed` say what the policy's table governs."""
-
-    rule: Rule  # the engine sets this for each table in turn
-    folders: frozenset[str] = frozenset()  # those that the call touches
-    layers: tuple[Layer, ...] = ()  # the settings files above them
+    prediction: Prediction
+    rule: Rule
+    layers: tuple[Layer, ...]  # the settings files above the folders that the call touches
     plan: Plan  # the rules that they add up to
+    observation: Observation = Observation()
+    outputs: Mapping[Launch, Output] = {}  # of the programs that policies asked for
     others: Sequence[Summary] = ()  # the other live sessions, at a session's start and at a finish
 
-    def __init__(
-        self, event: Event, effects: Sequence[Effect], session: Session, host: Host, has_read: Callable[[str], bool]
-    ) -> None:
-        self.event = event
-        self.effects = effects
-        self.session = session
-        self.host = host
-        self.has_read = has_read
-        self.is_shell = type(event.request) is RunShell
-        self.runs: list[Run] = []
-        self.changes: list[FileEffect] = []
-        self.looks: list[FileEffect] = []
-        self.unknowns: list[Unknown] = []
-        self.tree_changes: list[TreeChange] = []
-        self.discards: list[Discard] = []
-        self.actions: set[Action | None] = set()
-        for effect in effects:
-            if type(effect) is Run:
-                self.runs.append(effect)
-            elif type(effect) is FileEffect:
-                (self.changes if effect.changes else self.looks).append(effect)
-                self.actions.add(effect.action)
-            elif type(effect) is Unknown:
-                self.unknowns.append(effect)
-                self.actions.add(effect.action)
-            elif type(effect) is TreeChange:
-                self.tree_changes.append(effect)
-            elif type(effect) is Discard:
-                self.discards.append(effect)
-        self.programs = set(map(program_of, self.runs))
-        # False for most commands, which then need no closer look.
-        self.may_write = bool(self.changes or self.discards or any(map(_names_files, self.unknowns)))
-        self.observation = Observation()
-        self.foreseen: set[str] = set()  # fingerprints of the new texts that policies were shown before the call
-        self.outputs: Mapping[Launch, Output] = {}
-        self.launches: dict[Launch, None] = {}  # asked for, and not run yet
+    @property
+    def event(self) -> Event:
+        return self.prediction.event
 
-    @cached_property
+    @property
+    def host(self) -> Host:
+        return self.prediction.host
+
+    @property
+    def session(self) -> Session:
+        return self.prediction.session
+
+    @property
+    def effects(self) -> Sequence[Effect]:
+        return self.prediction.effects
+
+    @property
+    def changes(self) -> Sequence[FileEffect]:
+        return self.prediction.changes
+
+    @property
+    def looks(self) -> Sequence[FileEffect]:
+        return self.prediction.looks
+
+    @property
+    def runs(self) -> Sequence[Run]:
+        return self.prediction.runs
+
+    @property
+    def unknowns(self) -> Sequence[Unknown]:
+        return self.prediction.unknowns
+
+    @property
+    def tree_changes(self) -> Sequence[TreeChange]:
+        return self.prediction.tree_changes
+
+    @property
+    def discards(self) -> Sequence[Discard]:
+        return self.prediction.discards
+
+    @property
+    def programs(self) -> Set[str]:
+        return self.prediction.programs
+
+    @property
+    def actions(self) -> Set[Action | None]:
+        return self.prediction.actions
+
+    @property
+    def may_write(self) -> bool:
+        return self.prediction.may_write
+
+    @property
+    def is_shell(self) -> bool:
+        return self.prediction.is_shell
+
+    @property
     def results(self) -> Results:
-        return Results(self.changes, self.host.files)
+        return self.prediction.results
 
-    @cached_property
+    @property
     def zones(self) -> Zones:
-        return Zones(self.host, self.session.summary.project)
+        return self.prediction.zones
 
-    @cached_property
-    def authorship(self) -> Authorship:
-        return Authorship(self.session, self.host.files)
-
-    @cached_property
+    @property
     def wipes(self) -> Wipes:
-        """These are too large to walk."""
-        return {} if self.actions.isdisjoint(WIPING) else self.zones.wipes((*self.changes, *self.unknowns))
+        return self.prediction.wipes
 
-    @cached_property
-    def risks(self) -> list[WorkAtRisk]:
-        """The unsaved work that a shell command would delete, overwrite or edit."""
-        if not (self.is_shell and self.may_write and any(map(may_endanger, self.effects))):
-            return []
-        assessor = RiskAssessor(self.host, self.zones, self.results, self.was_created)
-        return list(assessor.risks(effect for effect in self.effects if effect.step.group not in self.wipes))
+    @property
+    def risks(self) -> Sequence[WorkAtRisk]:
+        return self.prediction.risks
 
     @property
     def applies_here(self) -> bool:
@@ -142,16 +153,19 @@ class Call:
 
     def was_created(self, path: str) -> bool:
         """Whether this session made the file or folder. What others put into its folders or rewrote is not its own."""
-        return self.authorship.is_own(path)
+        return self.prediction.authorship.is_own(path)
+
+    def has_read(self, path: str) -> bool:
+        """Whether this agent has seen the file."""
+        return has_read(self.event, self.session, self.host, path)
 
     def was_told(self, finding: Finding) -> bool:
         """Whether the session has had this finding, which is one with `once`."""
-        said = replace(finding, rule=self.rule.name, reason=finding.reason or self.rule.settings.reason)
-        return self.session.knows(Fact.TOLD, said.message)
+        return was_told(as_configured(finding, self.rule), self.event, self.session)
 
     def observed(self) -> list[Change]:
         """The governed files that were found changed, less those that a person let the call change."""
-        excused = {pair for suspect in self.observation.suspects for pair in suspect.excused}
+        excused = {pair for call in self.observation.calls for pair in call.excused}
         changes = (change for change in self.observation.changes if (self.rule.name, change.path) not in excused)
         return [change for change in changes if self.covers(change.path)]
 
@@ -169,17 +183,6 @@ class Call:
 
     def remembers(self, note: Remember) -> bool:
         return note in self.session.facts
-
-    def output_of(
-        self, arguments: Iterable[str], folder: str, seconds: float, files: Iterable[str] = ()
-    ) -> Output | None:
-        """None at first: the daemon then runs the program, and judges the event again. `files` are those it may fix."""
-        if not (self.rule.policy.runs_programs and self.event.moment in MAX_PROGRAM_SECONDS):
-            raise ValueError("only a policy with `runs_programs` may run one, after a call or at a finish")
-        launch = Launch(tuple(arguments), folder, seconds, tuple(files))
-        if launch not in self.outputs:
-            self.launches[launch] = None
-        return self.outputs.get(launch)
 
     def folder_for(self, folder: str) -> str:
         """Where the table's programs run for work in `folder`: beside its profile, or else at the project's top."""
@@ -216,13 +219,7 @@ class Call:
         if not anywhere and self.covers(target):
             yield target
         elif unknown.action is not Action.CREATE and (folder != "/" or not anywhere):
-            yield from matching(target, self._files_below(self.rule.scope, folder), subtree=unknown.subtree)
-
-    @cached_property
-    def _files_below(self) -> Callable[[Scope, str], list[str]]:
-        """A loop can make thousands of unknowns in one folder."""
-        host = self.host
-        return cache(lambda scope, folder: list(scope.files_below(folder, host)))
+            yield from matching(target, self.prediction.files_below(self.rule.scope, folder), subtree=unknown.subtree)
 
     def reached(self, effects: Iterable[Touch]) -> list[tuple[Touch, list[str]]]:
         """The governed paths of each step of the call, under the first effect that reaches one."""
@@ -253,7 +250,7 @@ class Call:
         verb = verbs.pop() if len(verbs) == 1 else "changed"
         if observation.own and not observation.others:
             return f"{label_of(observation.own)} {verb} {names}"
-        candidates = some_of(list(dict.fromkeys(map(label_of, observation.suspects))), shown=4)
+        candidates = some_of(list(dict.fromkeys(map(label_of, observation.calls))), shown=4)
         return f"something {verb} {names} while {candidates} ran" + ("" if observation.own else " in the background")
 
     def quote(self, step: str | Sequence[str], limit: int = 60) -> str:

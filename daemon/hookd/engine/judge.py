@@ -1,40 +1,41 @@
 """Judge one event. This changes nothing, so it can be abandoned and run again anywhere."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import partial
-from itertools import islice
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TypeVar
 
 from msgspec.structs import replace
 
+from hookd.analysis.redaction import stored_message
 from hookd.config.earlier import settings_before
 from hookd.config.isolation import PolicyFailure
 from hookd.config.layers import Layers
 from hookd.config.notices import settings_notices
+from hookd.config.registry import Result
 from hookd.config.rules import Rule, plan_for
 from hookd.engine.call import Call
-from hookd.engine.entries import entry_for, stored_message
-from hookd.engine.forecast import Forecast, forecast_of
+from hookd.engine.findings import as_configured, settled
+from hookd.engine.governed import governed_folders
+from hookd.engine.in_flight import call_in_flight, with_rewritten_input
 from hookd.engine.lowering import by_tool, effects_of
+from hookd.engine.origins import origins
+from hookd.engine.prediction import Prediction
 from hookd.engine.probe import REFUSAL, is_probe
-from hookd.engine.reading import files_seen, has_read
+from hookd.engine.reading import files_seen
 from hookd.engine.verdict import Verdict, failure
-from hookd.engine.watching import completed, origins, watch_for
+from hookd.engine.written import foreseen_texts
 from hookd.host import Host
-from hookd.model.effects import HOLE, Unknown
+from hookd.model.effects import Effect, Unknown
 from hookd.model.events import SHOWN_MOMENTS, Event, Moment
-from hookd.model.file_names import TOOL_FOLDERS
-from hookd.model.findings import STRICTNESS, Context, Decision, Finding, Hold, Keep, notice
-from hookd.model.launches import Launch, Output
+from hookd.model.findings import Context, Decision, Finding, Hold, Keep, notice
+from hookd.model.launches import MAX_PROGRAM_SECONDS, Launch, Output
 from hookd.model.observed import Observation
-from hookd.model.paths import moved, name_of, parent
-from hookd.model.places import PROFILE_NAME
 from hookd.model.session import Fact, Forget, Remember, Session, Summary
 from hookd.shell.syntax import LimitExceeded
 
-NOTHING = Observation()
-MAX_FINDINGS = 20
-MAX_ENTRIES_SEARCHED_FOR_PROFILES = 20_000
+NOTHING_OBSERVED = Observation()
 TOO_MANY_FILES = replace(notice("hookd", "there are too many guarded files to check them all after a call"), once=True)
+
+Kind = TypeVar("Kind")
 
 
 def judge(
@@ -42,144 +43,105 @@ def judge(
     session: Session,
     host: Host,
     settings: Layers,
-    observation: Observation = NOTHING,
+    observation: Observation = NOTHING_OBSERVED,
     *,
-    forecast: Forecast | None = None,
     outputs: Mapping[Launch, Output] = {},
     others: Sequence[Summary] = (),
 ) -> Verdict:
-    verdict = Verdict(project=session.summary.project or host.project_of(host.cwd))
-    if forecast and observation.changes and not forecast.has_rules_after:
-        forecast = None  # policies will look after all, and it does not hold every effect
-    try:
-        verdict.effects = list(forecast.effects) if forecast else effects_of(event, host)
-    except LimitExceeded as error:
-        verdict.findings.append(failure(event, "limits", str(error)))
-        verdict.effects = [Unknown(*by_tool(event, ""), str(error))]
+    # What the call would do, or did
+    effects, results = _effects(event, host)
+    prediction = Prediction(event, effects, session, host)
+    observation = with_rewritten_input(observation, prediction)
 
-    call = Call(event, verdict.effects, session, host, partial(has_read, event, session, host))
-    call.outputs, call.others = outputs, others
-    call.observation = completed(observation, call)
-    if not forecast or forecast.has_rules_after or call.observation.changes:
-        _apply_rules(call, settings, verdict)
-    if is_probe(event) and call.changes:
-        verdict.findings.append(REFUSAL)
-    if call.observation.is_truncated:
-        verdict.findings.append(TOO_MANY_FILES)
-    if verdict.findings:
-        _settle_findings(verdict, call)
+    # The rules in force there. A call is judged by the settings that it started with.
+    folders = frozenset(governed_folders(prediction, observation))
+    as_before = settings_before(observation.changes, host)
+    layers = settings.above(folders, host, as_before)
+    plan = plan_for(layers, settings.trust(host).profiles)
 
-    if event.moment is Moment.BEFORE_CALL:
-        verdict.watch = watch_for(call, verdict.findings)
-        verdict.forecast = forecast_of(call, is_watched=bool(verdict.watch)) if call.is_shell else None
-        if call.may_write:
-            verdict.keeps += map(Keep, dict.fromkeys(path for risk in call.risks for path in risk.files))
+    def call_for(rule: Rule) -> Call:
+        return Call(
+            prediction=prediction,
+            rule=rule,
+            layers=layers,
+            plan=plan,
+            observation=observation,
+            outputs=outputs,
+            others=others,
+        )
+
+    # What they have to say
+    for moment in (event.moment, Moment.CHANGE_SEEN) if observation.changes else (event.moment,):
+        for rule in plan.active[moment]:
+            results += _check(call_for(rule), moment)
+    is_before = event.moment is Moment.BEFORE_CALL
+    if event.moment in SHOWN_MOMENTS:
+        unchanged = tuple(layer for layer in layers if not (layer.is_held and layer.path in as_before))
+        insist, afresh = is_before and bool(prediction.changes), event.moment is Moment.SESSION_START
+        results += settings_notices(unchanged, plan, host, insist=insist, afresh=afresh)
+    if is_probe(event) and prediction.changes:
+        results.append(REFUSAL)
+    if observation.is_truncated:
+        results.append(TOO_MANY_FILES)
+    findings = settled(_only(Finding, results), event, session)
+
+    # What has to be remembered
+    results += (Remember(Fact.TOLD, stored_message(finding, event)) for finding in findings if finding.once)
+    call = None
+    if is_before:
+        judged_twice = (rule for rule in plan.active[Moment.AFTER_CALL] if Moment.BEFORE_CALL in rule.policy.checks)
+        foreseen = frozenset(text for rule in judged_twice for text in foreseen_texts(call_for(rule)))
+        call = call_in_flight(prediction, findings, folders, foreseen)
+        results += map(Keep, dict.fromkeys(path for risk in prediction.risks for path in risk.files))
     else:
-        verdict.facts += [Remember(Fact.READ, path, event.agent) for path in files_seen(event, call.effects, host)]
-        verdict.facts += origins(call)
-    return verdict
+        results += (Remember(Fact.READ, path, event.agent) for path in files_seen(event, effects, host))
+        results += origins(prediction, observation)
+
+    return Verdict(
+        findings=findings,
+        contexts=tuple({context.text: context for context in _only(Context, results)}.values()),
+        facts=_only(Remember, results) + _only(Forget, results),
+        good_settings=tuple(settings.unremembered(layers)),
+        holds=_only(Hold, results),
+        keeps=_only(Keep, results),
+        launches=tuple(dict.fromkeys(_only(Launch, results))),
+        call=call,
+        project=session.summary.project or host.project_of(host.cwd),
+        effects=tuple(effects),
+    )
 
 
-def _apply_rules(call: Call, settings: Layers, verdict: Verdict) -> None:
-    host, moment, changes = call.host, call.event.moment, call.observation.changes
-    as_before = settings_before(changes, host)  # a call is judged by the settings that it started with
-    call.folders = frozenset(_governed_folders(call))
-    call.layers = settings.above(call.folders, host, as_before)
-    call.plan = plan = plan_for(call.layers, settings.trust(host).profiles)
-    for rule in plan.active[moment]:
-        _apply(rule, moment, call, verdict)
-    for rule in plan.active[Moment.CHANGE_SEEN] if changes else ():
-        _apply(rule, Moment.CHANGE_SEEN, call, verdict)
-    if moment in SHOWN_MOMENTS:
-        settled = tuple(layer for layer in call.layers if not (layer.is_held and layer.path in as_before))
-        insist = bool(call.changes) and moment is Moment.BEFORE_CALL
-        verdict.findings += settings_notices(settled, plan, host, insist=insist, afresh=moment is Moment.SESSION_START)
-    verdict.launches += call.launches
-    verdict.good_settings = settings.unremembered(call.layers)
+def _effects(event: Event, host: Host) -> tuple[list[Effect], list[Result]]:
+    try:
+        return effects_of(event, host), []
+    except LimitExceeded as error:
+        return [Unknown(*by_tool(event, ""), str(error))], [failure(event, "limits", str(error))]
 
 
-def _settle_findings(verdict: Verdict, call: Call) -> None:
-    findings = [finding for finding in _strictest_of_each(verdict.findings) if not _was_told(finding, call)]
-    verdict.findings = findings
-    verdict.entry_of = {finding: entry_for(finding, call.event, call.host) for finding in findings}
-    verdict.facts += [Remember(Fact.TOLD, stored_message(finding, call.event)) for finding in findings if finding.once]
-
-
-def _governed_folders(call: Call) -> Iterator[str]:
-    """Every folder whose profiles have a say in this call."""
-    yield call.host.cwd
-    for look in call.looks:
-        yield look.path if look.subtree else parent(look.path)
-    for change in call.changes:
-        yield parent(change.path)
-        if change.alias:
-            yield parent(change.alias)
-        if change.subtree and change.step.group not in call.wipes:
-            yield from _inner_profile_folders(change.path, call.host)
-    for seen in call.observation.changes:
-        yield parent(seen.path)
-    for unknown in call.unknowns:
-        yield from unknown.paths
-        if unknown.target:
-            yield parent(unknown.target.partition(HOLE)[0])
-
-
-def _inner_profile_folders(folder: str, host: Host) -> Iterator[str]:
-    for start in {folder, host.in_main_checkout(folder)}:
-        below = host.files.walk(start, lambda inner: name_of(inner) not in TOOL_FOLDERS)
-        for path, _ in islice(below, MAX_ENTRIES_SEARCHED_FOR_PROFILES):
-            if path.endswith(PROFILE_NAME):
-                yield moved(parent(path), start, folder)
-
-
-def _apply(rule: Rule, moment: Moment, call: Call, verdict: Verdict) -> None:
-    call.rule = rule
+def _check(call: Call, moment: Moment) -> Iterator[Result]:
+    """What one rule yields. A policy that fails gives a finding, and the other rules still run."""
+    rule = call.rule
     try:
         for result in rule.policy.checks[moment](call, rule.settings):
-            if isinstance(result, Hold):
-                verdict.holds.append(result)
-            elif isinstance(result, Remember | Forget):
-                verdict.facts.append(result)
-            elif isinstance(result, Context):
-                verdict.contexts += [result.text] * (result.text not in verdict.contexts)
-                verdict.stand_ins[result.text] = result.otherwise or result.text
-            elif isinstance(result, Keep):
-                verdict.keeps.append(Keep(result.path, result.otherwise and _configured(result.otherwise, rule)))
-            else:
-                finding = _configured(result, rule)
-                # What a background call may have done is no ground for refusing the event at hand.
-                is_gentle = moment is Moment.CHANGE_SEEN and call.observation.own is None
-                verdict.findings.append(replace(finding, decision=Decision.WARN) if is_gentle else finding)
+            match result:
+                case Hold() | Remember() | Forget() | Context():
+                    yield result
+                case Launch():
+                    if not (rule.policy.runs_programs and moment in MAX_PROGRAM_SECONDS):
+                        raise PolicyFailure("only `runs_programs` lets it run a program, after a call or at a finish")
+                    yield result
+                case Keep():
+                    yield Keep(result.path, result.otherwise and as_configured(result.otherwise, rule))
+                case _ if moment is Moment.CHANGE_SEEN and call.observation.own is None:
+                    # What a background call may have done is no ground for refusing the event at hand.
+                    yield replace(as_configured(result, rule), decision=Decision.WARN)
+                case _:
+                    yield as_configured(result, rule)
     except PolicyFailure as error:
-        verdict.findings.append(replace(failure(call.event, rule.name, str(error)), remedy="Tell the user."))
+        yield replace(failure(call.event, rule.name, str(error)), remedy="Tell the user.")
     except Exception as error:
-        verdict.findings.append(failure(call.event, rule.name, f"the policy raised {type(error).__name__}"))
+        yield failure(call.event, rule.name, f"the policy raised {type(error).__name__}")
 
 
-def _configured(finding: Finding, rule: Rule) -> Finding:
-    decision = finding.decision
-    if rule.settings.action and decision is not Decision.WARN:
-        decision = Decision(rule.settings.action)
-    if decision is Decision.DENY and not finding.certain:
-        decision = Decision.ASK
-    return replace(finding, decision=decision, rule=rule.name, reason=finding.reason or rule.settings.reason)
-
-
-def _strictest_of_each(findings: Iterable[Finding]) -> list[Finding]:
-    """Layers that say the same thing say it once. The strictest findings come first."""
-    kept = {}
-    for finding in sorted(findings, key=lambda finding: (STRICTNESS[finding.decision], bool(finding.reason))):
-        kept[finding.rule, finding.path, finding.problem] = finding
-    ranked = sorted(kept.values(), key=lambda finding: -STRICTNESS[finding.decision])
-    return list(islice((finding for finding in ranked if not _is_needless(finding, ranked)), MAX_FINDINGS))
-
-
-def _is_needless(finding: Finding, others: Iterable[Finding]) -> bool:
-    if not finding.unless or finding.reason:
-        return False
-    as_strict = (other for other in others if STRICTNESS[other.decision] >= STRICTNESS[finding.decision])
-    return {path for other in as_strict if other.rule == finding.unless for path in other.paths} >= set(finding.paths)
-
-
-def _was_told(finding: Finding, call: Call) -> bool:
-    return finding.once and call.session.knows(Fact.TOLD, stored_message(finding, call.event))
+def _only(kind: type[Kind], results: Sequence[Result]) -> tuple[Kind, ...]:
+    return tuple([result for result in results if isinstance(result, kind)])

@@ -9,11 +9,15 @@ from hookd.host import Host
 from hookd.host.budget import Budget
 from hookd.model.effects import WHOLE_CALL, Action, Cause, Effect, Fetch, FileEffect, Step, Unknown
 from hookd.model.events import (
+    DeleteFile,
     EditFile,
     Event,
     FetchUrl,
     ListFiles,
+    MoveFile,
+    Patch,
     ReadFile,
+    Request,
     RunShell,
     SearchFiles,
     UseOtherTool,
@@ -34,9 +38,21 @@ _PATH_KEY = re.compile("path|file|dir|folder|source|dest|target|uri|^to$|^from$|
 
 
 def effects_of(event: Event, host: Host) -> list[Effect]:
-    match event.request:
-        case RunShell(command):
-            return interpret(command, host, succeeded=bool(event.outcome and event.outcome.succeeded))
+    return _effects_of(event.request, event, host)
+
+
+def _effects_of(request: Request | DeleteFile | MoveFile | None, event: Event, host: Host) -> list[Effect]:
+    match request:
+        case RunShell(command, folder):
+            there = host.at(host.resolve(folder, host.cwd), host.budget) if folder else host
+            return interpret(command, there, succeeded=bool(event.outcome and event.outcome.succeeded))
+        case Patch(parts):
+            return [effect for part in parts for effect in _effects_of(part, event, host)]
+        case DeleteFile(path):
+            return [_on_file(event, host, Action.DELETE, path)]
+        case MoveFile(path, destination):
+            arrival = _on_file(event, host, Action.OVERWRITE, destination, origin=host.resolve(path, host.cwd))
+            return [_on_file(event, host, Action.MOVE, path, destination=arrival.path), arrival]
         case ReadFile(path):
             return [_on_file(event, host, Action.READ, path, shown=True)]
         case WriteFile(path, content):

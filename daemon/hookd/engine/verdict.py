@@ -1,57 +1,58 @@
-"""What judging returns: findings, and the changes that the daemon's loop has to make."""
+"""What judging returns: findings, and the changes that the pipeline has to make."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from hookd.config.records import LastGood
-from hookd.engine.entries import entry_for
-from hookd.engine.forecast import Forecast
+from hookd.model.client import Reply
 from hookd.model.effects import Effect
 from hookd.model.events import Event, Moment
-from hookd.model.findings import Audience, Decision, Finding, Hold, Keep, strictest
+from hookd.model.findings import Audience, Context, Decision, Finding, Hold, Keep, new_id, strictest
 from hookd.model.launches import Launch
-from hookd.model.observed import Watch
+from hookd.model.observed import CallInFlight
 from hookd.model.session import Forget, Remember
-from hookd.store.ledger import Entry
 
 DEADLINE_SECONDS = 5.0
 
 
-class Verdict(Struct):
-    findings: list[Finding] = []
-    entry_of: dict[Finding, Entry] = {}
-    notices: list[Finding] = []  # for the user, and not for the ledger
-    contexts: list[str] = []  # for the model, and not for the ledger
-    stand_ins: dict[str, str] = {}  # for contexts that may not fit
-    facts: list[Remember | Forget] = []
-    good_settings: list[LastGood] = []
-    holds: list[Hold] = []
-    keeps: list[Keep] = []
-    launches: list[Launch] = []  # run these, and judge again with their output
-    watch: Watch | None = None
-    is_lifted: bool = False  # by a person's exception
-    forecast: Forecast | None = None
+class Verdict(Struct, frozen=True, kw_only=True):
+    findings: tuple[Finding, ...] = ()
+    paused: tuple[Finding, ...] = ()  # those that a pause took out of the reply
+    allowed: tuple[Finding, ...] = ()  # those that `hookd allow` did
+    notices: tuple[Finding, ...] = ()  # for the user, and not for the ledger
+    contexts: tuple[Context, ...] = ()  # for the model, and not for the ledger
+    facts: tuple[Remember | Forget, ...] = ()
+    good_settings: tuple[LastGood, ...] = ()
+    holds: tuple[Hold, ...] = ()
+    keeps: tuple[Keep, ...] = ()
+    launches: tuple[Launch, ...] = ()  # run these, and judge again with their output
+    call: CallInFlight | None = None  # before a call that may change something
+    is_overridden: bool = False  # a pause or an `allow` covers this call
     project: str = ""
-    effects: list[Effect] = []
+    effects: tuple[Effect, ...] = ()
 
     @classmethod
-    def of(cls, finding: Finding, event: Event) -> "Verdict":
-        return cls([finding], {finding: entry_for(finding, event)})
+    def of(cls, finding: Finding) -> "Verdict":
+        return cls().with_finding(finding)
 
     @property
     def decision(self) -> Decision | None:
-        return strictest(self.findings) if self.findings else None
+        return strictest(self.findings)
 
     @property
-    def is_denied(self) -> bool:
-        return self.decision is Decision.DENY
+    def all_findings(self) -> tuple[Finding, ...]:
+        """Those that the ledger gets."""
+        return self.findings + self.paused + self.allowed
 
     @property
-    def is_asked(self) -> bool:
-        return self.decision is Decision.ASK
+    def reply(self) -> Reply:
+        return Reply(self.findings + self.notices, self.contexts)
 
-    def entry_ids(self) -> dict[str, str]:
-        """For each path, the ledger entry that tells of it."""
-        return {path: entry.line.id for finding, entry in reversed(self.entry_of.items()) for path in finding.paths}
+    def with_finding(self, finding: Finding) -> "Verdict":
+        return replace(self, findings=(*self.findings, replace(finding, id=new_id())))
+
+    def with_notices(self, *notices: Finding) -> "Verdict":
+        return replace(self, notices=self.notices + notices)
 
 
 def failure(event: Event, rule: str, cause: str) -> Finding:

@@ -94,8 +94,12 @@ def files_to_be_written(call: Call) -> Iterator[WrittenFile]:
         if _is_text(text):
             origin = _governed_origin(write, call)
             old, new = _plain(call.host.files.read_text(origin or path), call), _plain(text, call)
-            call.foreseen.add(_fingerprint(path, new))
             yield WrittenFile(path, old, new, was_foreseen=True, is_copy=origin not in (None, path) and old == new)
+
+
+def foreseen_texts(call: Call) -> frozenset[str]:
+    """Fingerprints of the new texts that the rule is shown before the call."""
+    return frozenset(_fingerprint(file.path, file.new) for file in files_to_be_written(call))
 
 
 def files_written(call: Call) -> Iterator[WrittenFile]:

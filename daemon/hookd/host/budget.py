@@ -36,13 +36,12 @@ class OutOfTime(Abandon):
 
 
 class Budget:
-    __slots__ = ("_next_check", "_processor_seconds", "_processor_start", "deadline", "may_wait", "spare_seconds")
+    __slots__ = ("_next_check", "_processor_seconds", "_processor_start", "deadline", "may_wait")
 
     def __init__(self, seconds: float, *, processor_seconds: float = math.inf, may_wait: bool = True) -> None:
         now = monotonic()
         self.deadline = now + seconds
         self.may_wait = may_wait
-        self.spare_seconds = 0.0  # more processor time, which another thread may take back at any moment
         self._processor_seconds = processor_seconds
         self._processor_start: float | None = None
         self._next_check = now + CHECK_INTERVAL
@@ -100,7 +99,7 @@ class Budget:
             self._processor_start = thread_time() - used
 
     def _processor_left(self) -> float:
-        return self._processor_seconds + self.spare_seconds - self._processor_used()
+        return self._processor_seconds - self._processor_used()
 
     def _processor_used(self) -> float:
         """That clock takes a system call, so a judgement that ends within the first interval never reads it."""

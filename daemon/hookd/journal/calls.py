@@ -10,7 +10,7 @@ from hookd.journal.scanner import Guarded, Snapshot
 from hookd.model.caching import BoundedDict
 from hookd.model.effects import Action
 from hookd.model.events import Event, Moment
-from hookd.model.observed import Change, Observation, Suspect, Version, Watch
+from hookd.model.observed import CallInFlight, Change, Observation, Version
 
 # A call that a person or another hook refuses never ends, and nothing tells of the end of `command &` or of a
 # skill's command.
@@ -18,7 +18,7 @@ FOREGROUND_SECONDS = 3600
 LINGER_SECONDS = 600
 BACKGROUND_SECONDS = 12 * 3600
 MAX_OPEN = 500
-MAX_SUSPECTS = 20
+MAX_CANDIDATES = 20
 
 
 @dataclass(eq=False)
@@ -26,7 +26,7 @@ class OpenCall:
     session: str
     call_id: str
     project: str
-    watch: Watch
+    in_flight: CallInFlight
     guarded: Guarded
     before: Snapshot
     since: float
@@ -42,8 +42,8 @@ class OpenCalls:
         self._foreground = BoundedDict[tuple[str, str], OpenCall](MAX_OPEN)
         self._last_asked = BoundedDict[tuple[str, str], tuple[str, str]](MAX_OPEN)  # each agent's, as a key above
         self._background: dict[str, list[OpenCall]] = {}
-        self._ended: deque[tuple[float, str, Suspect]] = deque(maxlen=MAX_OPEN)
-        self._programs: list[tuple[str, Suspect]] = []
+        self._ended: deque[tuple[float, str, CallInFlight]] = deque(maxlen=MAX_OPEN)
+        self._programs: list[tuple[str, CallInFlight]] = []
 
     def __iter__(self) -> Iterator[OpenCall]:
         yield from self._foreground.values()
@@ -51,10 +51,12 @@ class OpenCalls:
             yield from calls
 
     def open(
-        self, event: Event, project: str, watch: Watch, guarded: Guarded, before: Snapshot, *, is_asked: bool
+        self, event: Event, project: str, in_flight: CallInFlight, guarded: Guarded, before: Snapshot, *, is_asked: bool
     ) -> None:
         now, agent = monotonic(), (event.session, event.agent)
-        call = OpenCall(event.session, event.call_id, project, watch, guarded, before, now, now + FOREGROUND_SECONDS)
+        call = OpenCall(
+            event.session, event.call_id, project, in_flight, guarded, before, now, now + FOREGROUND_SECONDS
+        )
         if agent in self._last_asked and (earlier := self._foreground.get(self._last_asked.pop(agent))):
             earlier.seems_refused = True
         if is_asked:
@@ -71,24 +73,24 @@ class OpenCalls:
 
     def compare(self, event: Event, scans: list[tuple[OpenCall, Snapshot]], is_truncated: bool) -> Observation:
         changes: dict[str, Change] = {}
-        others: dict[int, Suspect] = {}
+        others: dict[int, CallInFlight] = {}
         own = next((call for call, _ in scans if not call.is_background), None)
         for call, now in scans:
             lent = self._being_fixed(call)
             found = [change for change in _differences(call, now) if change.path not in lent]
             if found:
-                others |= {id(suspect): suspect for suspect in (call.watch.suspect, *self._overlapping(call))}
+                others |= {id(candidate): candidate for candidate in (call.in_flight, *self._overlapping(call))}
                 changes |= {change.path: change for change in found if change.path not in changes}
                 self.accept({change.path: now.get(change.path) for change in found})
             call.before, call.accepted, call.since = now, {}, monotonic()
         if own:
-            others.pop(id(own.watch.suspect), None)
+            others.pop(id(own.in_flight), None)
             self._end(own, event)
         return Observation(
             tuple(changes.values()),
-            own.watch.suspect if own else None,
-            tuple(others.values())[:MAX_SUSPECTS],
-            is_complete=bool(own and not own.watch.is_exact),
+            own.in_flight if own else None,
+            tuple(others.values())[:MAX_CANDIDATES],
+            is_complete=bool(own and not own.in_flight.is_exact),
             is_truncated=is_truncated,
         )
 
@@ -98,7 +100,7 @@ class OpenCalls:
             call.accepted |= now
 
     @contextmanager
-    def overlapped_by(self, project: str, programs: Suspect) -> Iterator[None]:
+    def overlapped_by(self, project: str, programs: CallInFlight) -> Iterator[None]:
         self._programs.append((project, programs))
         try:
             yield
@@ -120,29 +122,31 @@ class OpenCalls:
             self._drop(call)
 
     def _being_fixed(self, call: OpenCall) -> set[str]:
-        return {path for _, programs in self._programs for path in programs.predicted} - call.watch.suspect.predicted
+        return {path for _, programs in self._programs for path in programs.predicted} - call.in_flight.predicted
 
-    def _overlapping(self, call: OpenCall) -> Iterator[Suspect]:
+    def _overlapping(self, call: OpenCall) -> Iterator[CallInFlight]:
         yield from (programs for project, programs in self._programs if project == call.project)
         for other in self:
-            if other.project == call.project and not (other.watch.is_exact or other.seems_refused):
-                yield other.watch.suspect
-        yield from (suspect for time, project, suspect in self._ended if project == call.project and time > call.since)
+            if other.project == call.project and not (other.in_flight.is_exact or other.seems_refused):
+                yield other.in_flight
+        yield from (
+            candidate for time, project, candidate in self._ended if project == call.project and time > call.since
+        )
 
     def _end(self, call: OpenCall, event: Event) -> None:
         if event.outcome and event.outcome.in_background:
             self._linger(call, BACKGROUND_SECONDS)
-        elif call.watch.lingers:
+        elif call.in_flight.lingers:
             self._linger(call, LINGER_SECONDS)
         else:
             self._drop(call)
-            if not call.watch.is_exact:
-                self._ended.append((monotonic(), call.project, call.watch.suspect))
+            if not call.in_flight.is_exact:
+                self._ended.append((monotonic(), call.project, call.in_flight))
 
     def _linger(self, call: OpenCall, seconds: float) -> None:
         self._drop(call)
         call.is_background, call.seems_refused, call.expires = True, False, monotonic() + seconds
-        self._background[call.session] = [*self._background.get(call.session, [])[-MAX_SUSPECTS:], call]
+        self._background[call.session] = [*self._background.get(call.session, [])[-MAX_CANDIDATES:], call]
 
     def _drop(self, call: OpenCall) -> None:
         if not call.is_background:

@@ -6,7 +6,7 @@ from hookd.host import Host
 from hookd.journal.inner_profiles import InnerProfiles
 from hookd.journal.scanner import Guarded, Scanner, Search
 from hookd.model.events import Moment
-from hookd.model.observed import Watch
+from hookd.model.observed import CallInFlight
 from hookd.model.paths import moved, parent
 
 
@@ -16,16 +16,16 @@ class GuardedFiles:
         self._scanner = scanner
         self._inner_profiles = inner_profiles
 
-    def around(self, watch: Watch, host: Host) -> Guarded:
+    def around(self, in_flight: CallInFlight, host: Host) -> Guarded:
         project = host.project_of(host.cwd)
         is_project = project not in ("/", host.places.home)
-        has_inner = is_project and not watch.is_exact
+        has_inner = is_project and not in_flight.is_exact
         inner = [
             moved(profile, top, project)
             for top in ({project, host.in_main_checkout(project)} if has_inner else ())
-            for profile in self._inner_profiles.of(top, host, may_be_old=watch.is_understood)
+            for profile in self._inner_profiles.of(top, host, may_be_old=in_flight.is_understood)
         ]
-        layers = self._settings.above([*watch.folders, *map(parent, inner)], host)
+        layers = self._settings.above([*in_flight.folders, *map(parent, inner)], host)
         plan = plan_for(layers, self._settings.trust(host).profiles)
         scopes = [rule.scope for rule in plan.guarding]
         named = {host.places.user_settings, *(layer.path for layer in layers)}
@@ -34,16 +34,16 @@ class GuardedFiles:
         named |= {
             path
             for rule in plan.active[Moment.AFTER_CALL]
-            for write in watch.suspect.writes
+            for write in in_flight.writes
             for path in (write.path, write.origin)
             if path and rule.scope.covers(path, False, host)
         }
-        predicted = watch.suspect.predicted if watch.is_understood else frozenset()
+        predicted = in_flight.predicted if in_flight.is_understood else frozenset()
         covered = {path for path in predicted for scope in scopes if scope.covers(path, False, host)}
-        if watch.is_exact:
+        if in_flight.is_exact:
             return Guarded(files=tuple(covered | (predicted & named)))
         searches = [
-            Search(scope, start, self._scanner.barren(scope, start) if watch.is_understood else frozenset())
+            Search(scope, start, self._scanner.barren(scope, start) if in_flight.is_understood else frozenset())
             for scope in scopes
             for start in scope.starts(project if is_project else None, host)
         ]

@@ -11,7 +11,6 @@ from typing import TypeVar
 from hookd.config.layers import Layers
 from hookd.host import Host
 from hookd.host.budget import Budget, RanLong, WouldWait
-from hookd.host.recent import RecentView
 from hookd.journal.calls import OpenCall, OpenCalls
 from hookd.journal.guarded import GuardedFiles
 from hookd.journal.inner_profiles import InnerProfiles
@@ -20,7 +19,7 @@ from hookd.journal.scanner import Guarded, Scanner, Snapshot
 from hookd.model.client import Client
 from hookd.model.events import Event
 from hookd.model.launches import Launch
-from hookd.model.observed import Observation, Suspect, Watch
+from hookd.model.observed import CallInFlight, Observation
 from hookd.model.places import Places
 
 SCAN_SECONDS = 2.5
@@ -31,33 +30,32 @@ Scan = Callable[[Host], Result]
 
 
 class Watcher:
-    def __init__(
-        self, client: Client, places: Places, settings: Layers, threads: Executor, view: RecentView | None = None
-    ) -> None:
+    def __init__(self, client: Client, places: Places, settings: Layers, threads: Executor) -> None:
         self.keeper = Keeper(places)
         self.calls = OpenCalls()
         self._client = client
         self._places = places
         self._threads = threads
-        self._view = view or RecentView(client, places)
         self._scanner = Scanner(self.keeper)
         self._inner_profiles = InnerProfiles(self._scanner)
         self._guarded = GuardedFiles(settings, self._scanner, self._inner_profiles)
 
-    async def before(self, event: Event, watch: Watch, environment: Mapping[str, str], *, is_asked: bool) -> None:
+    async def before(
+        self, event: Event, in_flight: CallInFlight, environment: Mapping[str, str], *, is_asked: bool
+    ) -> None:
         """Raises `TimeoutError`, as the other scans do. A call that `is_asked` runs only if a person says so."""
-        scan = partial(self._scan_around, watch)
-        project, guarded, snapshot = await self._run(scan, event.cwd, event.received, environment)
-        self.calls.open(event, project, watch, guarded, snapshot, is_asked=is_asked)
+        scan = partial(self._scan_around, in_flight)
+        project, guarded, snapshot = await self._run(scan, event.cwd, environment)
+        self.calls.open(event, project, in_flight, guarded, snapshot, is_asked=is_asked)
 
-    async def prepare(self, cwd: str, watch: Watch) -> None:
+    async def prepare(self, cwd: str, in_flight: CallInFlight) -> None:
         """Make the first copies before any call has to wait for them."""
-        await self._in_thread(partial(self._scan_around, watch), cwd)
+        await self._in_thread(partial(self._scan_around, in_flight), cwd)
 
     async def after(self, event: Event) -> Observation:
         observation = NOTHING_SEEN
         if due := self.calls.due(event):
-            scans = await self._run(partial(self._scan_again, due), event.cwd, event.received)
+            scans = await self._run(partial(self._scan_again, due), event.cwd)
             snapshots = [(call, snapshot) for call, (snapshot, _) in zip(due, scans, strict=True)]
             observation = self.calls.compare(event, snapshots, any(is_truncated for _, is_truncated in scans))
         self.calls.close_finished(event)
@@ -65,10 +63,10 @@ class Watcher:
 
     @asynccontextmanager
     async def aware_of(self, launches: Sequence[Launch], project: str) -> AsyncIterator[None]:
-        """No call is blamed for what hookd's own programs do to their files. For other changes they are suspects."""
+        """No call is blamed for what hookd's own programs do to their files. For other changes they are candidates."""
         files = frozenset(path for launch in launches for path in launch.files)
         programs = ", ".join(dict.fromkeys(launch.arguments[0] for launch in launches))
-        with self.calls.overlapped_by(project, Suspect(programs, predicted=files)):
+        with self.calls.overlapped_by(project, CallInFlight(command=programs, predicted=files)):
             yield
             if watched := [path for path in files if any(path in call.before for call in self.calls)]:
                 with suppress(TimeoutError):
@@ -102,18 +100,16 @@ class Watcher:
 
         return await asyncio.get_running_loop().run_in_executor(self._threads, sweep)
 
-    def _scan_around(self, watch: Watch, host: Host) -> tuple[str, Guarded, Snapshot]:
-        guarded = self._guarded.around(watch, host)
+    def _scan_around(self, in_flight: CallInFlight, host: Host) -> tuple[str, Guarded, Snapshot]:
+        guarded = self._guarded.around(in_flight, host)
         return host.project_of(host.cwd), guarded, self._scanner.scan(guarded, host)[0]
 
     def _scan_again(self, calls: list[OpenCall], host: Host) -> list[tuple[Snapshot, bool]]:
         return [self._scanner.scan(call.guarded, host) for call in calls]
 
-    async def _run(
-        self, scan: Scan[Result], cwd: str = "/", received: float = math.inf, environment: Mapping[str, str] = {}
-    ) -> Result:
+    async def _run(self, scan: Scan[Result], cwd: str = "/", environment: Mapping[str, str] = {}) -> Result:
         try:
-            return scan(self._view.host(environment, cwd, received))
+            return scan(Host(self._client, self._places, environment, cwd, Budget.on_loop()))
         except (WouldWait, RanLong):
             return await self._in_thread(scan, cwd, environment)
 

@@ -19,7 +19,6 @@ class Capabilities(Struct, frozen=True, kw_only=True):
 
     can_ask: bool  # otherwise a question becomes a refusal
     has_call_ids: bool  # otherwise a call's two events are paired by its input
-    takes_context_before_call: bool  # otherwise that context comes after the call
 
 
 class Reply(Struct, frozen=True):

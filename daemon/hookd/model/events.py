@@ -26,8 +26,9 @@ class Moment(StrEnum):
 SHOWN_MOMENTS = frozenset({Moment.BEFORE_CALL, Moment.AFTER_CALL, Moment.PROMPT, Moment.SESSION_START})
 
 
-class RunShell(Struct, frozen=True):
+class RunShell(Struct, frozen=True, omit_defaults=True):
     command: str
+    folder: str | None = None  # where it runs, if that is not the session's folder
 
 
 class ReadFile(Struct, frozen=True):
@@ -42,6 +43,21 @@ class WriteFile(Struct, frozen=True):
 class EditFile(Struct, frozen=True):
     path: str
     replacements: tuple[Replacement, ...] = ()
+
+
+class DeleteFile(Struct, frozen=True):
+    path: str
+
+
+class MoveFile(Struct, frozen=True):
+    path: str
+    destination: str
+
+
+class Patch(Struct, frozen=True):
+    """Changes to several files, in order."""
+
+    parts: tuple[WriteFile | EditFile | DeleteFile | MoveFile, ...]
 
 
 class SearchFiles(Struct, frozen=True):
@@ -65,7 +81,9 @@ class UseOtherTool(Struct, frozen=True):
     input: dict[str, Any]
 
 
-Request = RunShell | ReadFile | WriteFile | EditFile | SearchFiles | ListFiles | FetchUrl | Converse | UseOtherTool
+Request = (
+    RunShell | ReadFile | WriteFile | EditFile | Patch | SearchFiles | ListFiles | FetchUrl | Converse | UseOtherTool
+)
 
 
 class Outcome(Struct, frozen=True):

@@ -1,5 +1,6 @@
 """What a policy has to say about an event."""
 
+import os
 from collections.abc import Iterable
 from enum import StrEnum
 
@@ -36,6 +37,7 @@ class Finding(Struct, frozen=True):
     unless: str = ""  # another rule, whose finding about the same paths makes this one needless
     detail: str = ""  # lines that follow the message in the model's reply, and stay out of the ledger
     rule: str = ""  # the engine fills this in
+    id: str = ""  # and this, by which the ledger and `hookd allow` know it
 
     @property
     def paths(self) -> tuple[str, ...]:
@@ -66,6 +68,10 @@ class Hold(Struct, frozen=True):
 
     path: str
     text: str
+
+
+def new_id() -> str:
+    return os.urandom(5).hex()
 
 
 def notice(rule: str, problem: str) -> Finding:

@@ -13,6 +13,8 @@ MAX_PROGRAM_SECONDS = {Moment.AFTER_CALL: 60, Moment.FINISH: 600}
 
 
 class Launch(Struct, frozen=True):
+    """A check yields this. The daemon runs it and judges the event again, with its result in `call.outputs`."""
+
     arguments: tuple[str, ...]
     folder: str
     seconds: float

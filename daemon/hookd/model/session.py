@@ -1,5 +1,6 @@
 """What hookd remembers about one session. Judging reads it; only the daemon's loop changes it."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 
 from msgspec import Struct
@@ -49,3 +50,16 @@ class Session(Struct):
 
     def knows(self, fact: Fact, subject: str, agent: str = "") -> bool:
         return Remember(fact, subject, agent) in self.facts
+
+    def learn(self, changes: Iterable[Remember | Forget]) -> tuple[set[Remember], set[Remember]]:
+        """Returns the facts that are new, and those that are gone. Remembering wins over forgetting."""
+        remembered, forgotten = set[Remember](), set[Remember]()
+        for change in changes:
+            if isinstance(change, Forget):
+                forgotten.add(change.note)
+            else:
+                remembered.add(change)
+        new, gone = remembered - self.facts, (forgotten - remembered) & self.facts
+        self.facts -= gone
+        self.facts |= new
+        return new, gone

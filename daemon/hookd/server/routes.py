@@ -5,15 +5,14 @@ import hmac
 import sqlite3
 from collections.abc import Callable
 from functools import partial
-from time import monotonic
 
 import msgspec
 from aiohttp import web
 
 from hookd.model.errors import HookdError
 from hookd.model.text import printable
+from hookd.pipeline.control import ControlRequest
 from hookd.server.listener import Listener, Route
-from hookd.server.person import WISHES, Wish
 from hookd.server.service import Service
 from hookd.store.installed.record import LOOPBACK_PATH, SECRET_HEADER, Loopback
 from hookd.store.report import describe_session
@@ -52,7 +51,7 @@ class Routes:
                 route = self._daemon
             case "GET", ["status"]:
                 route = partial(self._status, bytes.fromhex(request.query.get("session", "")).decode())
-            case "POST", ["person", name] if name in WISHES:
+            case "POST", ["person", name] if name in self._service.control.handlers:
                 route = partial(self._control, name)
             case _:
                 raise web.HTTPNotFound(text="Not Found")
@@ -71,7 +70,7 @@ class Routes:
         return await route(body)
 
     async def _event(self, body: bytes, environment: dict[str, str] | None, pulse: Callable[[], None]) -> bytes:
-        return await self._service.answer(body, environment, monotonic(), pulse)
+        return await self._service.answer(body, environment, pulse)
 
     async def _event_on_port(self, body: bytes) -> bytes:
         """The client itself calls here. It sends no environment, keeps its own deadline, and expects JSON."""
@@ -81,17 +80,18 @@ class Routes:
         return msgspec.json.encode(self._identity)
 
     async def _status(self, start_of_id: str, _body: bytes) -> bytes:
-        books, sessions = self._service.books, []
-        for session_id in books.sessions.named(start_of_id):
-            sessions.append(describe_session(books.sessions.look_up(session_id)))
+        store, sessions = self._service.store, []
+        for session_id in store.sessions.named(start_of_id):
+            sessions.append(describe_session(store.sessions.look_up(session_id)))
             await asyncio.sleep(0)  # events go first
         sessions.sort(key=lambda session: -session["last_seen"])
-        condition = {"paused_until": books.overrides.paused_until, "state_fault": books.database.check()}
+        condition = {"paused_until": store.overrides.paused_until, "state_fault": store.database.check()}
         return msgspec.json.encode({"daemon": self._identity | condition, "sessions": sessions})
 
     async def _control(self, name: str, body: bytes) -> bytes:
         try:
-            return msgspec.json.encode(await WISHES[name](self._service, msgspec.json.decode(body, type=Wish)))
+            request = msgspec.json.decode(body, type=ControlRequest)
+            return msgspec.json.encode(await self._service.control.handlers[name](request))
         except (HookdError, OSError, sqlite3.Error, msgspec.DecodeError) as error:
             raise web.HTTPBadRequest(text=printable(str(error) or "it took too long")) from error
 

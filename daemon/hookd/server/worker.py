@@ -4,54 +4,22 @@ import pickle
 import signal
 import struct
 import sys
+from functools import cache
 
-from msgspec import Struct
 from msgspec.structs import replace
 
-from hookd import clients
-from hookd.clients.claude.decode import decode
 from hookd.config.layers import Layers
-from hookd.engine.forecast import Forecast
-from hookd.engine.judge import judge
 from hookd.engine.verdict import Verdict
-from hookd.host import Host
 from hookd.host.budget import Budget
 from hookd.host.garbage import collect_sparingly
+from hookd.model.effects import FileEffect
 from hookd.model.events import Event
-from hookd.model.launches import Launch, Output
-from hookd.model.observed import Observation
-from hookd.model.places import Places
-from hookd.model.session import Session, Summary
-from hookd.server.outline import outline
+from hookd.pipeline.runner import Job
+from hookd.server.large_events import summary_of
 
 LENGTH = struct.Struct("!Q")
 
-
-class Job(Struct, frozen=True):
-    event: Event
-    session: Session
-    environment: dict[str, str]
-    places: Places
-    observation: Observation
-    others: tuple[Summary, ...] = ()
-    forecast: Forecast | None = None
-    outputs: dict[Launch, Output] = {}
-    body: bytes = b""  # the event as it came, when `event` is only its outline
-
-    def host(self, budget: Budget) -> Host:
-        return Host(clients.client(), self.places, self.environment, self.event.cwd, budget)
-
-    def run(self, settings: Layers, host: Host) -> Verdict:
-        return judge(
-            self.event,
-            self.session,
-            host,
-            settings,
-            self.observation,
-            forecast=self.forecast,
-            outputs=self.outputs,
-            others=self.others,
-        )
+_settings_for = cache(Layers)
 
 
 def framed(value: object) -> bytes:
@@ -61,24 +29,26 @@ def framed(value: object) -> bytes:
 
 def main() -> None:
     # A policy that prints must not corrupt the answers.
-    jobs, answers, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
-    settings: Layers | None = None
+    tasks, answers, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
     collect_sparingly()
-    while header := jobs.read(LENGTH.size):
-        job, seconds, body_length = pickle.loads(jobs.read(*LENGTH.unpack(header)))
-        body = jobs.read(body_length)
+    while header := tasks.read(LENGTH.size):
+        task, seconds, body_length = pickle.loads(tasks.read(*LENGTH.unpack(header)))
+        body = tasks.read(body_length)
         signal.alarm(int(seconds) + 2)  # ends a runaway job even if the daemon was killed
         answer: Verdict | Event | BaseException
         try:
-            if job is None:
-                answer = outline(decode(body))
-            else:
-                settings = settings or Layers(job.places)
-                job = replace(job, event=decode(body)) if body else job
-                verdict = job.run(settings, job.host(Budget(seconds)))
-                answer = replace(verdict, effects=[])  # the daemon has no use for them
+            answer = _judge(task, body, seconds) if isinstance(task, Job) else summary_of(task.decode(body))
         except BaseException as error:
             answer = error
         signal.alarm(0)
         answers.write(framed(answer))
         answers.flush()
+
+
+def _judge(job: Job, body: bytes, seconds: float) -> Verdict:
+    if body:
+        job = replace(job, event=replace(job.client.decode(body), received=job.event.received))
+    verdict = job.run(_settings_for(job.places), job.host(Budget(seconds)))
+    # Outcomes are told by the effects on files. Their text can be megabytes, which the daemon has no use for.
+    files = (effect for effect in verdict.effects if isinstance(effect, FileEffect))
+    return replace(verdict, effects=tuple(replace(effect, content=None, replacements=()) for effect in files))

@@ -11,8 +11,10 @@ from typing import Any, cast
 from msgspec.structs import replace
 
 from hookd.engine.verdict import Verdict
+from hookd.model.client import Client
 from hookd.model.events import Event
-from hookd.server.worker import LENGTH, Job, framed
+from hookd.pipeline.runner import Job
+from hookd.server.worker import LENGTH, framed
 from hookd.server.worker_limits import WorkerLimits
 
 IDLE_SECONDS = 60
@@ -24,23 +26,19 @@ class Workers:
         self._killed: list[Process] = []
         self._limits = WorkerLimits()
 
-    @property
-    def has_idle(self) -> bool:
-        return bool(self._idle)
-
-    async def run(self, job: Job, deadline: float) -> Verdict:
+    async def judge(self, job: Job, deadline: float) -> Verdict:
         return cast(Verdict, await self._ask(replace(job, body=b""), job.body, deadline))
 
-    async def outline(self, body: bytes, deadline: float) -> Event:
-        return cast(Event, await self._ask(None, body, deadline))
+    async def summarise(self, client: Client, body: bytes, deadline: float) -> Event:
+        return cast(Event, await self._ask(client, body, deadline))
 
-    async def _ask(self, job: Job | None, body: bytes, deadline: float) -> Any:
+    async def _ask(self, task: Job | Client, body: bytes, deadline: float) -> Any:
         """Cancelling this kills the worker. The body follows the pickle, which would copy it."""
-        async with self._limits.of(job.event.session if job else ""):
+        async with self._limits.of(task.event.session if isinstance(task, Job) else ""):
             worker = await self._take()
             assert worker.stdin and worker.stdout
             try:
-                worker.stdin.write(framed((job, deadline - monotonic(), len(body))))
+                worker.stdin.write(framed((task, deadline - monotonic(), len(body))))
                 worker.stdin.write(body)
                 (length,) = LENGTH.unpack(await worker.stdout.readexactly(LENGTH.size))
                 answer = pickle.loads(await worker.stdout.readexactly(length))

@@ -1,1 +1,1 @@
-"""What the daemon keeps: sessions and the ledger. Only its loop writes here."""
+"""What hookd keeps: sessions, overrides, the ledger and outcomes. Only the pipeline writes here."""

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct
 
 from hookd.host.copies import MAX_AGE_SECONDS
+from hookd.model.findings import new_id
 from hookd.model.observed import Version
 from hookd.store.database import Database, tolerating_failure
-from hookd.store.ledger import new_id
 
 
 class Copy(Struct, frozen=True):

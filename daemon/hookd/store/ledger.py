@@ -32,13 +32,16 @@ class Line(Struct, frozen=True):
     message: str
 
 
+class Ref(Struct, frozen=True):
+    """An entry, and whose ledger has it."""
+
+    id: str
+    project: str | None
+
+
 class Entry(Struct, frozen=True):
     line: Line
     project: str | None  # whose ledger takes it; None for the one in the state folder
-
-
-def new_id() -> str:
-    return os.urandom(5).hex()
 
 
 def timestamp() -> str:

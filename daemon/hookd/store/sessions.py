@@ -25,36 +25,26 @@ _FORGET = "DELETE FROM facts WHERE session = ? AND fact = ? AND agent = ? AND su
 
 
 class Sessions:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-        self._active: dict[str, Session] = {}
-        self._unsaved: set[str] = set()
+    """In memory only."""
+
+    def __init__(self, *sessions: Session) -> None:
+        self._active = {session.summary.id: session for session in sessions}
 
     def get(self, session_id: str) -> Session:
         if session_id not in self._active:
             self._active[session_id] = self._load(session_id)
         return self._active[session_id]
 
-    def record(self, event: Event, project: str, facts: Sequence[Remember | Forget], findings: list[Finding]) -> None:
-        """Facts and decisions are on disk when this returns; a mere new time waits for `tidy`."""
+    def record(
+        self, event: Event, project: str, facts: Sequence[Remember | Forget], findings: Sequence[Finding]
+    ) -> None:
         session = self.get(event.session)
         _update(session.summary, event, project, findings)
-        self._unsaved.add(event.session)
-        if not (facts or findings or event.compacted):
-            return
-        new = {fact for fact in facts if isinstance(fact, Remember)}
-        gone = {fact.note for fact in facts if isinstance(fact, Forget)}
         if event.compacted:
-            gone |= {old for old in session.facts if old.fact in LOST_IN_COMPACTION and old.agent == event.agent}
-        gone, new = (gone - new) & session.facts, new - session.facts
-        if new or gone or findings or event.compacted:
-            session.facts -= gone
-            session.facts |= new
-            with tolerating_failure(), self._database.transaction() as database:
-                for statement, changed in ((_FORGET, gone), (_REMEMBER, new)):
-                    rows = [(event.session, known.fact, known.agent, os.fsencode(known.subject)) for known in changed]
-                    database.executemany(statement, rows)
-                self._save(event.session, database)
+            lost = (old for old in session.facts if old.fact in LOST_IN_COMPACTION and old.agent == event.agent)
+            facts = [*facts, *map(Forget, lost)]
+        new, gone = session.learn(facts)
+        self._store(session, new, gone, at_once=bool(new or gone or findings or event.compacted))
 
     def live(self) -> list[Summary]:
         """The sessions that have had an event lately, and have not ended."""
@@ -63,6 +53,21 @@ class Sessions:
     def look_up(self, session_id: str) -> Session:
         """Like `get`, but an idle session stays out of memory."""
         return self._active.get(session_id) or self._load(session_id)
+
+    def _load(self, session_id: str) -> Session:
+        return _new(session_id)
+
+    def _store(self, session: Session, new: set[Remember], gone: set[Remember], *, at_once: bool) -> None:
+        pass
+
+
+class StoredSessions(Sessions):
+    """Facts and decisions are on disk when `record` returns. A mere new time waits for `tidy`."""
+
+    def __init__(self, database: Database) -> None:
+        super().__init__()
+        self._database = database
+        self._unsaved: set[str] = set()
 
     def named(self, start: str) -> set[str]:
         """The ids that begin with `start`, or only `start` if it is a whole one."""
@@ -91,6 +96,16 @@ class Sessions:
             return _read(database, session_id)
         return _new(session_id)
 
+    def _store(self, session: Session, new: set[Remember], gone: set[Remember], *, at_once: bool) -> None:
+        session_id = session.summary.id
+        self._unsaved.add(session_id)
+        if at_once:
+            with tolerating_failure(), self._database.transaction() as database:
+                for statement, changed in ((_FORGET, gone), (_REMEMBER, new)):
+                    rows = [(session_id, known.fact, known.agent, os.fsencode(known.subject)) for known in changed]
+                    database.executemany(statement, rows)
+                self._save(session_id, database)
+
     def _save(self, session_id: str, database: sqlite3.Connection) -> None:
         summary = self._active[session_id].summary
         row = (session_id, summary.last_seen, msgspec.json.encode(summary))
@@ -98,7 +113,7 @@ class Sessions:
         self._unsaved.discard(session_id)
 
 
-def _update(summary: Summary, event: Event, project: str, findings: list[Finding]) -> None:
+def _update(summary: Summary, event: Event, project: str, findings: Sequence[Finding]) -> None:
     summary.project = summary.project or printable(project)
     summary.folder = summary.folder if event.agent else printable(event.cwd)
     summary.last_seen = time.time()

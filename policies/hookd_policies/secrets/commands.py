@@ -1,6 +1,6 @@
 """Commands whose output is a credential."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from hookd.api import Call, Run
 from hookd.catalogue.phrases import Phrases, program_of
@@ -44,7 +44,7 @@ def printed_credentials(call: Call) -> Iterator[tuple[Run, str]]:
             yield run, secret
 
 
-def _reaches_model(runs: list[Run], index: int) -> bool:
+def _reaches_model(runs: Sequence[Run], index: int) -> bool:
     printer = program_of(runs[index])
     while not runs[index].shown:
         index += 1

@@ -87,7 +87,7 @@ def afterwards(call: Call) -> Iterator[Finding | Hold]:
         if not ways or not call.covers(path) or _was_removed_with_project(path, call) or _was_checked_out(path, call):
             continue
         changes = [c for c in observation.changes if c.path in (path, call.host.files.resolve(path))]
-        was_approved = any((call.rule.policy.name, path) in suspect.excused for suspect in observation.suspects)
+        was_approved = any((call.rule.policy.name, path) in candidate.excused for candidate in observation.calls)
         yield Hold(path, text)
         yield Finding(
             path,
@@ -112,18 +112,18 @@ def _was_removed_with_project(path: str, call: Call) -> bool:
     was_expendable = call.was_created(folder) if checkout else is_throwaway(folder, call)
     if was_expendable:
         return True
-    for suspect in call.observation.suspects:
-        if TreeOperation.REMOVE_WORKTREE in suspect.tree_operations:
+    for candidate in call.observation.calls:
+        if TreeOperation.REMOVE_WORKTREE in candidate.tree_operations:
             return True
-        was_predicted = any(is_within(folder, gone) for gone in suspect.predicted)
-        if was_predicted and (call.rule.policy.name, path) not in suspect.excused:
+        was_predicted = any(is_within(folder, gone) for gone in candidate.predicted)
+        if was_predicted and (call.rule.policy.name, path) not in candidate.excused:
             return True
     return False
 
 
 def _was_checked_out(path: str, call: Call) -> bool:
     checkout = call.host.checkout_of(parent(path))
-    if not checkout or all(suspect.tree_operations <= _SET_ASIDE for suspect in call.observation.suspects):
+    if not checkout or all(candidate.tree_operations <= _SET_ASIDE for candidate in call.observation.calls):
         return False
     options = ("--porcelain", "--ignored", "--untracked-files=all")
     return call.host.git.names(checkout, "status", *options, "--", f":(literal){path}") == []

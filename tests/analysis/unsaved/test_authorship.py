@@ -5,7 +5,7 @@ import time
 import pytest
 
 from hookd.analysis.unsaved.authorship import FORMATTER_SECONDS, Authorship, ran_between
-from hookd.engine.watching import REPORT_SECONDS
+from hookd.engine.origins import REPORT_SECONDS
 from hookd.model.session import Fact, Remember
 
 COMMIT = "git -C data -c user.name=Lab -c user.email=lab@example.invalid commit -qm mine --allow-empty"

@@ -5,7 +5,24 @@
 beyond reading that table, and the cost is bounded by `MAX_CHARACTERS`.
 """
 
-from hookd.analysis.redaction.quotes import Shape, label_of, mask_cause, mask_stored, shape_of, shape_of_call
+from hookd.analysis.redaction.quotes import (
+    Shape,
+    label_of,
+    mask_cause,
+    mask_stored,
+    shape_of,
+    shape_of_call,
+    stored_message,
+)
 from hookd.analysis.redaction.shell import MAX_CHARACTERS
 
-__all__ = ["MAX_CHARACTERS", "Shape", "label_of", "mask_cause", "mask_stored", "shape_of", "shape_of_call"]
+__all__ = [
+    "MAX_CHARACTERS",
+    "Shape",
+    "label_of",
+    "mask_cause",
+    "mask_stored",
+    "shape_of",
+    "shape_of_call",
+    "stored_message",
+]

@@ -13,10 +13,13 @@ from hookd.analysis.redaction.shell import MAX_CHARACTERS, mask_command
 from hookd.analysis.redaction.text import MASK, redact
 from hookd.analysis.redaction.values import MAX_HARMLESS_LENGTH, Masker, is_sql
 from hookd.model.events import Event, RunShell
-from hookd.model.observed import Suspect
+from hookd.model.findings import Finding
+from hookd.model.observed import CallInFlight
 from hookd.model.text import printable, shorten
 
 LABEL_CHARACTERS = 60
+MAX_STORED_CHARACTERS = 4096
+MAX_NAMED_PATHS = 20
 
 Stored = TypeVar("Stored", bound=Any)  # a struct with the fields of a ledger line
 
@@ -66,9 +69,17 @@ def shape_of_call(event: Event) -> Shape:
     return shape_of(event.request.command if isinstance(event.request, RunShell) else "")
 
 
-def label_of(suspect: Suspect) -> str:
-    """A short masked name for a call, such as "`make install`"."""
-    first_line = shape_of(suspect.command).command.strip().partition("\n")[0]
+def stored_message(finding: Finding, event: Event) -> str:
+    """A finding's message as the ledger and the session keep it."""
+    start = finding.message[: MAX_STORED_CHARACTERS * 2]
+    return printable(
+        shorten(shape_of_call(event).message(start, finding.paths[:MAX_NAMED_PATHS]), MAX_STORED_CHARACTERS)
+    )
+
+
+def label_of(call: CallInFlight) -> str:
+    """Such as "`make install`"."""
+    first_line = shape_of(call.command).command.strip().partition("\n")[0]
     return f"`{shorten(first_line, LABEL_CHARACTERS)}`"
 
 

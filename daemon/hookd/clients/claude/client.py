@@ -22,7 +22,7 @@ class ClaudeCode:
     title = "Claude Code"
     project_variable = PROJECT_VARIABLE
     worktree_folder = ".claude/worktrees"
-    capabilities = Capabilities(can_ask=True, has_call_ids=True, takes_context_before_call=True)
+    capabilities = Capabilities(can_ask=True, has_call_ids=True)
 
     def decode(self, body: bytes) -> Event:
         return decode(body)
@@ -54,4 +54,3 @@ class ClaudeCode:
 
 
 CLIENT: Client = ClaudeCode()
-CLAUDE = CLIENT

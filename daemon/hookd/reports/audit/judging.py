@@ -1,21 +1,20 @@
-"""One past call, put to the engine as the daemon would have put it."""
+"""One past call, put through the pipeline."""
 
 from msgspec import Struct
 
 from hookd.config.registry import RESERVED_NAMES, policies
-from hookd.engine.call import Call
-from hookd.engine.judge import judge
-from hookd.engine.lowering import effects_of
-from hookd.engine.reading import files_seen
+from hookd.engine.prediction import Prediction
 from hookd.engine.verdict import Verdict
-from hookd.engine.watching import origins
-from hookd.model.effects import Effect, FileEffect
-from hookd.model.events import EditFile, Event, Moment, Outcome, RunShell, WriteFile
+from hookd.model.events import EditFile, Event, Moment, Outcome, WriteFile
 from hookd.model.findings import Audience, Decision
-from hookd.model.session import Fact, Forget, Remember, Session
+from hookd.model.session import Forget, Remember, Session
+from hookd.pipeline.entries import entry_for
+from hookd.pipeline.pipeline import Pipeline
+from hookd.pipeline.runner import InlineRunner
 from hookd.reports.audit.machine import PastHost
 from hookd.reports.audit.settings import PastSettings
 from hookd.store.ledger import Line
+from hookd.store.sessions import Sessions
 
 AFTERWARDS = "afterwards"  # in the place of a decision: the call runs, and the agent is told to mend its result
 
@@ -23,39 +22,34 @@ AFTERWARDS = "afterwards"  # in the place of a decision: the call runs, and the 
 class Judged(Struct):
     findings: dict[str, tuple[str, Line]]  # by rule, its strictest decision
     is_complete: bool  # no limit was met
-    facts: list[Remember | Forget]
-    finished: Call | None = None  # for a call that ran
+    facts: tuple[Remember | Forget, ...]
+    finished: Prediction | None = None  # for a call that ran
 
     @property
     def is_stopped(self) -> bool:
         return any(decision in (Decision.DENY, Decision.ASK) for decision, _ in self.findings.values())
 
 
-def judge_call(
+async def judge_call(
     event: Event, outcome: Outcome | None, session: Session, host: PastHost, settings: PastSettings
 ) -> Judged:
+    """Send the events before and after the call, each with the files as they were then."""
+    session.summary.id = event.session  # A forked transcript starts with its parent's calls.
+    pipeline = Pipeline(host.places, InlineRunner(settings, lambda _: host), Sessions(session))
     with host.files.pinned(_texts_before(event, outcome, host)):
-        before = judge(event, session, host, settings)
+        before = await pipeline.handle(host.client, event, None)
+        findings = _findings(before, event, host)
         is_complete = all(finding.rule != "limits" for finding in before.findings)
-        judged = Judged(_findings(before), is_complete, before.facts)
         if outcome is None or not is_complete:
-            return judged
-        ended = host.client.ending_of(event, outcome)
-        call = judged.finished = Call(ended, _effects(ended, before.effects, host), session, host, lambda _: False)
-        call.zones = host.zones
-        if not (call.changes and settings.checks_afterwards()):  # a second judgement would add only these facts
-            judged.facts += [Remember(Fact.READ, path, event.agent) for path in files_seen(ended, call.effects, host)]
-            with host.files.pinned({}):
-                judged.facts += origins(call)
-            return judged
-        written = _texts_after(call)
+            return Judged(findings, is_complete, before.facts)
+        written = _texts_after(Prediction(event, before.effects, session, host))
+    ended = host.client.ending_of(event, outcome)
     with host.files.pinned(written):
-        after = judge(ended, session, host, settings)
-    judged.facts += after.facts
-    for rule, (decision, line) in _findings(after).items():
+        after = await pipeline.handle(host.client, ended, None)
+    for rule, (decision, line) in _findings(after, ended, host).items():
         if not _compares_with_copies(rule):
-            judged.findings.setdefault(rule, (decision if decision == Decision.WARN else AFTERWARDS, line))
-    return judged
+            findings.setdefault(rule, (decision if decision == Decision.WARN else AFTERWARDS, line))
+    return Judged(findings, is_complete, before.facts + after.facts, Prediction(ended, after.effects, session, host))
 
 
 def _texts_before(event: Event, outcome: Outcome | None, host: PastHost) -> dict[str, str | None]:
@@ -70,24 +64,18 @@ def _texts_before(event: Event, outcome: Outcome | None, host: PastHost) -> dict
     return {path: outcome.original} if outcome.original is not None and host.files.is_file(path) else {}
 
 
-def _texts_after(call: Call) -> dict[str, str | None]:
-    texts = {} if call.is_shell else {change.path: call.results.text(change.path) for change in call.changes}
-    return {path: text for path, text in texts.items() if text is not None}
+def _texts_after(prediction: Prediction) -> dict[str, str | None]:
+    paths = [] if prediction.is_shell else [change.path for change in prediction.changes]
+    return {path: text for path in paths if (text := prediction.results.text(path)) is not None}
 
 
-def _effects(ended: Event, foreseen: list[Effect], host: PastHost) -> list[Effect]:
-    """A command's success can make a read or a write certain."""
-    files = (effect for effect in foreseen if type(effect) is FileEffect and not effect.certain)
-    is_open = any(effect.shown or effect.changes for effect in files)
-    return effects_of(ended, host) if is_open and isinstance(ended.request, RunShell) else foreseen
-
-
-def _findings(verdict: Verdict) -> dict[str, tuple[str, Line]]:
+def _findings(verdict: Verdict, event: Event, host: PastHost) -> dict[str, tuple[str, Line]]:
     """Of each rule, the first that the model would have been told."""
     found: dict[str, tuple[str, Line]] = {}
-    for finding, entry in verdict.entry_of.items():
-        if finding.rule not in RESERVED_NAMES and finding.audience is not Audience.USER:
-            found.setdefault(finding.rule, (finding.decision.value, entry.line))
+    for finding in verdict.findings:
+        if finding.rule not in (*RESERVED_NAMES, *found) and finding.audience is not Audience.USER:
+            decision = finding.decision.value
+            found[finding.rule] = decision, entry_for(finding, decision, event, host).line
     return found
 
 

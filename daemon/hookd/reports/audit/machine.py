@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from time import monotonic
 
 from hookd import clients
-from hookd.analysis.zones import Zones
 from hookd.host import Host
 from hookd.host.budget import Budget
 from hookd.host.files import Files, Kind
@@ -73,13 +72,6 @@ class PastHost(Host):
         environment = machine.environment | {client.project_variable: start}
         super().__init__(client, machine.places, environment, cwd, machine.budget)
         self.files, self.git = machine.files, machine.git
-        self._main: dict[str, str] = {}
-        self.zones = Zones(self, start)
-
-    def main_checkout(self, checkout: str) -> str:
-        if checkout not in self._main:
-            self._main[checkout] = super().main_checkout(checkout)
-        return self._main[checkout]
 
 
 class Machine:

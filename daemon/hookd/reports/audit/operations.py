@@ -4,17 +4,17 @@ from collections.abc import Iterator
 
 from hookd.analysis.hand_edits import hand_edits
 from hookd.analysis.source_names import has_source_name
-from hookd.engine.call import Call
+from hookd.engine.prediction import Prediction
 from hookd.model.effects import Action, Cause, FileEffect
 from hookd.model.file_names import TOOL_FOLDERS
 
 
-def operations_of(call: Call) -> set[tuple[str, str]]:
+def operations_of(call: Prediction) -> set[tuple[str, str]]:
     """Each kind of operation with its program, once however many files it takes."""
     return {(kind, _program(effect)) for kind, effect in _candidates(call) if _is_on_code(effect, call)}
 
 
-def _candidates(call: Call) -> Iterator[tuple[str, FileEffect]]:
+def _candidates(call: Prediction) -> Iterator[tuple[str, FileEffect]]:
     for look in call.looks:
         # What `cp` or a compiler reads is no use of Read.
         if not look.scripts and (look.action is not Action.READ or look.shown or look.view):
@@ -23,7 +23,7 @@ def _candidates(call: Call) -> Iterator[tuple[str, FileEffect]]:
         yield "edit", change
 
 
-def _is_on_code(effect: FileEffect, call: Call) -> bool:
+def _is_on_code(effect: FileEffect, call: Prediction) -> bool:
     is_code = has_source_name(effect.path) or (effect.subtree and not effect.changes)
     return is_code and TOOL_FOLDERS.isdisjoint(effect.path.split("/")) and call.zones.is_in_project(effect.path)
 

@@ -1,5 +1,6 @@
 """Transcripts, replayed step by step with each agent's context kept in memory."""
 
+import asyncio
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -7,9 +8,9 @@ from dataclasses import dataclass, field
 from msgspec import Struct
 
 from hookd import clients
-from hookd.analysis.touches import files_touched
 from hookd.clients.histories import Attached, Called, Compacted, RuleLoaded, Step
-from hookd.engine.call import Call
+from hookd.engine.prediction import Prediction
+from hookd.analysis.touches import files_touched
 from hookd.host.budget import OutOfTime
 from hookd.model.events import Converse
 from hookd.model.places import Places
@@ -57,7 +58,7 @@ class Auditor:
         counts, seen = Counts(), set[int]()
         for transcript in family:
             try:
-                Replay(self, transcript, counts, seen).run()
+                asyncio.run(Replay(self, transcript, counts, seen).run())
             except OSError:
                 counts.skipped["unreadable"] += 1
         return counts
@@ -92,11 +93,11 @@ class Replay:
         self._learnt_at: dict[Remember, int] = {}
         self._contexts: dict[str, Context] = {}
 
-    def run(self) -> None:
+    async def run(self) -> None:
         with open(self._path, "rb", buffering=1 << 18) as file:
             history, done = clients.histories_of().read(file), 0
             for number, step in enumerate(history.steps(), 1):
-                self._take(step)
+                await self._take(step)
                 if number % STEPS_BETWEEN_REPORTS == 0:
                     self._auditor.advance(file.tell() - done)
                     done = file.tell()
@@ -105,11 +106,11 @@ class Replay:
             _close(context)
         self._counts.skipped.update(history.skipped)
 
-    def _take(self, step: Step) -> None:
+    async def _take(self, step: Step) -> None:
         context = self._contexts.get(step.agent) or self._contexts.setdefault(step.agent, Context())
         match step:
             case Called():
-                self._call(step, context)
+                await self._call(step, context)
             case Attached():
                 self._learn([Remember(Fact.READ, self._host().resolve(step.path, self._start), step.agent)], step.line)
             case RuleLoaded():
@@ -125,7 +126,7 @@ class Replay:
                 old = (fact for fact, line in self._learnt_at.items() if line < step.line and fact.agent == step.agent)
                 self._learn([Forget(fact) for fact in old], step.line)
 
-    def _call(self, step: Called, context: Context) -> None:
+    async def _call(self, step: Called, context: Context) -> None:
         event, is_new = step.event, self._is_new(step.event.call_id)
         tally = self._tally_at(step.time) if is_new else None
         self._counts.skipped["copied"] += not is_new
@@ -133,8 +134,8 @@ class Replay:
         counted.totals["calls"] += 1
         try:
             host = self._host(event.cwd)
-            judged = judge_call(event, step.outcome, self._session, host, self._settings)
-            self._learn(judged.facts, step.line)
+            judged = await judge_call(event, step.outcome, self._session, host, self._settings)
+            self._note_lines(judged.facts, step.line)
             if judged.finished and not isinstance(event.request, Converse):
                 self._count_work(judged.finished, host, context, counted)
         except (OutOfTime, Exception):  # one call that the engine cannot take must not cost the whole report
@@ -142,7 +143,7 @@ class Replay:
         else:
             _count_findings(judged, step, counted)
 
-    def _count_work(self, call: Call, host: PastHost, context: Context, tally: Tally) -> None:
+    def _count_work(self, call: Prediction, host: PastHost, context: Context, tally: Tally) -> None:
         route = "shell" if call.is_shell else "tool"
         for kind, program in operations_of(call):
             tally.operations[route, kind, program] += 1
@@ -152,14 +153,16 @@ class Replay:
             tally.rule_files[rule, f"{route}_touches"] += 1
             context.touched.setdefault(rule, tally)
 
-    def _learn(self, facts: Iterable[Remember | Forget], line: int) -> None:
+    def _learn(self, facts: Sequence[Remember | Forget], line: int) -> None:
+        self._session.learn(facts)
+        self._note_lines(facts, line)
+
+    def _note_lines(self, facts: Iterable[Remember | Forget], line: int) -> None:
+        """A compaction keeps the transcript's last lines, and with them what the agent learnt there."""
         for fact in facts:
             if isinstance(fact, Forget):
-                self._session.facts.discard(fact.note)
                 self._learnt_at.pop(fact.note, None)
-                continue
-            self._session.facts.add(fact)
-            if fact.fact in LOST_IN_COMPACTION:
+            elif fact.fact in LOST_IN_COMPACTION:
                 self._learnt_at[fact] = line
 
     def _host(self, cwd: str = "") -> PastHost:

@@ -5,9 +5,8 @@ from collections.abc import Iterable, Mapping
 
 from hookd.config.layers import Layer, Layers
 from hookd.config.records import Approvals, Trust, load_trust
-from hookd.config.rules import exceptions_of, plan_for
+from hookd.config.rules import exceptions_of
 from hookd.host import Host
-from hookd.model.events import Moment
 from hookd.model.paths import all_upwards, child
 from hookd.model.places import PLUGIN_FOLDER, PROFILE_NAME, Places
 from hookd.reports.audit.memo import Memo
@@ -33,7 +32,6 @@ class PastSettings(Layers):
         self._project = project
         self._proposed: dict[str, Layer] = {}
         self._above = Memo[tuple[Layer, ...]](MAX_REMEMBERED)
-        self._latest: tuple[Layer, ...] = ()
         stored = load_trust(places)
         approved = {key: _without_plugins(parts) for key, parts in stored.profiles.items()}
         self._approved = Trust(profiles=approved, held=stored.held)
@@ -43,12 +41,7 @@ class PastSettings(Layers):
 
     def above(self, paths: Iterable[str], host: Host, as_before: Mapping[str, str] = {}) -> tuple[Layer, ...]:
         folders, on_disk = frozenset(paths), super().above
-        self._latest = self._above.get(folders, lambda: self._with_proposal(on_disk(folders, host), folders, host))
-        return self._latest
-
-    def checks_afterwards(self) -> bool:
-        """Whether a rule would look at the result of the call that was last judged."""
-        return bool(plan_for(self._latest, self._approved.profiles).active[Moment.AFTER_CALL])
+        return self._above.get(folders, lambda: self._with_proposal(on_disk(folders, host), folders, host))
 
     def _with_proposal(self, layers: tuple[Layer, ...], folders: Iterable[str], host: Host) -> tuple[Layer, ...]:
         if self._proposal is None:

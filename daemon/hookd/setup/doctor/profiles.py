@@ -8,12 +8,11 @@ from hookd.clients.checks import Result, fail, note, ok, warn
 from hookd.config.layers import Layer
 from hookd.config.notices import settings_notices
 from hookd.config.rules import Plan
-from hookd.engine import probe
-from hookd.engine.entries import entry_for
 from hookd.host import Host
 from hookd.model.findings import Audience
 from hookd.model.paths import child, upwards
 from hookd.model.text import some_of
+from hookd.pipeline.entries import ledger_project
 from hookd.store.ledger import FILE_NAME, PROJECT_FOLDER
 
 
@@ -32,9 +31,9 @@ def check_profiles(layers: tuple[Layer, ...], plan: Plan, host: Host) -> Iterato
 
 
 def check_ledger(host: Host) -> Iterator[Result]:
-    project = entry_for(probe.REFUSAL, host.client.command_event(probe.REFUSED_COMMAND, host.cwd), host).project
+    project, has_ledger = ledger_project(None, host)
     state = host.files.resolve(host.places.state)
-    folders = [child(project, PROJECT_FOLDER), state] if project else [state]
+    folders = [child(project, PROJECT_FOLDER), state] if has_ledger else [state]
     obstacles = {folder: obstacle for folder in folders if (obstacle := _obstacle(folder, host))}
     for folder, obstacle in obstacles.items():
         problem = f"{host.show(child(folder, FILE_NAME))} cannot be written: {obstacle}"

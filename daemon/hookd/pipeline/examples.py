@@ -1,19 +1,20 @@
 """Judge the examples that a settings file gives for itself. Nothing is run."""
 
-from collections.abc import Iterator
+import asyncio
+from collections.abc import Iterator, Sequence
 
 import msgspec
 from msgspec import Struct
 
 from hookd.config.layers import Layer, Layers
 from hookd.config.schema import Example, Examples, NamedSettings
-from hookd.engine.judge import judge
-from hookd.engine.verdict import DEADLINE_SECONDS, failure, overran
+from hookd.engine.verdict import failure
 from hookd.host import Host
-from hookd.host.budget import Budget, OutOfTime
 from hookd.model.client import BadEvent
 from hookd.model.findings import Decision, Finding
-from hookd.model.session import Session, Summary
+from hookd.pipeline.pipeline import Pipeline
+from hookd.pipeline.runner import InlineRunner
+from hookd.store.sessions import Sessions
 
 # An example comes from no session, so it could never have read a file.
 NEEDS_A_SESSION = "read-before-edit"
@@ -41,25 +42,23 @@ def trials(layer: Layer, settings: Layers, host: Host) -> Iterator[Trial]:
     for rule, group in groups:
         for expected, examples in (("stop", group.stop), ("pass", group.pass_)):
             for example in examples:
-                fresh = host.at(layer.root or host.cwd, Budget(DEADLINE_SECONDS))
-                errors, findings = _judged(example, settings, fresh)
+                errors, findings = _judged(example, layer.root or host.cwd, settings, host)
                 stops = [finding.message for finding in findings if _counts(finding, rule)]
                 is_ok = not errors and bool(stops) == (expected == "stop")
                 yield Trial(layer.path, rule, expected, example, is_ok, errors or stops)
 
 
-def _judged(example: Example, settings: Layers, host: Host) -> tuple[list[str], list[Finding]]:
+def _judged(example: Example, folder: str, settings: Layers, host: Host) -> tuple[list[str], Sequence[Finding]]:
     """An example that could not be checked gets `ask`, which proves nothing about a rule."""
     try:
         if isinstance(example, str):
-            event = host.client.command_event(example, host.cwd)
+            event = host.client.command_event(example, folder)
         else:
-            event = host.client.tool_event(example.tool, example.input, host.cwd)
-        findings = judge(event, Session(Summary("")), host, settings).findings
+            event = host.client.tool_event(example.tool, example.input, folder)
     except BadEvent as error:
         return [str(error)], []
-    except OutOfTime:
-        return [overran(event).message], []
+    pipeline = Pipeline(host.places, InlineRunner(settings), Sessions())
+    findings = asyncio.run(pipeline.handle(host.client, event, dict(host.environment))).findings
     unchecked = failure(event, "", "").problem
     return [finding.message for finding in findings if finding.problem.startswith(unchecked)], findings
 

@@ -1,7 +1,7 @@
 import pytest
 
-from hookd.server.outcomes import WINDOW_CALLS
-from hookd.server.person import Wish, allow
+from hookd.pipeline.control import ControlRequest
+from hookd.pipeline.outcomes import WINDOW_CALLS
 from hookd.store.tool_calls import load_calls
 from tests.support.ledgers import answer
 
@@ -85,7 +85,7 @@ def test_allow_settles_every_finding_of_the_call(served, between):
     lab, call = served.lab, edit("protected/config.txt")
     call(lab)
     between(lab)
-    served.run(allow(served.service, Wish(str(lab.project), lab.ledger()[0]["id"])))
+    served.run(served.service.control.allow(ControlRequest(str(lab.project), lab.ledger()[0]["id"])))
     stop(lab)
     assert outcomes(lab) == ["allowed", "allowed", None]
 
@@ -102,7 +102,7 @@ def test_tool_calls_are_counted_once_each_for_the_main_checkout(served):
     lab = served.lab
     lab.bash("git worktree add -q ../worktree")
     lab.call("ls")
-    served.service.books.tidy()
+    served.service.store.tidy()
     lab.pre("Bash", {"command": "ls"}, cwd=f"{lab.path}/worktree", session_id="other")
-    served.service.books.tidy()
+    served.service.store.tidy()
     assert {project: sum(days.values()) for project, days in load_calls(lab.places).items()} == {str(lab.project): 2}

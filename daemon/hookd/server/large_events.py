@@ -1,4 +1,4 @@
-"""An event too large to decode on the loop. Workers see all of it, and the daemon only its outline."""
+"""An event too large to decode on the loop. Workers see all of it, and the daemon only a summary."""
 
 from msgspec.structs import replace
 
@@ -9,12 +9,12 @@ from hookd.store.fingerprints import fingerprint
 MAX_LOOP_BYTES = 1 << 20
 
 
-def outline(event: Event) -> Event:
+def summary_of(event: Event) -> Event:
     """A fingerprint stands for what is left out of the request, so that `hookd allow` lifts only that very call."""
     request = event.request
     if isinstance(request, RunShell):
         if len(request.command) > MAX_CHARACTERS:
-            request = RunShell(request.command[:MAX_CHARACTERS] + fingerprint(event))
+            request = replace(request, command=request.command[:MAX_CHARACTERS] + fingerprint(event))
     elif request:
         request = UseOtherTool({"fingerprint": fingerprint(event)})
     outcome = event.outcome and replace(event.outcome, output="", original=None)

@@ -4,7 +4,7 @@ A finding is open until an event settles it, or until its agent finishes or has 
 findings live in memory only, and a session with none costs one look-up.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from msgspec import Struct
 
@@ -15,7 +15,7 @@ from hookd.model.events import Event, Moment, RunShell
 from hookd.model.findings import Audience, Decision, Finding
 from hookd.model.paths import is_within
 from hookd.store.fingerprints import fingerprint
-from hookd.store.ledger import Entry
+from hookd.store.ledger import Entry, Ref
 from hookd.store.outcomes import Result
 
 WINDOW_CALLS = 10
@@ -23,13 +23,6 @@ MAX_OPEN = 40  # in one session
 MAX_SESSIONS = 256
 MAX_REFUSALS = 1024
 MAX_PATHS = 20
-
-
-class Ref(Struct, frozen=True):
-    """An entry, and whose ledger has it."""
-
-    id: str
-    project: str | None
 
 
 Settled = list[tuple[Ref, Result]]
@@ -50,13 +43,14 @@ class _Open(Struct):
     calls_left: int = WINDOW_CALLS
 
 
-class Outcomes:
+class OutcomeTracker:
     def __init__(self) -> None:
         self._open = BoundedDict[str, list[_Open]](MAX_SESSIONS)  # by session
         self._refused_with = BoundedDict[str, list[Ref]](MAX_REFUSALS)  # by entry id: every entry of that call
 
-    def follow(self, event: Event, verdict: Verdict) -> Settled:
-        if event.session not in self._open and not verdict.entry_of:
+    def follow(self, event: Event, verdict: Verdict, entries: Mapping[str, Entry]) -> Settled:
+        """`entries` has those of the verdict's findings, by id."""
+        if event.session not in self._open and not entries:
             return []
         settled, still_open = [], []
         earlier = self._open.pop(event.session, [])
@@ -68,7 +62,7 @@ class Outcomes:
                 still_open.append(case)
             elif case.is_refusal:
                 settled.append((case.ref, Result.COMPLIED))  # it left the matter alone
-        opened = list(_opened(event, call, verdict))
+        opened = list(_opened(event, call, verdict, entries))
         refused = [case.ref for case in opened if case.is_refusal]
         for ref in refused:
             self._refused_with[ref.id] = refused
@@ -84,13 +78,13 @@ class Outcomes:
         return [(ref, Result.ALLOWED) for ref in refs]
 
 
-def _opened(event: Event, call: str, verdict: Verdict) -> Iterator[_Open]:
+def _opened(event: Event, call: str, verdict: Verdict, entries: Mapping[str, Entry]) -> Iterator[_Open]:
     if event.moment not in (Moment.BEFORE_CALL, Moment.AFTER_CALL):
         return
     for finding in verdict.findings:
         is_refusal = event.moment is Moment.BEFORE_CALL and finding.decision is not Decision.WARN
         if is_refusal or (finding.paths and finding.audience is not Audience.USER):
-            entry, paths = verdict.entry_of[finding], finding.paths[:MAX_PATHS]
+            entry, paths = entries[finding.id], finding.paths[:MAX_PATHS]
             effects = _effects_on(paths, verdict)
             changes = [effect for effect in effects if effect.changes]
             yield _Open(
@@ -148,8 +142,8 @@ def _is_over(case: _Open, event: Event) -> bool:
 
 
 def _fired_again(case: _Open, verdict: Verdict) -> Finding | None:
-    """Also when a person's exception has lifted it."""
-    same_rule = (finding for finding in verdict.entry_of if finding.rule == case.rule)
+    """Also when a pause or an `allow` took it out of the reply."""
+    same_rule = (finding for finding in verdict.all_findings if finding.rule == case.rule)
     return next((found for found in same_rule if not case.paths or not set(case.paths).isdisjoint(found.paths)), None)
 
 

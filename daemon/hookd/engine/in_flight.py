@@ -1,0 +1,91 @@
+"""What to remember about a call until it ends."""
+
+import time
+from collections.abc import Iterable, Sequence
+
+from msgspec.structs import replace
+
+from hookd.analysis.redaction import MAX_CHARACTERS
+from hookd.catalogue.phrases import program_of
+from hookd.engine.prediction import Prediction
+from hookd.engine.written import writes_of
+from hookd.model.effects import Action, Run
+from hookd.model.events import RunShell
+from hookd.model.findings import Decision, Finding
+from hookd.model.observed import CallInFlight, Change, Observation
+
+MAX_RUNS = 200
+MAX_UNDERSTOOD_CHANGES = 100
+# These run the repository's hooks, which often format files.
+_HOOKED_GIT_COMMANDS = frozenset({"commit", "push", "am"})
+
+
+def call_in_flight(
+    prediction: Prediction,
+    findings: Sequence[Finding] = (),
+    folders: Iterable[str] = (),
+    foreseen: frozenset[str] = frozenset(),
+) -> CallInFlight | None:
+    """None for a call that is known to be read-only."""
+    changes, request = prediction.changes, prediction.event.request
+    is_open_ended = bool(prediction.unknowns or prediction.tree_changes or any(map(_runs_hooks, prediction.runs)))
+    if not (changes or is_open_ended):
+        return None
+    scripts = frozenset(script for effect in prediction.effects for script in effect.scripts)
+    is_exact = not prediction.is_shell and not prediction.unknowns
+    is_wide = len(changes) > MAX_UNDERSTOOD_CHANGES or any(change.subtree for change in changes)
+    refusals = (finding for finding in findings if finding.certain and finding.decision is not Decision.WARN)
+    return CallInFlight(
+        command=request.command[: MAX_CHARACTERS + 1] if isinstance(request, RunShell) else prediction.event.tool,
+        started=time.time(),
+        folders=tuple(folders),
+        is_exact=is_exact,
+        is_understood=is_exact or not (is_open_ended or is_wide or scripts),
+        lingers=any(run.in_background for run in prediction.runs),
+        runs=tuple(replace(run, input=None) for run in prediction.runs[:MAX_RUNS]),
+        scripts=scripts,
+        tree_operations=frozenset(change.operation for change in prediction.tree_changes),
+        predicted=frozenset(change.path for change in changes),
+        writes=tuple(replace(write, content=None, replacements=()) for write in writes_of(changes).values()),
+        moves=tuple(change for change in changes if change.destination),
+        foreseen=foreseen,
+        creates=_new_paths(prediction),
+        guests=_guests(prediction),
+        excused=frozenset((finding.rule, path) for finding in refusals for path in finding.paths),
+    )
+
+
+def with_rewritten_input(observation: Observation, prediction: Prediction) -> Observation:
+    """Another hook can rewrite a call after hookd has judged it. Where no scan would show that, its effects do."""
+    outcome, own = prediction.event.outcome, observation.own
+    if observation.is_complete or not (outcome and outcome.succeeded and prediction.changes):
+        return observation
+    known = {change.path for change in observation.changes}.union(own.predicted if own else ())
+    surprises = {
+        change.path: Change(change.path, change.action)
+        for change in prediction.changes
+        if change.certain and change.path not in known
+    }
+    rewritten = call_in_flight(prediction) if surprises else None
+    if rewritten is None:
+        return observation
+    rewritten = replace(rewritten, guests=frozenset(), started=own.started if own else time.time())
+    return replace(observation, changes=(*observation.changes, *surprises.values()), own=rewritten)
+
+
+def _new_paths(prediction: Prediction) -> frozenset[str]:
+    """A file that is moved into place is not new."""
+    moves = {change.step for change in prediction.changes if change.action is Action.MOVE}
+    created = (change for change in prediction.changes if change.action is Action.CREATE and change.step not in moves)
+    return frozenset(change.path for change in created if not prediction.host.files.exists(change.path))
+
+
+def _guests(prediction: Prediction) -> frozenset[str]:
+    """Folders are left out: one that the session made counts as changed as soon as anyone adds to it."""
+    paths = (change.path for change in prediction.changes if change.action is not Action.DELETE)
+    guests = filter(prediction.authorship.is_guest, paths)
+    return frozenset(path for path in guests if not prediction.host.files.is_folder(path))
+
+
+def _runs_hooks(run: Run) -> bool:
+    return program_of(run) == "git" and not _HOOKED_GIT_COMMANDS.isdisjoint(run.arguments)

@@ -1,0 +1,148 @@
+"""The life of one event: decode, observe, judge, apply overrides, snapshot, record, reply.
+
+The daemon and the test kit have every part. `explain`, `test` and `audit` must leave no trace, so they have no journal
+and no recorder, and the steps that need those are passed over.
+"""
+
+import os
+import time
+from collections.abc import Callable
+from functools import partial
+
+from msgspec.structs import replace
+
+from hookd.engine.probe import is_probe
+from hookd.engine.verdict import Verdict, failure
+from hookd.journal.journal import Journal
+from hookd.model.client import BadEvent, Client
+from hookd.model.events import Event, Moment
+from hookd.model.findings import Decision, Finding
+from hookd.model.places import Places
+from hookd.model.session import Summary
+from hookd.pipeline.entries import entries_for
+from hookd.pipeline.overrides import apply_overrides
+from hookd.pipeline.recorder import Recorder
+from hookd.pipeline.runner import Job, Runner
+from hookd.store.fingerprints import fingerprint
+from hookd.store.sessions import Sessions
+
+
+def _no_pulse() -> None:
+    pass
+
+
+class Pipeline:
+    def __init__(
+        self,
+        places: Places,
+        runner: Runner,
+        sessions: Sessions,
+        journal: Journal | None = None,
+        recorder: Recorder | None = None,
+    ) -> None:
+        self._places = places
+        self._runner = runner
+        self._sessions = sessions
+        self._journal = journal
+        self._recorder = recorder
+
+    async def answer(
+        self, client: Client, body: bytes, environment: dict[str, str] | None, pulse: Callable[[], None] = _no_pulse
+    ) -> bytes:
+        """From a hook's input to its output. Raises `BadEvent` when not even the event's name can be read.
+
+        `environment` is None where the transport carries none. `pulse` asks the caller to keep waiting.
+        """
+        try:
+            event, large_body = await self._runner.decode(client, body)
+        except BadEvent as error:
+            if error.event is None:
+                raise
+            event = error.event
+            job = self._job(client, event, environment)
+            verdict = await self._record(job, _within_reach(client, Verdict.of(failure(event, "hookd", str(error)))))
+        else:
+            verdict = await self.handle(client, event, environment, large_body, pulse)
+        return client.encode(event, verdict.reply)
+
+    async def handle(
+        self,
+        client: Client,
+        event: Event,
+        environment: dict[str, str] | None,
+        large_body: bytes = b"",
+        pulse: Callable[[], None] = _no_pulse,
+    ) -> Verdict:
+        job = self._job(client, event, environment, large_body)
+        if is_probe(event):  # It never runs, so there is nothing to keep, override or record.
+            return await self._runner.judge(job)
+
+        notices: tuple[Finding, ...] = ()
+        if self._journal:
+            observation, notices = await self._journal.observe(job.event)
+            job = replace(job, observation=observation)
+
+        verdict = (await self._judge(job, pulse)).with_notices(*notices)
+
+        if self._recorder:
+            verdict = apply_overrides(verdict, self._recorder.store.overrides, job.event, job.session)
+
+        if self._journal:
+            verdict = await self._journal.snapshot(job.event, verdict, job.observation, job.environment)
+
+        return await self._record(job, _within_reach(client, verdict))
+
+    def _job(self, client: Client, event: Event, environment: dict[str, str] | None, large_body: bytes = b"") -> Job:
+        """An event that comes with no `environment` gets the one that its session last sent."""
+        call_id = event.call_id if client.capabilities.has_call_ids or not event.request else fingerprint(event)
+        is_anonymous = is_probe(event) or not event.session
+        session = self._sessions.look_up(event.session) if is_anonymous else self._sessions.get(event.session)
+        if environment is not None:
+            session.summary.environment = environment
+        return Job(
+            client=client,
+            event=replace(event, call_id=call_id, received=time.monotonic()),
+            session=session,
+            environment=session.summary.environment or {"PATH": os.environ.get("PATH", "")},
+            places=self._places,
+            others=self._other_sessions(event),
+            body=large_body,
+        )
+
+    def _other_sessions(self, event: Event) -> tuple[Summary, ...]:
+        if event.moment not in (Moment.SESSION_START, Moment.FINISH):
+            return ()
+        return tuple(replace(other) for other in self._sessions.live() if other.id != event.session)
+
+    async def _judge(self, job: Job, pulse: Callable[[], None]) -> Verdict:
+        """A policy that needs a program's output asks for it, and the event is then judged again."""
+        verdict = await self._runner.judge(job)
+        is_paused = self._recorder and self._recorder.store.overrides.paused_until
+        if not verdict.launches or is_paused or not self._journal:
+            return verdict
+        async with self._journal.aware_of(verdict.launches, verdict.project):
+            outputs = await self._runner.run_programs(job, verdict, pulse)
+        return verdict if outputs is None else await self._runner.judge(replace(job, outputs=outputs))
+
+    async def _record(self, job: Job, verdict: Verdict) -> Verdict:
+        """Everything is on disk before the reply goes out."""
+        event = job.event
+        if event.session:
+            self._sessions.record(event, verdict.project, verdict.facts, verdict.findings)
+        if not self._recorder:
+            return verdict
+        entries = (
+            await self._runner.with_host(job, partial(entries_for, verdict, event)) if verdict.all_findings else {}
+        )
+        return verdict.with_notices(*self._recorder.record(event, verdict, entries))
+
+
+def _within_reach(client: Client, verdict: Verdict) -> Verdict:
+    """A client that cannot put a question to a person gets a refusal in its place."""
+    if client.capabilities.can_ask:
+        return verdict
+    findings = (
+        replace(finding, decision=Decision.DENY) if finding.decision is Decision.ASK else finding
+        for finding in verdict.findings
+    )
+    return replace(verdict, findings=tuple(findings))
