@@ -22,7 +22,7 @@ from hookd import clients
 from hookd.config.layers import Layers
 from hookd.config.notices import describe_fault
 from hookd.config.records import load_trust, save_trust
-from hookd.config.rules import exceptions_of
+from hookd.config.rules import approvals_needed
 from hookd.engine.verdict import Verdict
 from hookd.host import Host
 from hookd.host.budget import Budget
@@ -165,7 +165,7 @@ class Project:
             if faults := faults + [describe_fault(layer, fault, host) for fault in layer.faults]:
                 raise ValueError(faults[0])
             if layer.root == host.cwd:
-                trust.profiles[layer.trust_key] = exceptions_of(layer)
+                trust.profiles[layer.trust_key] = approvals_needed(layer)
         save_trust(self._places, trust)
 
 

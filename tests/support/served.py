@@ -6,7 +6,7 @@ import json
 import pytest
 
 from hookd.config.records import load_trust, save_trust
-from hookd.config.rules import exceptions_of
+from hookd.config.rules import approvals_needed
 from hookd.server.service import Service
 from tests.support.installed import Reply
 
@@ -33,7 +33,7 @@ class Served:
         path = self.lab.write(f"{folder}/.hookd.toml", profile)
         record = load_trust(self.lab.places)
         for layer in self.lab.layers.above([str(path.parent)], self.lab.host()):
-            record.profiles[layer.trust_key] = exceptions_of(layer)
+            record.profiles[layer.trust_key] = approvals_needed(layer)
         save_trust(self.lab.places, record)
 
 

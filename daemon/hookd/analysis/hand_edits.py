@@ -1,6 +1,7 @@
 """Which changes of a shell command are edits by hand, and not the work of a build, a formatter or git."""
 
 from collections.abc import Sequence
+
 from hookd.model.effects import WRITES, Cause, FileEffect
 
 _INTERPRETERS = frozenset({"python", "pypy", "node", "nodejs", "bun", "deno", "tsx", "perl", "ruby", "php"})

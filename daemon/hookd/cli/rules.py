@@ -121,7 +121,7 @@ def _described(policy: Policy, here: Here) -> dict[str, Any]:
 
 
 def _state(policy: Policy, here: Here) -> str:
-    if any(rule.policy is policy and not rule.is_lifted(here.host) for rule in here.plan.in_force):
+    if any(rule.policy is policy and not rule.excludes_current_folder(here.host) for rule in here.plan.in_force):
         return "on"
     return "waiting" if here.plan.is_waiting(policy) else "off"
 

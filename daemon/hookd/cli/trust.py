@@ -10,7 +10,7 @@ from hookd.config.document import read_document
 from hookd.config.layers import Layer
 from hookd.config.plugins import plugins_beside
 from hookd.config.records import load_trust, save_trust
-from hookd.config.rules import approved_parts, exceptions_of
+from hookd.config.rules import approvals_needed, approved_parts
 from hookd.model.errors import HookdError
 from hookd.model.paths import is_within
 
@@ -33,7 +33,7 @@ def trust(yes: bool) -> None:
             if plugin.fault:
                 raise HookdError(f"{here.host.show(plugin.path)}: {plugin.fault}")
         here.require_sound(layer)
-    new = [layer for layer in here.profiles if exceptions_of(layer).keys() - approved_parts(layer, record.profiles)]
+    new = [layer for layer in here.profiles if approvals_needed(layer).keys() - approved_parts(layer, record.profiles)]
     governing = {layer.path for layer in here.layers}
     held = [path for path in record.held if path in governing or is_within(path, here.project)]
     if not new and not held:
@@ -42,11 +42,11 @@ def trust(yes: bool) -> None:
     for path in held:
         _show_change(path, record.held.pop(path), here)
     for layer in new:
-        if waiting := exceptions_of(layer).keys() - approved_parts(layer, record.profiles):
+        if waiting := approvals_needed(layer).keys() - approved_parts(layer, record.profiles):
             _show_approvals(layer, waiting)
             # A worktree's own version must not take the place of the main checkout's, which governs it too.
             key = layer.path if layer.trust_key in governing else layer.trust_key
-            record.profiles[key] = exceptions_of(layer)
+            record.profiles[key] = approvals_needed(layer)
     if not yes:
         click.confirm("Approve?", abort=True)
     save_trust(here.places, record)

@@ -40,7 +40,7 @@ class Rule(Struct, frozen=True):
         """The name that the rule's findings carry."""
         return self.settings.name if isinstance(self.settings, NamedSettings) else self.policy.name
 
-    def is_lifted(self, host: Host) -> bool:
+    def excludes_current_folder(self, host: Host) -> bool:
         """Whether the session's folder is left out of it."""
         return any(area.holds(host.cwd, True, host) for area in self.scope.exceptions)
 
@@ -69,11 +69,11 @@ class Plan(Struct, frozen=True):
             and not (rule.policy.default and not rule.policy.origin)
             and rule.settings.action != "warn"
             and rule.settings.summary() is not None
-            and not rule.is_lifted(host)
+            and not rule.excludes_current_folder(host)
         ]
 
 
-def exceptions_of(layer: Layer) -> Approvals:
+def approvals_needed(layer: Layer) -> Approvals:
     """What `hookd trust` approves."""
     return {part.name: part.to_approve for part in _parts(layer) if part.to_approve}
 

@@ -5,8 +5,8 @@ from itertools import islice
 
 from hookd.engine.prediction import Prediction
 from hookd.host import Host
-from hookd.model.file_names import TOOL_FOLDERS
 from hookd.model.effects import HOLE
+from hookd.model.file_names import TOOL_FOLDERS
 from hookd.model.observed import Observation
 from hookd.model.paths import moved, name_of, parent
 from hookd.model.places import PROFILE_NAME

@@ -50,7 +50,7 @@ def call_in_flight(
         moves=tuple(change for change in changes if change.destination),
         foreseen=foreseen,
         creates=_new_paths(prediction),
-        guests=_guests(prediction),
+        others_work=_others_work(prediction),
         excused=frozenset((finding.rule, path) for finding in refusals for path in finding.paths),
     )
 
@@ -69,7 +69,7 @@ def with_rewritten_input(observation: Observation, prediction: Prediction) -> Ob
     rewritten = call_in_flight(prediction) if surprises else None
     if rewritten is None:
         return observation
-    rewritten = replace(rewritten, guests=frozenset(), started=own.started if own else time.time())
+    rewritten = replace(rewritten, others_work=frozenset(), started=own.started if own else time.time())
     return replace(observation, changes=(*observation.changes, *surprises.values()), own=rewritten)
 
 
@@ -80,11 +80,11 @@ def _new_paths(prediction: Prediction) -> frozenset[str]:
     return frozenset(change.path for change in created if not prediction.host.files.exists(change.path))
 
 
-def _guests(prediction: Prediction) -> frozenset[str]:
+def _others_work(prediction: Prediction) -> frozenset[str]:
     """Folders are left out: one that the session made counts as changed as soon as anyone adds to it."""
     paths = (change.path for change in prediction.changes if change.action is not Action.DELETE)
-    guests = filter(prediction.authorship.is_guest, paths)
-    return frozenset(path for path in guests if not prediction.host.files.is_folder(path))
+    others_work = filter(prediction.authorship.is_others_work, paths)
+    return frozenset(path for path in others_work if not prediction.host.files.is_folder(path))
 
 
 def _runs_hooks(run: Run) -> bool:

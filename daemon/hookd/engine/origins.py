@@ -24,19 +24,21 @@ def origins(prediction: Prediction, observation: Observation) -> Iterator[Rememb
     yield from (
         Remember(Fact.CREATED, path) for path in made if parent(path) not in made and prediction.host.files.exists(path)
     )
-    guests = own.guests if own else frozenset()
-    yield from (Remember(Fact.MOVED_IN, path) for path in guests)
+    others_work = own.others_work if own else frozenset()
+    yield from (Remember(Fact.MOVED_IN, path) for path in others_work)
     for move in own.moves if own else prediction.changes:
         if move.destination and prediction.host.files.exists(move.destination):
-            yield from _moved(move, move.destination, guests, prediction)
+            yield from _moved(move, move.destination, others_work, prediction)
     if own and (made or any(known.fact in (Fact.CREATED, Fact.RAN) for known in prediction.session.facts)):
         # The time that a call waited at a permission prompt is not part of it.
         now, delay = time.time(), max(0.0, time.monotonic() - prediction.event.received)
         yield ran_between(max(own.started, now - delay - outcome.seconds - REPORT_SECONDS), now)
 
 
-def _moved(move: FileEffect, destination: str, guests: frozenset[str], prediction: Prediction) -> Iterator[Remember]:
-    is_own = prediction.authorship.is_own(move.path) and move.path not in guests
+def _moved(
+    move: FileEffect, destination: str, others_work: frozenset[str], prediction: Prediction
+) -> Iterator[Remember]:
+    is_own = prediction.authorship.is_own(move.path) and move.path not in others_work
     yield Remember(Fact.CREATED if is_own else Fact.MOVED_IN, destination)
     if is_own and prediction.host.files.is_folder(destination):
         for known in prediction.session.facts:

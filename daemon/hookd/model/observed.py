@@ -42,7 +42,7 @@ class CallInFlight(Struct, frozen=True, kw_only=True):
     moves: tuple[FileEffect, ...] = ()  # Afterwards they cannot be worked out, since their sources are gone.
     foreseen: frozenset[str] = frozenset()  # fingerprints of the new texts that were judged before it
     creates: frozenset[str] = frozenset()
-    guests: frozenset[str] = frozenset()  # others' files that it changes in the session's own folders
+    others_work: frozenset[str] = frozenset()  # others' files that it changes in the session's own folders
     excused: frozenset[tuple[str, str]] = frozenset()  # rule and path of findings that did not stop it
 
 

@@ -38,7 +38,7 @@ class Authorship:
         # `chmod -R` sets the ctime of anyone's file. An archive or `cp -p` gives the session's own an old mtime.
         return self._was_running(status.st_mtime, grace) or not self._starts[0] < status.st_mtime < status.st_ctime
 
-    def is_guest(self, path: str) -> bool:
+    def is_others_work(self, path: str) -> bool:
         """Whether it is someone else's work at a place that the session made."""
         return self._made_at_or_above(path) is not None and not self.is_own(path)
 

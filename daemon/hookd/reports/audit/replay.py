@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from msgspec import Struct
 
 from hookd import clients
+from hookd.analysis.touches import files_touched
 from hookd.clients.histories import Attached, Called, Compacted, RuleLoaded, Step
 from hookd.engine.prediction import Prediction
-from hookd.analysis.touches import files_touched
 from hookd.host.budget import OutOfTime
 from hookd.model.events import Converse
 from hookd.model.places import Places

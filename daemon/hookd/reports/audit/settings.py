@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from hookd.config.layers import Layer, Layers
 from hookd.config.records import Approvals, Trust, load_trust
-from hookd.config.rules import exceptions_of
+from hookd.config.rules import approvals_needed
 from hookd.host import Host
 from hookd.model.paths import all_upwards, child
 from hookd.model.places import PLUGIN_FOLDER, PROFILE_NAME, Places
@@ -54,7 +54,7 @@ class PastSettings(Layers):
     def _at(self, root: str, host: Host) -> Layer:
         if root not in self._proposed:
             layer = self._proposed[root] = self._load(child(root, PROFILE_NAME), root, self._proposal, host)
-            self._approved.profiles[layer.trust_key] = _without_plugins(exceptions_of(layer))
+            self._approved.profiles[layer.trust_key] = _without_plugins(approvals_needed(layer))
         return self._proposed[root]
 
 
