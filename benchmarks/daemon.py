@@ -32,6 +32,8 @@ SLOW_CALLS = {
     "computes": "for a in {1..999}; do for b in {1..999}; do for c in {1..999}; do :; done; done; done",
     "waits for git": "git -C stuck status --short | xargs rm; git -C stuck reset --hard; git -C stuck clean -fd",
 }
+CHECKED_CODE = "def double(items):\n    # Each item twice.\n    return [item * 2 for item in items]\n\n\n"
+CHECKED_KILOBYTES = (100, 500)  # one that starts in a thread, and one that goes straight to a worker
 
 
 async def decide_each(path: str | Path) -> list[float | None]:
@@ -84,14 +86,20 @@ async def beside_a_slow_call(lab: Lab, commands: Sequence[str]) -> None:
     lab.bash("git init -q stuck && rm stuck/.git/config && mkfifo stuck/.git/config")
     socket = lab.record.socket
     quick = [command for command in commands if not re.search(r"\bgit\b", command)]
-    for name, command in {"is absent": "true", **SLOW_CALLS}.items():
-        event = request(lab.event("PreToolUse", "Bash", {"command": command}, session_id="slow"))
+    lab.write("checked/.hookd.toml", "[comments]\n")
+    slow_calls = {name: ("Bash", {"command": command}) for name, command in {"is absent": "true", **SLOW_CALLS}.items()}
+    for kilobytes in CHECKED_KILOBYTES:
+        content = CHECKED_CODE * (kilobytes * 1024 // len(CHECKED_CODE))
+        write = {"file_path": f"{lab.project}/checked/large.py", "content": content}
+        slow_calls[f"checks {kilobytes} KB for comments"] = ("Write", write)
+    for name, (tool, tool_input) in slow_calls.items():
+        event = request(lab.event("PreToolUse", tool, tool_input, session_id="slow"))
         sessions = [islice(calls(lab, quick[number::10], f"other{number}"), 50) for number in range(10)]
         staggered = (play(socket, session, 0.1, number / 100) for number, session in enumerate(sessions))
         slow, *others = await asyncio.gather(exchange(socket, event), *staggered)
         p99 = percentile(list(chain(*others)), 99)
         print(f"at 100 events a second, while a slow call {name} ({slow / 1000:.1f} s): p99 {p99:.1f} ms")
-    lab.bash("rm -r stuck")
+    lab.bash("rm -r stuck checked")
 
 
 async def memory(lab: Lab, commands: Sequence[str], events: int) -> None:
