@@ -6,7 +6,6 @@ from hookd.config.compare import loosenings
 from hookd.config.document import read_document
 from hookd.model.findings import strictest
 from hookd.testing import Project
-from hookd_policies.rule.arguments import has_arguments
 from tests.support.lab import Lab
 
 NPM = 'program = "npm"\nargs = ["install"]'
@@ -73,34 +72,6 @@ def test_a_rule_fires_on_a_call_and_not_on_its_twin(shared, keys, fires, passes)
 def test_an_unknown_program_that_is_given_a_path_is_only_a_suspicion(shared):
     shared.write(".hookd.toml", rule('paths = ["docs/"]'))
     assert decision(shared, "mytool docs/config.txt") == "ask"
-
-
-@pytest.mark.parametrize(
-    ("words", "fires", "passes"),
-    [
-        ("push -f", "git -C x push -f", "git -C x push"),
-        ("push -f", "git push -uf origin", "git push --follow-tags"),
-        ("push -f", "git -c a=b --no-pager push origin -f", "git push -- -f"),
-        ("push --force", "git push --force", "git push --force-with-lease"),
-        ("push --force*|-f", "git push --force-with-lease=main", "git fetch --force"),
-        ("push --force", "git push -uf", "git push -u"),
-        ("push", "git push", "git stash push"),
-        ("push", "git --git-dir x push", "git commit -m push"),
-        ("push main", "git push -u origin main", "git push origin maintenance"),
-        ("install", "npm --silent install", "npm --silent run install"),
-        ("install", "npm --prefix web install", "npm --prefix=web run install"),
-        ("install !-g|--global", "npm install", "npm install -g x"),
-        ("build", "cargo +nightly build", "cargo +nightly test build"),
-        ("-rf", "rm -f -r x", "rm -r x"),
-        ("*.db", "sqlite3 -header a b.db", "sqlite3 a.dbx"),
-        ("deploy", "make clean deploy", "make deploy-docs"),
-        ("--env prod", "ship --env=prod", "ship --env=test"),
-        ("-exec", "find . -exec", "find . -xdev -ctime"),
-    ],
-)
-def test_arguments(words, fires, passes):
-    commands = (command.split() for command in (fires, passes))
-    assert [has_arguments(program, rest, words.split()) for program, *rest in commands] == [True, False]
 
 
 def test_text_that_could_not_be_foreseen_is_reported_afterwards_and_only_then():

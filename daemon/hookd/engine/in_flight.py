@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import replace
 
 from hookd.analysis.redaction import MAX_CHARACTERS
-from hookd.catalogue.phrases import program_of
+from hookd.catalogue.names import program_of
 from hookd.engine.prediction import Prediction
 from hookd.engine.written import writes_of
 from hookd.model.effects import Action, Run

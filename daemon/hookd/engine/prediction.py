@@ -6,7 +6,7 @@ from hookd.analysis.results import Results
 from hookd.analysis.unsaved.authorship import Authorship
 from hookd.analysis.unsaved.risks import RiskAssessor, WorkAtRisk, may_endanger
 from hookd.analysis.zones import WIPING, Wipes, Zones
-from hookd.catalogue.phrases import program_of
+from hookd.catalogue.names import program_of
 from hookd.config.scope import Scope
 from hookd.host import Host
 from hookd.model.caching import cached_property

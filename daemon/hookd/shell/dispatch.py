@@ -9,7 +9,7 @@ from hookd.model.paths import name_of, parent
 from hookd.shell import builtins
 from hookd.shell.expansion import Expander
 from hookd.shell.invocation import Invocation
-from hookd.shell.programs import known_name, models
+from hookd.shell.programs import model_name, models
 from hookd.shell.recorder import Recorder
 from hookd.shell.redirections import Redirections
 from hookd.shell.state import Jump, State, merged
@@ -129,7 +129,7 @@ def _call_function(shell: Shell, arguments: list[str], state: State, source: str
 def run_program(shell: Shell, arguments: list[str], state: State, source: str) -> list[State]:
     """Anything but a function, which no other program can call."""
     program = arguments[0]
-    name = program if program in models() else known_name(name_of(program))
+    name = model_name(program)
     run = Invocation(shell, state, name, arguments[1:], source)
     stdin, stdout = shell.stdin, shell.stdout
     known_input, is_shown = (stdin.chunks and stdin.plain_text()) or None, stdout is shell.terminal

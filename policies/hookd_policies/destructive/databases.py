@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from hookd.api import HOLE, Call, Decision, FileEffect, Finding, Run
-from hookd.catalogue.phrases import program_of
+from hookd.catalogue.names import program_of
 from hookd.model.effects import Cause
 from hookd.model.text import shorten
 from hookd.shell.options import Options

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from hookd.api import HOLE, Call, Decision, Finding, Run
-from hookd.catalogue.phrases import program_of
+from hookd.catalogue.names import program_of
 from hookd.model.text import shorten
 from hookd.shell.options import Options
 
@@ -34,7 +34,7 @@ def downloaded_code(call: Call) -> Iterator[Finding]:
 
 def _runs_download(run: Run, *, is_substituted: bool) -> bool:
     """`is_substituted` says that a download is among its words, as in `$(curl ...)`."""
-    name = program_of(run).rstrip("0123456789.") or "."
+    name = program_of(run, INTERPRETERS)
     if name == "eval":
         return run.arguments[1:] == (HOLE,) and is_substituted
     if name not in INTERPRETERS or (options := INTERPRETERS[name].parse(run.arguments[1:])).has("other"):

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from hookd.api import Action, Call, Decision, FileEffect, Finding
-from hookd.catalogue.phrases import Phrases, program_of
+from hookd.catalogue.names import program_of
+from hookd.catalogue.phrases import Phrases
 from hookd.model.paths import is_within
 
 VERBS: dict[Action | None, str] = {

@@ -8,12 +8,12 @@ from typing import Any
 import re2
 
 from hookd.api import Action, Moment, Run, Spot
-from hookd.catalogue.phrases import program_of
+from hookd.catalogue.arguments import matches, parsed
+from hookd.catalogue.names import VERSION, program_of
 from hookd.config.schema import NamedSettings
 from hookd.model.effects import WRITES
 from hookd.model.paths import name_of
 from hookd.model.text import shorten
-from hookd_policies.rule.arguments import has_arguments
 
 CHANGES = WRITES | {Action.DELETE, Action.MOVE, Action.CHANGE_MODE}
 EFFECTS = {action.value: frozenset({action}) for action in Action} | {"write": WRITES, "change": CHANGES}
@@ -49,9 +49,9 @@ class Settings(NamedSettings, frozen=True, kw_only=True):
 
     def takes_run(self, run: Run) -> bool:
         program = program_of(run)
-        names = {program, program.rstrip("0123456789.")}
+        names = {program, VERSION.sub("", program)}
         is_named = any(fnmatchcase(name, name_of(pattern)) for pattern in _listed(self.program) for name in names)
-        return is_named and has_arguments(program, run.arguments[1:], self.args)
+        return is_named and matches(self.args, parsed(program, run.arguments[1:]))
 
     def find(self, text: str, check_time: Callable[[], None]) -> Iterator[Spot]:
         content, line, position = text.encode(errors="replace"), 1, 0

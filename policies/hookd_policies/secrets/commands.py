@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from hookd.api import Call, Run
-from hookd.catalogue.phrases import Phrases, program_of
+from hookd.catalogue.names import program_of
+from hookd.catalogue.phrases import Phrases
 
 CLOUD = "cloud credentials"
 TOKEN = "an access token"

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
 
 from hookd.api import HOLE, Call, Decision, Fetch, Finding, Run
+from hookd.catalogue.names import plain_name
 from hookd.clients.claude.settings.options import ways_of_skipping_hooks
 from hookd.model.paths import name_of
 from hookd.shell.options import Options
@@ -35,7 +36,7 @@ Objection = tuple[str, Decision] | None
 
 def before(call: Call) -> Iterator[Finding]:
     for run in call.runs:
-        check = _CHECKS.get(name_of(run.arguments[0]).rstrip("0123456789."))
+        check = _CHECKS.get(plain_name(run.arguments[0], _CHECKS))
         objection = check(run, call) if check else None
         if not objection and "hookd" in (text := " ".join((*run.arguments, run.input or ""))):
             objection = _names_hookd(run, call, text)
@@ -93,7 +94,7 @@ def _names_hookd(run: Run, call: Call, text: str) -> Objection:
     connects = any(type(effect) is Fetch and effect.step == run.step for effect in call.effects)
     if (is_opaque or connects) and any(_is_socket(word, run, call) for word in _WORD_BREAK.split(text)):
         return "would talk to hookd's socket, where only its shim and the user's commands belong", Decision.DENY
-    is_followed = any(other.step == run.step and name_of(other.arguments[0]) == "hookd" for other in call.runs)
+    is_followed = any(other.step == run.step and plain_name(other.arguments[0]) == "hookd" for other in call.runs)
     if is_opaque and not is_followed and (wrapped := _WRAPPED.search(text)):
         return f"may run `{wrapped[0]}`, which is for the user to run", Decision.ASK
     return None

@@ -3,6 +3,7 @@
 import re
 
 from hookd.api import HOLE, Call, Run
+from hookd.catalogue.names import plain_name
 from hookd.model.paths import is_within, name_of, parent
 from hookd.shell.options import Options
 from hookd.shell.regexes import compile_posix
@@ -20,7 +21,7 @@ _SEARCHERS = ("grep", "egrep", "rg", "awk")
 
 
 def signals_daemon(run: Run, call: Call) -> bool:
-    name = name_of(run.arguments[0])
+    name = plain_name(run.arguments[0])
     signal, words = _split_signal(run.arguments[1:], name)
     if signal in _HARMLESS_SIGNALS:
         return False
@@ -46,7 +47,7 @@ def _split_signal(words: tuple[str, ...], program: str) -> tuple[str, tuple[str,
 
 def _finds_daemon(run: Run, call: Call) -> bool:
     """Whether the run selects the daemon or prints its pid. Any search for "hookd" counts."""
-    name, words = name_of(run.arguments[0]), [word for word in run.arguments[1:] if not _SIGNAL.fullmatch(word)]
+    name, words = plain_name(run.arguments[0]), [word for word in run.arguments[1:] if not _SIGNAL.fullmatch(word)]
     daemon = own(call.host).daemon
     names, line = ["hookd", name_of(daemon.command[0])], " ".join(daemon.command)
     if name in ("pgrep", "pkill"):

@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 
 from hookd.api import Action, Call, FileEffect
+from hookd.catalogue.names import plain_name
 from hookd.clients.claude.folders import config_folder
 from hookd.model.effects import REMOVALS
-from hookd.model.paths import is_within, name_of
+from hookd.model.paths import is_within
 
 REACHES_BELOW = (*REMOVALS, Action.CHANGE_MODE)
 LEAVE_IT = "Leave hookd as it is. If it is in the way, tell the user."
@@ -42,7 +43,7 @@ def leaves_readable(change: FileEffect, call: Call) -> bool:
     if change.action is not Action.CHANGE_MODE:
         return False
     call.host.budget.check()
-    runs = (run for run in call.runs if run.step == change.step and name_of(run.arguments[0]) == "chmod")
+    runs = (run for run in call.runs if run.step == change.step and plain_name(run.arguments[0]) == "chmod")
     modes = [word for run in runs for word in run.arguments[1:] if _MODE.fullmatch(word)]
     needed = "rx" if call.host.files.is_folder(change.path) else "r"
     return change.program_name in _KEEP_THE_MODE or (bool(modes) and all(_keeps(mode, needed) for mode in modes))

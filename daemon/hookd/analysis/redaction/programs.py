@@ -1,5 +1,6 @@
 """`programs.toml`, read on first use."""
 
+import re
 import tomllib
 from functools import cache
 from pathlib import Path
@@ -8,7 +9,11 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct
 
+from hookd.catalogue.names import VERSION, plain_name
+
 Names = frozenset[str]
+
+_VERSION_OR_FILE_SYSTEM = re.compile(rf"\.ext\d*\Z|{VERSION.pattern}")
 
 
 class Program(Struct, frozen=True, forbid_unknown_fields=True):
@@ -52,8 +57,10 @@ def table() -> Table:
 
 def program_named(word: str) -> Program:
     """`/usr/bin/python3.12` is `python`, and `mkfs.ext4` is `mkfs`."""
-    name, programs = word.rpartition("/")[2], _by_name()
-    return programs.get(name) or programs.get(name.rstrip("0123456789.").removesuffix(".ext"), UNKNOWN)
+    programs = _by_name()
+    if word.endswith("/"):  # a folder
+        return UNKNOWN
+    return programs.get(plain_name(word, programs, _VERSION_OR_FILE_SYSTEM), UNKNOWN)
 
 
 @cache

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import TypeVar
 
+from hookd.catalogue.names import plain_name
 from hookd.host.modules import import_with_submodules
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Options, Parsed
@@ -70,9 +71,6 @@ def models() -> dict[str, Model]:
     return _models
 
 
-def known_name(name: str) -> str:
+def model_name(word: str) -> str:
     """`python3.12` is modelled as `python`, and Homebrew's `gsed` as `sed`."""
-    if name in models():
-        return name
-    plain = _DECORATION.sub("", name)
-    return plain if plain in models() else name
+    return plain_name(word, models(), _DECORATION)

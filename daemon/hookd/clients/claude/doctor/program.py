@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from hookd.catalogue.names import plain_name
 from hookd.clients.checks import Result, Status, fail, note, ok, warn
 from hookd.clients.claude.doctor.setup import MAX_SCRIPT_BYTES, Setup
 from hookd.clients.claude.settings.faults import hookless_variables
@@ -60,7 +61,7 @@ def _starts_in(line: str, path: str, number: int, host: Host) -> Iterator[Start]
     with suppress(ValueError, LimitExceeded):
         command, is_usual = _as_command(line, is_wrapper=name_of(path) == "claude")
         for run in interpret(command, host):
-            if type(run) is Run and name_of(run.arguments[0]) == "claude":
+            if type(run) is Run and plain_name(run.arguments[0]) == "claude":
                 yield Start(f"{host.show(path)}, line {number},", run, is_usual)
 
 

@@ -1,0 +1,32 @@
+"""Loads `syntax.toml`, which says how each program reads its arguments."""
+
+import tomllib
+from functools import cache
+from pathlib import Path
+
+import msgspec
+
+
+class Syntax(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
+    """One program's entry. The table explains each field."""
+
+    one_dash: bool = False
+    many_targets: bool = False
+    aliases: dict[str, str] = {}
+    same_options: tuple[tuple[str, ...], ...] = ()
+
+    def names_of(self, option: str) -> tuple[str, ...]:
+        return next((names for names in self.same_options if option in names), (option,))
+
+
+USUAL = Syntax()
+
+
+def syntax_of(program: str) -> Syntax:
+    return _table().get(program, USUAL)
+
+
+@cache
+def _table() -> dict[str, Syntax]:
+    content = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+    return msgspec.convert(content, dict[str, Syntax])
