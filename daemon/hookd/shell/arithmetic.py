@@ -24,7 +24,7 @@ _OPERATORS: dict[type, Callable[..., Any]] = {
 
 
 def evaluate(expression: str, state: State) -> int | None:
-    """None when it is not known. Whatever the expression assigns becomes unknown."""
+    """The expression's value, or None if that is not known. Whatever the expression assigns becomes unknown."""
     assigned = [before or after for before, after in _ASSIGNED.findall(expression)]
     for name in assigned:
         state.assign(name, HOLE)

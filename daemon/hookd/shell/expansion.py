@@ -188,7 +188,7 @@ class Expander:
         if number is None:
             return text
         if number >= 0 and "zsh" in self._state.options:
-            return str(number - 1) if number else "none"  # its arrays count from 1
+            return str(number - 1) if number else "none"  # zsh's arrays count from 1
         return str(number)
 
     def _parameter(self, parameter: Parameter) -> list[str]:
@@ -243,7 +243,7 @@ class Expander:
         is_set = any(values) if parameter.operator[0] == ":" else bool(values)
         kind = parameter.operator[-1]
         if values == [HOLE]:
-            self.text(parameter.operand)  # its substitutions may run
+            self.text(parameter.operand)  # the operand's substitutions may run
             return values
         if kind == "?":
             return values if is_set else [HOLE]

@@ -44,7 +44,7 @@ def interpret(command: str, host: Host, *, succeeded: bool = False) -> list[Effe
 
 
 def interpret_with_lists(command: str, host: Host) -> list[Effect]:
-    """Also works out the lists that only feed reads, such as that of `find | xargs cat`. That takes a walk."""
+    """The effects, after a walk for the lists that only feed reads, such as that of `find | xargs cat`."""
     return _one_pass(Shell(host, resolves_lists=True), command, False).effects
 
 
@@ -73,7 +73,7 @@ class Shell:
         earlier: "Shell | None" = None,
     ) -> None:
         self.host = host
-        # By their code, since loops and later passes meet it again.
+        # Syntax trees by their code, which loops and later passes meet again.
         self.trees: dict[str, Command] = earlier.trees if earlier else {}
         self.steps: Steps = earlier.steps if earlier else Steps()
         self.budget = host.budget
@@ -144,7 +144,7 @@ class Shell:
         return self._parse(code, caller)
 
     def run_program(self, arguments: list[str], state: State, source: str) -> list[State]:
-        """One program runs another."""
+        """Run a program on behalf of another, such as a wrapper."""
         self._descend(DEPTH_PER_LEVEL)
         states = dispatch.run_program(self, arguments, state, source)
         self.depth -= DEPTH_PER_LEVEL

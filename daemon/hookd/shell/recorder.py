@@ -59,7 +59,7 @@ class Recorder:
         return self.files.contents(path) if path else Stream(HOLE)
 
     def read(self, spelled: str, action: Action = Action.READ) -> FileEffect | None:
-        """Also for `SEARCH` and `LIST`. A folder is read as a subtree."""
+        """Read, search or list a path. A folder is read as a subtree."""
         path = self.path(spelled)
         if path is None or (path.startswith("/dev/") and _NOT_A_FILE.fullmatch(path)):
             return None
@@ -101,7 +101,7 @@ class Recorder:
         self._change(Action.CHANGE_MODE, spelled, follow=follow, recursive=recursive)
 
     def delete(self, spelled: str, *, recursive: bool = False) -> None:
-        """Without `recursive`, a folder goes only if it is empty."""
+        """Delete a path. Without `recursive`, a folder goes only if it is empty."""
         path = self.path(spelled, follow=False)
         if path and not recursive and self.files.is_folder(path) and self.files.entries(path):
             return
@@ -109,7 +109,7 @@ class Recorder:
             self.files.remove(effect.path)
 
     def make_folder(self, spelled: str) -> None:
-        """With its parents. Making a folder whose name is unknown harms nothing."""
+        """Make a folder and its parents. Making a folder whose name is unknown harms nothing."""
         path = self.path(spelled)
         missing = [folder for folder in upwards(path) if not self.files.exists(folder)] if path else []
         for folder in reversed(missing):
@@ -124,21 +124,21 @@ class Recorder:
         if effect := self._change(Action.OVERWRITE, spelled, follow=False):
             self.files.put(effect.path, Entry(Kind.FILE, self.contents(existing), twin=self.path(existing)))
 
-    def move(self, source: str, destination: str) -> None:
+    def move(self, original: str, destination: str) -> None:
         """`destination` is the new name itself, not the folder that gets it."""
-        origin, target = self.path(source, follow=False), self.path(destination, follow=False)
+        origin, target = self.path(original, follow=False), self.path(destination, follow=False)
         if origin and origin == target:
             return
-        effect = self._change(Action.MOVE, source, follow=False, recursive=True)
-        self._place(origin, source, destination, follow=False)
+        effect = self._change(Action.MOVE, original, follow=False, recursive=True)
+        self._place(origin, original, destination, follow=False)
         if effect:
             effect.destination = target
             self.files.remove(effect.path)
 
-    def copy(self, source: str, destination: str, *, follow: bool = True, keep_links: bool = False) -> None:
+    def copy(self, original: str, destination: str, *, follow: bool = True, keep_links: bool = False) -> None:
         """A folder is copied whole, and merges into one that exists. `follow` is about the destination."""
-        self.read(source)
-        self._place(self.path(source, follow=not keep_links), source, destination, follow=follow)
+        self.read(original)
+        self._place(self.path(original, follow=not keep_links), original, destination, follow=follow)
 
     def change_below(self, folder: str, action: Action = Action.OVERWRITE, ending: str = "") -> None:
         """Files below `folder` change, but which ones is not known."""
@@ -215,20 +215,20 @@ class Recorder:
                 self.files.put(folder, Entry(Kind.FOLDER))
         self.files.put(path, Entry(Kind.FILE, content, twin=self.files.entry(path).twin if follow else None))
 
-    def _place(self, origin: str | None, source: str, destination: str, *, follow: bool) -> None:
+    def _place(self, origin: str | None, original: str, destination: str, *, follow: bool) -> None:
         kind = self.files.kind(origin) if origin else None
         if origin is None or kind is None:
             self.write(destination, follow=follow)
-            if origin is None and self.path(destination):  # the source may be a folder
+            if origin is None and self.path(destination):  # the original may be a folder
                 self.change_below(destination, Action.CREATE)
         elif kind is Kind.FOLDER:
-            self._place_folder(origin, source, destination, follow=follow)
+            self._place_folder(origin, original, destination, follow=follow)
         elif effect := self._change(Action.OVERWRITE, destination, follow=follow and kind is Kind.FILE):
             entry = self.files.entry(origin)
             effect.origin, effect.content = entry.origin, entry.content.plain_text() if entry.content else None
             self.files.copy(origin, effect.path)
 
-    def _place_folder(self, origin: str, source: str, destination: str, *, follow: bool) -> None:
+    def _place_folder(self, origin: str, original: str, destination: str, *, follow: bool) -> None:
         target = self.path(destination)
         if target is None:
             self.change_below(destination)
@@ -240,10 +240,10 @@ class Recorder:
             self.change_below(target, Action.CREATE if is_new else Action.OVERWRITE)
             members = []
         for path, kind in members:
-            member = swept(child(target, relative(path, origin)), source)
+            member = swept(child(target, relative(path, origin)), original)
             if kind is Kind.FOLDER:
                 self.make_folder(member)
             else:
-                self._place(path, source, member, follow=follow)
+                self._place(path, original, member, follow=follow)
         if is_new:
             self.files.copy(origin, target)

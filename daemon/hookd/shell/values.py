@@ -13,7 +13,7 @@ Lazy = str | Callable[[], str]
 class Swept(str):
     """A word that a glob or a generated list chose, as opposed to one that the call names."""
 
-    sweep: str
+    sweep: str  # the glob, folder or list, as a message names it
 
 
 def swept(text: str, sweep: str | None) -> str:

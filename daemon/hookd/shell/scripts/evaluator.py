@@ -43,7 +43,7 @@ class _Way(NamedTuple):
     """How one side of an undecided test ended."""
 
     value: Value
-    variables: Variables  # those that it set
+    variables: Variables  # the variables that the call set
     jump: str | None
 
 
@@ -68,7 +68,7 @@ class Evaluator:
         self._jump: str | None = None
         self._results: dict[str, list[Value]] = {}  # what the running function returns and yields
         self._overwritten: Variables = {}  # the values from before the running branch
-        self._calls: list[_Entry] = []  # those under way
+        self._calls: list[_Entry] = []  # the calls under way
         self._steps = self._depth = self._decided_tests = 0
 
     @property
@@ -161,12 +161,12 @@ class Evaluator:
                 for slot in slots:
                     self._fill(slot, value, declares)
 
-    def _fill(self, slot: tree.Slot, source: Value, declares: bool = True) -> None:
+    def _fill(self, slot: tree.Slot, container: Value, declares: bool = True) -> None:
         if isinstance(slot.target, tree.Spread):
-            rest = members.cut(source, slot.key, None) if isinstance(slot.key, int) else source
+            rest = members.cut(container, slot.key, None) if isinstance(slot.key, int) else container
             self._bind(slot.target.value, rest, declares)
             return
-        value = members.fetch(self.process, source, slot.key, missing=None)
+        value = members.fetch(self.process, container, slot.key, missing=None)
         if slot.default and value is None:
             value = self.evaluate(slot.default)
         elif slot.default and value == HOLE:
@@ -192,7 +192,7 @@ class Evaluator:
                 table |= value
         return table
 
-    def _call(self, node: tree.Call) -> Value:
+    def _call(self, node: tree.CallExpression) -> Value:
         method = node.callee if isinstance(node.callee, tree.Member) else None
         subject = self.evaluate(method.owner if method else node.callee)
         arguments, keywords = self._list(node.arguments), self._table(node.keywords) if node.keywords else {}
@@ -256,8 +256,8 @@ class Evaluator:
         return _Way(value, ending, self._jump)
 
     def _for(self, node: tree.For) -> Value:
-        source = lines_of(self.process, self.evaluate(node.source))
-        pending = source if isinstance(source, Iterator) else iter(items(source))
+        iterable = lines_of(self.process, self.evaluate(node.iterable))
+        pending = iterable if isinstance(iterable, Iterator) else iter(items(iterable))
         for item in pending:
             if self.is_spent:
                 item = Some(summary([item, *pending]))
@@ -317,7 +317,7 @@ _EVALUATORS: dict[type, Callable[[Evaluator, Any], Value]] = {
     tree.Spread: lambda self, node: self.evaluate(node.value),
     tree.Items: lambda self, node: bounded(self._list(node.values)),
     tree.Table: Evaluator._table,
-    tree.Call: Evaluator._call,
+    tree.CallExpression: Evaluator._call,
     tree.Pattern: lambda _, node: HOLE,
     tree.Assign: Evaluator._assign,
     tree.Block: Evaluator._block,

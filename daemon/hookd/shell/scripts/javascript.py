@@ -97,7 +97,7 @@ class _Lowering(tree.Lowering[Syntax]):
                 callee = self.field(node, "function" if node.type == "call_expression" else "constructor")
                 given = node.child_by_field_name("arguments")
                 is_tagged = given and given.type == "template_string"
-                return tree.Call(callee, [self.lower(given)] if is_tagged else self.each(_parts(given)))
+                return tree.CallExpression(callee, [self.lower(given)] if is_tagged else self.each(_parts(given)))
             case "binary_expression":
                 return self._binary(node, _source_of(node, "operator"))
             case "assignment_expression":
@@ -131,10 +131,10 @@ class _Lowering(tree.Lowering[Syntax]):
                 bases = [Block(self.each(_parts(part))) for part in _parts(node) if part.type == "class_heritage"]
                 return Assign(self.field(node, "name"), operation("class", self.field(node, "body"), *bases))
             case "for_in_statement":
-                source = self.field(node, "right")
+                iterable = self.field(node, "right")
                 if _source_of(node, "operator") == "in":
-                    source = operation("Object.keys", source)
-                return tree.For(self.field(node, "left"), source, self.field(node, "body"))
+                    iterable = operation("Object.keys", iterable)
+                return tree.For(self.field(node, "left"), iterable, self.field(node, "body"))
             case "for_statement" | "while_statement" | "do_statement":
                 test, body, step = (self.field(node, name) for name in ("condition", "body", "increment"))
                 return Block([self.field(node, "initializer"), tree.Repeat(Block([test, tree.Attempt(body), step]))])
@@ -201,8 +201,8 @@ class _Lowering(tree.Lowering[Syntax]):
     def _import(self, node: Syntax) -> Node:
         module = Name("imported module")
         clause = next((part for part in _parts(node) if part.type.endswith("_clause")), node)
-        source = node.child_by_field_name("source") or clause.child_by_field_name("source")
-        steps: list[Node] = [Assign(module, operation("require", self.lower(source)))]
+        specifier = node.child_by_field_name("source") or clause.child_by_field_name("source")
+        steps: list[Node] = [Assign(module, operation("require", self.lower(specifier)))]
         for part in _parts(clause):
             if part.type == "identifier":
                 steps.append(Assign(tree.Pattern([Slot("default", self.lower(part), module)]), module))

@@ -7,7 +7,7 @@ from hookd.shell.invocation import Invocation
 def open_with_mode(run: Invocation, path: str, mode: str) -> None:
     if "w" in mode or "a" in mode:
         run.write(path, append="w" not in mode)
-    elif "x" in mode or "c" in mode:  # they create a file; PHP's `c` also opens one that is there
+    elif "x" in mode or "c" in mode:  # these modes create a file; PHP's `c` also opens one that is there
         if run.kind(path) is None:
             run.write(path)
         elif "+" in mode or "c" in mode:

@@ -68,7 +68,7 @@ class _Lowering(tree.Lowering[ast.AST]):
             case ast.Attribute():
                 return member(self.lower(node.value), node.attr)
             case ast.Call():
-                return tree.Call(self.lower(node.func), self.each(node.args), self._keywords(node.keywords))
+                return tree.CallExpression(self.lower(node.func), self.each(node.args), self._keywords(node.keywords))
             case ast.Subscript(owner, key, ast.Del()):
                 return operation(".pop", self.lower(owner), self.lower(key))
             case ast.Subscript(owner, ast.Slice(start, stop, step), ast.Load()):
@@ -135,8 +135,8 @@ class _Lowering(tree.Lowering[ast.AST]):
                 return self._assign(target, operation(name, self.lower(target), self.lower(value)))
             case ast.If(test, then, otherwise):
                 return tree.branch(self.lower(test), self.block(then), self.block(otherwise) if otherwise else NOTHING)
-            case ast.For(item, source, body, last) | ast.AsyncFor(item, source, body, last):
-                return Block([tree.For(self.lower(item), self.lower(source), self.block(body)), *self.each(last)])
+            case ast.For(item, iterable, body, last) | ast.AsyncFor(item, iterable, body, last):
+                return Block([tree.For(self.lower(item), self.lower(iterable), self.block(body)), *self.each(last)])
             case ast.While(test, body, last):
                 return Block([tree.Repeat(self.block([test, *body])), *self.each(last)])
             case ast.With(managers, body) | ast.AsyncWith(managers, body):
@@ -146,7 +146,7 @@ class _Lowering(tree.Lowering[ast.AST]):
                 return Block([tree.Attempt(self.block([*body, *rest])), *recovery, *self.each(last)])
             case ast.FunctionDef() | ast.AsyncFunctionDef():
                 # A decorator may call the function, as click's do.
-                uses = [tree.Call(self.lower(each), [Name(node.name)]) for each in node.decorator_list]
+                uses = [tree.CallExpression(self.lower(each), [Name(node.name)]) for each in node.decorator_list]
                 return Block([Assign(Name(node.name), self._function(node)), *uses])
             case ast.ClassDef():
                 return Assign(Name(node.name), operation("class", self._members(node.body), *self.each(node.bases)))
@@ -178,7 +178,7 @@ class _Lowering(tree.Lowering[ast.AST]):
         for manager in managers:
             value = self.lower(manager.context_expr)
             match value:
-                case tree.Call(Name("chdir") | tree.Member(_, Constant("chdir"))):
+                case tree.CallExpression(Name("chdir") | tree.Member(_, Constant("chdir"))):
                     folder = Name(f"folder {self.depth}")
                     steps.append(Assign(folder, operation("os.getcwd")))
                     exits.append(operation("os.chdir", folder))

@@ -49,7 +49,7 @@ class Table(Node, frozen=True):
     entries: list[tuple[Node | None, Node]]  # without a key, the value's entries are merged in
 
 
-class Call(Node, frozen=True):
+class CallExpression(Node, frozen=True):
     callee: Node
     arguments: list[Node]
     keywords: Table | None = None
@@ -84,7 +84,7 @@ class If(Node, frozen=True):
 
 class For(Node, frozen=True):
     target: Node
-    source: Node
+    iterable: Node
     body: Node
 
 
@@ -139,7 +139,7 @@ class Lowering(Generic[Syntax]):
 
 
 def operation(name: str, *arguments: Node) -> Node:
-    return Call(Constant(Symbol(name)), list(arguments))
+    return CallExpression(Constant(Symbol(name)), list(arguments))
 
 
 def member(owner: Node, name: str) -> Node:

@@ -92,7 +92,7 @@ def _convert(run: Invocation, options: Parsed, file: str) -> None:
 
 
 def _new_name(file: str, ending: str, expands: bool) -> str | None:
-    """None if the program skips a file with such a name."""
+    """The name of the output, or None if the program skips a file with such a name."""
     if not expands:
         return None if file.endswith(ending) else file + ending
     if file.endswith(_SHORT_TAR_ENDINGS):

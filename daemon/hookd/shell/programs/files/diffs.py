@@ -32,7 +32,7 @@ class FileDiff(Struct):
 
 
 def read_diffs(text: str, budget: Budget) -> list[FileDiff] | None:
-    """None when unknown text could name another file."""
+    """The files that a diff changes, or None when unknown text could name another file."""
     budget.before_processing(len(text))
     diffs: list[FileDiff] = []
     header: FileDiff | None = None  # a git header whose names may still follow
@@ -76,7 +76,7 @@ def is_strip_count(text: str) -> bool:
 
 
 def strip_folders(name: str, count: int) -> str | None:
-    """As `-p` does. None if the name has too few."""
+    """A name without its leading folders, as with `-p`. None if it has too few."""
     parts = re.split("/+", name, maxsplit=count) if count else [name]
     return parts[-1] if len(parts) > count else None
 

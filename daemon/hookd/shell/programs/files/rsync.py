@@ -57,7 +57,7 @@ def rsync(run: Invocation, options: Parsed) -> None:
 
 
 def _rules(run: Invocation, options: Parsed) -> Iterator[tuple[bool, str]]:
-    """In order, whether each takes or leaves what its pattern matches. The first that matches wins."""
+    """The filter rules in order: whether each takes or leaves what its pattern matches. The first that matches wins."""
     for name, value in options.sequence:
         if name == "f":
             name, _, value = value.partition(" ")

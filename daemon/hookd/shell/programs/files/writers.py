@@ -32,7 +32,7 @@ def trash(run: Invocation, options: Parsed) -> None:
 @program("rmdir", silent=True)
 @takes("p,parents")
 def rmdir(run: Invocation, options: Parsed) -> None:
-    """It removes only empty folders, so a name that is not known loses nothing."""
+    """`rmdir` removes only empty folders, so a name that is not known loses nothing."""
     for operand in options.operands:
         folder = operand.rstrip("/")
         while run.kind(folder, follow=False) is Kind.FOLDER:

@@ -19,7 +19,7 @@ class Formatter(NamedTuple):
     excludes: str = ""  # options that hold gitignore-like patterns
     reports: str = ""  # options that name a file to write
     heeds_git: bool = False
-    is_javascript: bool = False  # it expands globs itself, and its ignore files cover named files too
+    is_javascript: bool = False  # the formatter expands globs itself, and its ignore files cover named files too
 
 
 def _go(spec: str) -> Options:

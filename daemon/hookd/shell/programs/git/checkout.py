@@ -40,12 +40,12 @@ def switch(git: GitCommand) -> None:
 def restore(git: GitCommand) -> None:
     options = RESTORE.parse(git.args)
     pathspecs = git.pathspecs(options.operands, options)
-    source = options.values("s")[-1:] or (["HEAD"] if options.has("S") else [])
+    revisions = options.values("s")[-1:] or (["HEAD"] if options.has("S") else [])
     if options.has("S") and not options.has("W"):
-        _reset_index(git, source, pathspecs)
+        _reset_index(git, revisions, pathspecs)
     elif pathspecs:
         operation = TreeOperation.OVERLAY if options.has("overlay") else TreeOperation.RESET
-        _take(git, operation, source, pathspecs, Discarded.UNCOMMITTED if options.has("S") else Discarded.UNSTAGED)
+        _take(git, operation, revisions, pathspecs, Discarded.UNCOMMITTED if options.has("S") else Discarded.UNSTAGED)
 
 
 @subcommand("reset")
@@ -123,7 +123,7 @@ def _reset_index(git: GitCommand, revisions: list[str], pathspecs: list[str]) ->
 
 def _switch(git: GitCommand, options: Parsed, revisions: list[str], new: str | None, replaced: str | None) -> None:
     start = revision_of(revisions[0]) if revisions else "HEAD"
-    git.run.shell.met_hole |= HOLE in start  # it may turn out to be a list of files
+    git.run.shell.met_hole |= HOLE in start  # the word may turn out to be a list of files
     if replaced:
         git.discard(Discarded.BRANCHES, replaced, revision=start)
     if options.has("f"):

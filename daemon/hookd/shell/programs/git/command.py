@@ -28,13 +28,13 @@ _SAVING -= {Bookkeeping.UNSTAGE, Bookkeeping.SWITCH, Bookkeeping.REWRITE}
 class GitCommand:
     def __init__(self, run: Invocation, options: Parsed, name: str, args: list[str]) -> None:
         self.run = run
-        self.options = options  # those before the subcommand
+        self.options = options  # git's own, from before the subcommand
         self.name = name
         self.args = args
 
     @cached_property
     def place(self) -> GitPlace | None:
-        """None outside a repository."""
+        """Where git runs, or None outside a repository."""
         run, folder = self.run, self.run.path(".")
         git_folder = self.options.value("git-dir") or run.variable("GIT_DIR")
         tree = self.options.value("work-tree") or run.variable("GIT_WORK_TREE")
@@ -89,7 +89,7 @@ class GitCommand:
         return pathspec in _WHOLE_TREE or path == self.repository.place.checkout
 
     def named_files(self, pathspecs: Sequence[str]) -> tuple[str, ...]:
-        """Those that are spelled out one by one."""
+        """The files that the pathspecs spell out one by one."""
         words = [word for word in pathspecs if not (is_pattern(word) or sweep_of([word]) or self.run.shell.sweep)]
         paths = [self.run.path(word, follow=False) for word in words]
         return tuple(path for path in paths if path and not self.run.files.is_folder(path))

@@ -46,10 +46,10 @@ def gh(run: Invocation) -> None:
             _check_out(run, is_forced=False)
         case ["issue", "develop", *_] if options.has("c"):
             _check_out(run, is_forced=False)
-        case ["repo" | "gist", "clone", source, *folder]:
-            make_clone(run, source, *folder[:1])
-        case ["repo", "fork" | "create", source, *_] if options.has("c"):
-            make_clone(run, source)
+        case ["repo" | "gist", "clone", repository, *folder]:
+            make_clone(run, repository, *folder[:1])
+        case ["repo", "fork" | "create", repository, *_] if options.has("c"):
+            make_clone(run, repository)
         case ["release" | "run" | "attestation" as kind, "download", *_]:
             _download(run, options, kind)
 

@@ -132,28 +132,28 @@ def push(git: GitCommand) -> None:
     if options.has("mirror", "all"):
         refspecs = ["+*" if options.has("mirror") else "*"]
 
-    def hit(*names: str, source: str | None, is_forced: bool) -> None:
+    def hit(*names: str, revision: str | None, is_forced: bool) -> None:
         leased = options.has("force-with-lease") and not is_forced
-        if is_forced or leased or source is None:
-            git.discard(Discarded.REMOTE_BRANCHES, *names, revision=source, remote=str(remote) or None, leased=leased)
-        if source:
-            git.note(Bookkeeping.HOLD, source)
+        if is_forced or leased or revision is None:
+            git.discard(Discarded.REMOTE_BRANCHES, *names, revision=revision, remote=str(remote) or None, leased=leased)
+        if revision:
+            git.note(Bookkeeping.HOLD, revision)
 
     if not refspecs and not options.has("tags", "d"):
-        hit(source=git.branch(), is_forced=options.has("f"))
+        hit(revision=git.branch(), is_forced=options.has("f"))
     for refspec in refspecs:
-        source, target = _sides(git, refspec.lstrip("+"))
+        revision, target = _sides(git, refspec.lstrip("+"))
         if not target.startswith(_NOT_BRANCHES):
             name = target.removeprefix("refs/").removeprefix("heads/")
-            deletes = options.has("d") or not source
-            hit(name, source=None if deletes else source, is_forced=options.has("f") or refspec.startswith("+"))
+            deletes = options.has("d") or not revision
+            hit(name, revision=None if deletes else revision, is_forced=options.has("f") or refspec.startswith("+"))
 
 
 def _sides(git: GitCommand, refspec: str) -> tuple[str, str]:
     """What a refspec pushes, and to where. A lone `:` stands for every branch that both ends have."""
-    source, _, target = ("*:*" if refspec == ":" else refspec).partition(":")
-    target = target or source
-    return source, (git.branch() or HOLE) if target in ("HEAD", "@") else target
+    revision, _, target = ("*:*" if refspec == ":" else refspec).partition(":")
+    target = target or revision
+    return revision, (git.branch() or HOLE) if target in ("HEAD", "@") else target
 
 
 @subcommand("reflog")

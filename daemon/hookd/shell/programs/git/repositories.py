@@ -36,9 +36,9 @@ def clone(git: GitCommand) -> None:
         make_clone(git.run, *options.operands[:2], is_bare=options.has("bare", "mirror"))
 
 
-def make_clone(run: Invocation, source: str, folder: str = "", *, is_bare: bool = False) -> None:
+def make_clone(run: Invocation, repository: str, folder: str = "", *, is_bare: bool = False) -> None:
     """Git clones only into a folder that is missing or empty."""
-    name = name_of(source.rstrip("/").removesuffix("/.git")).rpartition(":")[2].removesuffix(".git")
+    name = name_of(repository.rstrip("/").removesuffix("/.git")).rpartition(":")[2].removesuffix(".git")
     make_checkout(run, folder or name + ".git" * is_bare)
 
 

@@ -54,7 +54,7 @@ TOOLS = {
     "vite": tool(folders="outDir"),
     "webpack": tool(folders="o,output-path"),
 }
-# These run none of the project's code.
+# Tools that run none of the project's code.
 CHECKERS = {
     **each("shellcheck hadolint yamllint actionlint staticcheck govulncheck pyflakes pycodestyle vulture", tool()),
     "flake8": tool("output-file"),

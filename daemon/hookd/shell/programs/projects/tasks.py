@@ -33,7 +33,7 @@ def has_package_script(run: Invocation, name: str) -> bool:
 
 
 def run_package_script(run: Invocation, name: str, arguments: Sequence[str], *, hooks: bool = True) -> None:
-    """With `hooks`, between its `pre` and `post` scripts."""
+    """Run a package's script; with `hooks`, between its `pre` and `post` scripts."""
     manifest = nearest(run, "package.json")
     if manifest is None or not has_package_script(run, name):
         run.unknown(NOT_FOUND)

@@ -31,7 +31,7 @@ SSH = leading("B= b= c= D= E= e= F= I= i= J= L= l= m= O= o= P= p= Q= R= S= W= w=
 
 DOCKER_GROUPS = ("container", "image", "volume", "network", "system")
 DOCKER_QUERIES = {"ps", "ls", "images", "logs", "inspect", "version", "info", "stats", "top", "port", "history", "help"}
-# These change only what the engine itself holds.
+# Subcommands that change only what the engine itself holds.
 DOCKER_CHORES = {"pull", "push", "tag", "stop", "kill", "rm", "rmi", "prune", "down"}
 
 _LOCAL_COMMAND = re.compile(r"(?:proxy|local|knownhosts)command[ =]+(?!none$)(.+)", re.IGNORECASE | re.DOTALL)

@@ -101,38 +101,40 @@ def parallel(run: Invocation, options: Parsed) -> None:
     if options.has("dry-run"):
         run.print(HOLE)
         return
-    command, sources = _command_and_sources(run, options)
+    command, item_lists = _command_and_items(run, options)
     template = (shlex.join if options.has("q") else " ".join)(command).replace(options.value("I") or "{}", "{}")
     if options.has("n", "C", "S", "wd", "results", "pipe") or "{=" in template:
-        run.unknown("hookd does not follow these options", [*command, *(item for items in sources for item in items)])
-        sources = [[HOLE]]
+        run.unknown(
+            "hookd does not follow these options", [*command, *(item for items in item_lists for item in items)]
+        )
+        item_lists = [[HOLE]]
     if log := options.value("joblog"):
         run.write(log)
-    for items in product(*sources):
+    for items in product(*item_lists):
         with run.shell.setting(sweep=sweep_of(items) or run.shell.sweep, stdin=Stream()):
             run.execute_shell(_job(template, items))
     run.status = None
 
 
-def _command_and_sources(run: Invocation, options: Parsed) -> tuple[list[str], list[list[str]]]:
+def _command_and_items(run: Invocation, options: Parsed) -> tuple[list[str], list[list[str]]]:
     def items_in(file: str) -> list[str]:
         [stream] = run.inputs([file], shown=False)
         return [item for [item] in _lines(run, stream, _delimiter(options) or "\n", whole=True)]
 
-    command, sources, marker = list[str](), [items_in(file) for file in options.values("a")], ""
+    command, item_lists, marker = list[str](), [items_in(file) for file in options.values("a")], ""
     words = options.operands
-    if not (sources or is_piped(run) or any(word.startswith(":::") for word in words)):  # moreutils
+    if not (item_lists or is_piped(run) or any(word.startswith(":::") for word in words)):  # moreutils
         words = [":::", *words] if options.before_dashes == 0 else [":::" if word == "--" else word for word in words]
     for word in words:
         if word.rstrip("+") in (":::", "::::"):
             marker = word.rstrip("+")
             if marker == ":::":
-                sources.append([])
+                item_lists.append([])
         elif marker == "::::":
-            sources.append(items_in(word))
+            item_lists.append(items_in(word))
         else:
-            (sources[-1] if marker else command).append(word)
-    return command, sources or ([items_in("-")] if is_piped(run) else [])
+            (item_lists[-1] if marker else command).append(word)
+    return command, item_lists or ([items_in("-")] if is_piped(run) else [])
 
 
 def _job(template: str, items: Sequence[str]) -> str:

@@ -42,7 +42,7 @@ def split_arguments(arguments: Sequence[str]) -> tuple[str, list[str], list[str]
     while rest and (_LEADING_OPTION.fullmatch(rest[-1]) or rest[-1] == "-D"):
         letters += rest.pop()
         if letters.endswith("D") and rest:
-            rest.pop()  # its value
+            rest.pop()  # the option's value
     while rest and not rest[-1].startswith("-") and rest[-1] not in ("(", "!"):
         starts.append(rest.pop())
     return letters, [HOLE] if "-files0-from" in rest else starts or ["."], rest[::-1]

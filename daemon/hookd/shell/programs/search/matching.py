@@ -135,12 +135,12 @@ class Search:
             return None
         return any(self._selected(text))
 
-    def _output(self, sources: list[tuple[str, Stream]]) -> str:
+    def _output(self, inputs: list[tuple[str, Stream]]) -> str:
         run, options = self._run, self._options
-        has_folder = any(run.is_folder(operand or ".") for operand, _ in sources)
-        is_named = options.has("H") or (not options.has("h") and (has_folder or len(sources) > 1))
+        has_folder = any(run.is_folder(operand or ".") for operand, _ in inputs)
+        is_named = options.has("H") or (not options.has("h") and (has_folder or len(inputs) > 1))
         timer, reports = Timer(run), []
-        for operand, stream in sources:
+        for operand, stream in inputs:
             if run.shell.wants_lists() and HOLE not in operand and self._regex:
                 report = self._search(operand, stream, is_named, timer)
             else:

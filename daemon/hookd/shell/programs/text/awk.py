@@ -37,9 +37,9 @@ _REDIRECTIONS = frozenset({">", ">>", "|", "|&"})
     in_order=True,
 )
 def awk(run: Invocation, options: Parsed) -> None:
-    source, operands = script_and_operands(run, options, options.operands)
-    script = _Script(run, options, source, operands)
-    if any(name.startswith("inplace") for name in options.values("i")) or '@include "inplace' in source:
+    code, operands = script_and_operands(run, options, options.operands)
+    script = _Script(run, options, code, operands)
+    if any(name.startswith("inplace") for name in options.values("i")) or '@include "inplace' in code:
         run.label = f"{run.name} -i inplace"
         suffix = script.variables.get("inplace::suffix") or script.variables.get("INPLACE_SUFFIX")
         for file in script.files:
@@ -48,18 +48,18 @@ def awk(run: Invocation, options: Parsed) -> None:
             run.edit(file, follow=False)
     else:
         streams = run.inputs(script.files)
-        run.show(streams, by_awk(source))
+        run.show(streams, by_awk(code))
         run.print_filtered(streams, script.printed)
-    if source == HOLE:
+    if code == HOLE:
         run.unknown("its program is not known")
-    elif _MAY_REACH_OUT.search(source) and not options.has("S"):
+    elif _MAY_REACH_OUT.search(code) and not options.has("S"):
         script.follow()
 
 
 class _Script:
-    def __init__(self, run: Invocation, options: Parsed, source: str, operands: list[str]) -> None:
+    def __init__(self, run: Invocation, options: Parsed, code: str, operands: list[str]) -> None:
         self._run = run
-        self._source = source
+        self._code = code
         self._operands = operands
         self.files = [word for word in operands if not _ASSIGNMENT.match(word)]
         settings = options.values("v") + [word for word in operands if _ASSIGNMENT.match(word)]
@@ -69,11 +69,11 @@ class _Script:
     @cached_property
     def _tokens(self) -> list[str]:
         tokens, position = ["\n"], 0
-        while match := _TOKEN.match(self._source, position):
+        while match := _TOKEN.match(self._code, position):
             self._run.shell.budget.check()
             follows_a_value = tokens[-1][-1].isalnum() or tokens[-1][-1] in '_)]"'
             if match[1][0] == "/" and not follows_a_value:
-                match = _REGEX.match(self._source, position) or match
+                match = _REGEX.match(self._code, position) or match
             if match[1][0] != "#" and match[1] not in " \t":
                 tokens.append(match[1])
             position = match.end()

@@ -121,7 +121,7 @@ def pandoc(run: Invocation, options: Parsed) -> None:
 
 @program("convert", "magick", "mogrify")
 def imagemagick(run: Invocation) -> None:
-    """Its options are too many to list, so an input is any word that names a file."""
+    """The program's options are too many to list, so an input is any word that names a file."""
     tool = run.args[0] if run.name == "magick" and run.args else run.name
     images = [word for word in run.args if run.kind(word) is Kind.FILE]
     for image in images:

@@ -96,7 +96,7 @@ def _follow_ex(run: Invocation, script: str, files: list[str]) -> None:
 @program("nano", "pico", "micro", "joe", "hx", "kak", "mcedit")
 @takes()
 def interactive_editor(run: Invocation, options: Parsed) -> None:
-    """With no keys to read, it cannot save."""
+    """With no keys to read, an editor cannot save."""
     for file in options.operands:
         run.read(file)
         if run.stdin.plain_text() != "":

@@ -18,7 +18,7 @@ from hookd.shell.values import Stream
 ENDS = Options("n,lines= c,bytes= s,sleep-interval= pid= b= q,quiet,silent v,verbose z,zero-terminated f,follow=?")
 _COUNT = re.compile(r"[-+][0-9]+")
 
-# For the sets of tr.
+# The limit and the character classes of tr's sets.
 MAX_SET_CHARACTERS = 500
 CLASSES = {
     "[:lower:]": string.ascii_lowercase,

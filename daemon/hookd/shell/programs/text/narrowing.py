@@ -56,8 +56,8 @@ def by_sed(script: str, *, quiet: bool) -> Narrow:
     return span(first, None if last == "$" else max(int(last) + 1 - (0 if plus else first), 1))
 
 
-def by_awk(source: str) -> Narrow | None:
-    if _AWK_COMPUTES.search(source):
+def by_awk(code: str) -> Narrow | None:
+    if _AWK_COMPUTES.search(code):
         return None
-    found = _AWK_RANGE.fullmatch(source)
+    found = _AWK_RANGE.fullmatch(code)
     return span(max(int(found[1]), 1), max(int(found[2]) - int(found[1]) + 1, 1)) if found else of_lines

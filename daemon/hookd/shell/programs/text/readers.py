@@ -10,7 +10,7 @@ from hookd.shell.values import Lazy, Stream
 
 FLAGS = Options()
 
-# These show what is in a file.
+# Programs that show what is in a file.
 VIEWERS = {
     **each("more most zcat gzcat bzcat xzcat zstdcat lz4cat zless zmore", FLAGS),
     **each("bat batcat", Options("l,language= r,line-range= H,highlight-line= style= theme= paging=")),
@@ -30,13 +30,13 @@ VIEWERS = {
     "paste": Options("d,delimiters="),
     "tsort": FLAGS,
 }
-# These show some of its lines, chosen by what is in them.
+# Programs that show some of a file's lines, chosen by what is in them.
 PICKERS = {
     **each("comm diff3 zdiff", FLAGS),
     "join": Options("a= e= j= o= t= v= 1= 2="),
     "strings": Options("n,bytes= t,radix= e,encoding="),
 }
-# These say something about a file without showing it.
+# Programs that say something about a file without showing it.
 INSPECTORS = {
     **each("md5sum sha1sum sha224sum sha256sum sha384sum sha512sum sum b3sum", FLAGS),
     **each("cksum shasum b2sum", Options("a,algorithm= l,length=")),

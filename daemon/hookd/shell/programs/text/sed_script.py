@@ -126,7 +126,7 @@ class _Filter:
         raise _TooHard
 
     def _substitute(self, command: Command, line: str) -> str | None:
-        """None if nothing matches."""
+        """The result of a substitution, or None if nothing matches."""
         if command.flags.strip("gpiI ") or len(line) + len(command.replacement) > MAX_LINE_CHARACTERS:
             raise _TooHard
         regex = _regex(command.pattern, command.mark, self._extended, "i" in command.flags.lower())

@@ -38,7 +38,7 @@ _DECORATION = re.compile(
 )
 
 
-class Call:
+class LibraryCall:
     def __init__(self, process: Process, name: str, arguments: list[Value], keywords: dict[str, Value]) -> None:
         self.process = process
         self.run: Invocation = process.run
@@ -83,7 +83,7 @@ class Call:
                     self.apply(value, *arguments, *[HOLE] * len(value.function.parameters))
 
 
-Function = Callable[[Call], Value]
+Function = Callable[[LibraryCall], Value]
 _functions: dict[str, Function] = {}
 _taking_functions: set[Function] = set()
 
@@ -123,23 +123,23 @@ def call(process: Process, name: str, arguments: list[Value], keywords: dict[str
     name = canonical(name)
     model = functions().get(name, unknown)
     if _UNCERTAIN.isdisjoint(map(type, arguments)):
-        return _result(model, Call(process, name, arguments, keywords))
+        return _result(model, LibraryCall(process, name, arguments, keywords))
     alternatives = [choices(argument) for argument in arguments]
     if prod(map(len, alternatives)) > MAX_CHOICES:
         alternatives = [each if len(each) == 1 else (summary(each),) for each in alternatives]
-    calls = [Call(process, name, list(combination), keywords) for combination in product(*alternatives)]
+    calls = [LibraryCall(process, name, list(combination), keywords) for combination in product(*alternatives)]
     with process.evaluator.perhaps(len(calls) > 1):
         return one_of([_result(model, each) for each in calls])
 
 
-def _result(model: Function, call: Call) -> Value:
+def _result(model: Function, call: LibraryCall) -> Value:
     value = bounded(model(call))
     if not (model is unknown or model in _taking_functions or call.name.startswith(".")):
         call.call_back(None, value)  # as Node does: `callback(error, result)`
     return swept(value, sweep_of(call.arguments)) if type(value) is str else value
 
 
-def unknown(call: Call) -> Value:
+def unknown(call: LibraryCall) -> Value:
     call.call_back()
     if harmless.is_harmless(call.name):
         return HOLE

@@ -2,7 +2,7 @@
 
 from hookd.model.effects import HOLE
 from hookd.shell.scripts import tree
-from hookd.shell.scripts.library import Call, function, unknown
+from hookd.shell.scripts.library import LibraryCall, function, unknown
 from hookd.shell.scripts.library.containers import like, listed, rows
 from hookd.shell.scripts.scopes import Closure, Scope
 from hookd.shell.scripts.values import Some, Symbol, Value, items, one_of, plain, truth
@@ -18,21 +18,21 @@ def _is_function(value: Value) -> bool:
     return isinstance(value, Closure | Symbol)
 
 
-def _applied(call: Call, action: Value, source: list[Value]) -> list[tuple[Value, Value]]:
+def _applied(call: LibraryCall, action: Value, iterable: list[Value]) -> list[tuple[Value, Value]]:
     """Each item with what `action` makes of it. JavaScript also passes its index."""
     if action in (None, Symbol("Boolean")):
-        return [(item, plain(item)) for item in source]
+        return [(item, plain(item)) for item in iterable]
     index = [HOLE] if isinstance(action, Closure) else []
-    return [(item, _apply_to(call, action, item, [plain(item), *index])) for item in source]
+    return [(item, _apply_to(call, action, item, [plain(item), *index])) for item in iterable]
 
 
-def _apply_to(call: Call, action: Value, item: Value, arguments: list[Value]) -> Value:
+def _apply_to(call: LibraryCall, action: Value, item: Value, arguments: list[Value]) -> Value:
     with call.process.evaluator.perhaps(isinstance(item, Some)):
         return call.apply(action, *arguments)
 
 
 @function("map itertools.starmap", takes_functions=True)
-def map_in_python(call: Call) -> Value:
+def map_in_python(call: LibraryCall) -> Value:
     columns = [listed(call, position) for position in range(1, len(call.arguments))]
     if len(columns) != 1:
         calls = rows(columns)
@@ -42,7 +42,7 @@ def map_in_python(call: Call) -> Value:
 
 
 @function(".map .flatMap .forEach Array.from", takes_functions=True)
-def transform(call: Call) -> Value:
+def transform(call: LibraryCall) -> Value:
     if call.process.is_python and call.arguments[2:]:  # a pool's `map`
         return call.apply(Symbol("map"), *call.arguments[1:])
     if call.get(1) is not None and not _is_function(call.get(1)):
@@ -55,11 +55,11 @@ def transform(call: Call) -> Value:
 
 
 @function("filter .filter .find .some .every", takes_functions=True)
-def select(call: Call) -> Value:
-    source, test = (1, call.get(0)) if call.name == "filter" else (0, call.get(1))
+def select(call: LibraryCall) -> Value:
+    iterable, test = (1, call.get(0)) if call.name == "filter" else (0, call.get(1))
     if test is not None and not _is_function(test):
         return HOLE  # such as Python's `text.find`
-    verdicts = [(item, truth(result)) for item, result in _applied(call, test, listed(call, source))]
+    verdicts = [(item, truth(result)) for item, result in _applied(call, test, listed(call, iterable))]
     kept = [item if verdict else Some(plain(item)) for item, verdict in verdicts if verdict is not False]
     match call.name:
         case ".find":
@@ -73,7 +73,7 @@ def select(call: Call) -> Value:
 
 @function(".submit .callback asyncio.to_thread atexit.register setImmediate process.nextTick", takes_functions=True)
 @function("setTimeout setInterval")
-def call_later(call: Call) -> Value:
+def call_later(call: LibraryCall) -> Value:
     action, *arguments = call.arguments[call.name.startswith(".") :] or [HOLE]
     if not _is_function(action):
         return unknown(call) if call.name.startswith(".") else HOLE
@@ -85,32 +85,32 @@ def call_later(call: Call) -> Value:
 
 
 @function("threading.Thread multiprocessing.Process", takes_functions=True)
-def start_thread(call: Call) -> Value:
+def start_thread(call: LibraryCall) -> Value:
     call.apply(call.option("target"), *items(call.option("args", [])))
     return HOLE
 
 
 @function("functools.partial", takes_functions=True)
-def bind_arguments(call: Call) -> Value:
+def bind_arguments(call: LibraryCall) -> Value:
     given = [tree.Constant(value) for value in call.arguments] or [tree.UNKNOWN]
     keywords, rest = tree.Table([(None, tree.Constant(call.keywords))]), tree.Spread(tree.Name("rest"))
-    body = tree.Jump("return", tree.Call(given[0], [*given[1:], rest], keywords))
+    body = tree.Jump("return", tree.CallExpression(given[0], [*given[1:], rest], keywords))
     return Closure(tree.Function([tree.Slot(0, rest)], body), Scope({}))
 
 
 @function("class", takes_functions=True)
-def make_class(call: Call) -> Value:
+def make_class(call: LibraryCall) -> Value:
     own, *bases = call.arguments
     table: dict[str, Value] = {}
     for part in (*reversed(bases), own):
         table |= part if isinstance(part, dict) else {}
     if any(not isinstance(base, dict) for base in bases):  # a library's class may call any method
-        Call(call.process, call.name, list(table.values()), {}).call_back()
+        LibraryCall(call.process, call.name, list(table.values()), {}).call_back()
     return table
 
 
 @function("exec eval vm.runInThisContext vm.runInNewContext Function")
-def evaluate(call: Call) -> Value:
+def evaluate(call: LibraryCall) -> Value:
     evaluator = call.process.evaluator
     if evaluator.is_spent:
         call.process.give_up("its script is too long to follow")

@@ -1,7 +1,7 @@
 """Lists and tables."""
 
 from hookd.model.effects import HOLE
-from hookd.shell.scripts.library import Call, function, members, unknown
+from hookd.shell.scripts.library import LibraryCall, function, members, unknown
 from hookd.shell.scripts.library.files import lines_of
 from hookd.shell.scripts.values import (
     MAX_ITEMS,
@@ -23,7 +23,7 @@ def like(item: Value, value: Value) -> Value:
     return Some(value) if isinstance(item, Some) else value
 
 
-def listed(call: Call, position: int = 0) -> list[Value]:
+def listed(call: LibraryCall, position: int = 0) -> list[Value]:
     return items(lines_of(call.process, call.get(position, default=[])))
 
 
@@ -44,23 +44,23 @@ function("itertools.chain")(lambda call: [item for part in call.arguments for it
 
 
 @function("min max")
-def extreme(call: Call) -> Value:
+def extreme(call: LibraryCall) -> Value:
     candidates = call.arguments if call.arguments[1:] else listed(call)
     return one_of([*candidates, call.keywords["default"]] if "default" in call.keywords else candidates)
 
 
 @function(".concat")
-def concatenate(call: Call) -> Value:
+def concatenate(call: LibraryCall) -> Value:
     return [item for part in call.arguments for item in (part if isinstance(part, list) else [part])]
 
 
 @function(".copy")
-def shallow_copy(call: Call) -> Value:
+def shallow_copy(call: LibraryCall) -> Value:
     return owner.copy() if isinstance(owner := call.get(0), list | dict) else unknown(call)
 
 
 @function("sorted reversed .sort .reverse .toSorted")
-def reorder(call: Call) -> Value:
+def reorder(call: LibraryCall) -> Value:
     reordered = loosely(listed(call))
     if isinstance(values := call.get(0), list) and call.name in (".sort", ".reverse"):
         values[:] = reordered
@@ -72,7 +72,7 @@ def _set_items(owner: list[Value], values: list[Value]) -> None:
 
 
 @function(".append .push .add .extend")
-def append(call: Call) -> Value:
+def append(call: LibraryCall) -> Value:
     if isinstance(owner := call.get(0), list):
         added = listed(call, 1) if call.name in (".extend", ".update") else call.arguments[1:]
         owner += added if call.process.evaluator.is_sure else loosely(added)
@@ -82,7 +82,7 @@ def append(call: Call) -> Value:
 
 
 @function(".unshift .insert .splice")
-def insert(call: Call) -> Value:
+def insert(call: LibraryCall) -> Value:
     if not isinstance(owner := call.get(0), list):
         return HOLE
     first_added = {".unshift": 1, ".insert": 2, ".splice": 3}[call.name]
@@ -91,7 +91,7 @@ def insert(call: Call) -> Value:
 
 
 @function(".update Object.assign")
-def update(call: Call) -> Value:
+def update(call: LibraryCall) -> Value:
     if not isinstance(owner := call.get(0), dict):
         return append(call)
     for table in (*call.arguments[1:], call.keywords):
@@ -101,7 +101,7 @@ def update(call: Call) -> Value:
 
 
 @function(".pop .shift .popleft")
-def take(call: Call) -> Value:
+def take(call: LibraryCall) -> Value:
     owner, index = call.get(0), call.get(1, default=-1 if call.name == ".pop" else 0)
     if not isinstance(owner, list):
         return members.fetch(call.process, owner, index)
@@ -112,7 +112,7 @@ def take(call: Call) -> Value:
 
 
 @function(".remove")
-def remove(call: Call) -> Value:
+def remove(call: LibraryCall) -> Value:
     owner, item = call.get(0), call.get(1)
     if not isinstance(owner, list):
         return unknown(call)
@@ -122,7 +122,7 @@ def remove(call: Call) -> Value:
 
 
 @function("any")
-def any_true(call: Call) -> Value:
+def any_true(call: LibraryCall) -> Value:
     undismissed = [item for item in listed(call) if truth(plain(item)) is not False]
     if any(not isinstance(item, Some) and truth(item) for item in undismissed):
         return True
@@ -130,7 +130,7 @@ def any_true(call: Call) -> Value:
 
 
 @function(".keys .values .items .entries Object.keys Object.values Object.entries")
-def entries(call: Call) -> Value:
+def entries(call: LibraryCall) -> Value:
     table, view = call.get(0), call.name.rpartition(".")[2]
     pairs = table.items() if isinstance(table, dict) else [(HOLE, plain(item)) for item in items(table)]
     views = [(key, {"keys": key, "values": value}.get(view, [key, value])) for key, value in pairs]
@@ -138,26 +138,26 @@ def entries(call: Call) -> Value:
 
 
 @function("dict Object.fromEntries")
-def make_table(call: Call) -> Value:
-    source = call.get(0, default={})
-    if isinstance(source, dict):
-        return source | call.keywords
+def make_table(call: LibraryCall) -> Value:
+    given = call.get(0, default={})
+    if isinstance(given, dict):
+        return given | call.keywords
     table: dict[str, Value] = {}
-    for pair in items(source):
+    for pair in items(given):
         key, value = (members.fetch(call.process, plain(pair), index) for index in (0, 1))
         members.put(table, text(key), value)
     return table | call.keywords
 
 
 @function(".setdefault")
-def set_default(call: Call) -> Value:
+def set_default(call: LibraryCall) -> Value:
     if isinstance(table := call.get(0), dict):
         members.put(table, call.text(1), call.get(2), is_sure=False)
     return members.fetch(call.process, table, call.get(1))
 
 
 @function(".get")
-def look_up(call: Call) -> Value:
+def look_up(call: LibraryCall) -> Value:
     found = members.fetch(call.process, call.get(0), call.get(1), missing=call.get(2, default=HOLE))
     # The table may have been filled in a way that was not followed.
     return one_of([found, HOLE]) if truth(found) is False else found

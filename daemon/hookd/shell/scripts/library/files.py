@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from hookd.model.effects import HOLE
 from hookd.model.paths import name_of
-from hookd.shell.scripts.library import Call, contents, function, unknown
+from hookd.shell.scripts.library import LibraryCall, contents, function, unknown
 from hookd.shell.scripts.library.locations import temporary_folder
 from hookd.shell.scripts.library.texts import replace_text
 from hookd.shell.scripts.opening import open_with_mode
@@ -36,7 +36,7 @@ def _is_open_file(value: Value) -> bool:
 
 @function("open io.open io.FileIO codecs.open gzip.open bz2.open lzma.open os.open fs.open .open fs.createReadStream")
 @function("tarfile.open tarfile.TarFile zipfile.ZipFile gzip.GzipFile aiofiles.open")
-def open_file(call: Call) -> Value:
+def open_file(call: LibraryCall) -> Value:
     if _is_open_file(call.get(0)):
         return Handle("/dev/stdin") if call.get(0) == 0 else call.get(0)
     mode = "r" if call.name == "fs.createReadStream" else _mode(call.get(1, "mode flags", "r"))
@@ -45,31 +45,31 @@ def open_file(call: Call) -> Value:
 
 
 @function("Deno.open")
-def open_with_options(call: Call) -> Value:
+def open_with_options(call: LibraryCall) -> Value:
     open_with_mode(call.run, call.path(), "+" if any(map(call.may, ("write", "append", "truncate"))) else "r")
     return Handle(call.path())
 
 
 @function("fs.createWriteStream Deno.create logging.FileHandler")
-def open_for_writing(call: Call) -> Value:
+def open_for_writing(call: LibraryCall) -> Value:
     open_with_mode(call.run, call.path(), _mode(call.option("flags", "w")))
     return Handle(call.path())
 
 
 @function("sqlite3.connect shelve.open dbm.open")
-def open_database(call: Call) -> Value:
+def open_database(call: LibraryCall) -> Value:
     call.run.unknown("it opens a database, which a statement may change", [call.path()])
     return HOLE
 
 
 @function(".read_text .read_bytes .read .text fs.readFile Deno.readTextFile Deno.readFile")
-def read(call: Call) -> Value:
-    source = call.get(0)
-    if isinstance(source, Handle | int):
+def read(call: LibraryCall) -> Value:
+    given = call.get(0)
+    if isinstance(given, Handle | int):
         is_whole = call.name != ".read" or call.get(1) is None
-        return contents(call.process, getattr(source, "path", "/dev/stdin")) if is_whole else HOLE
+        return contents(call.process, getattr(given, "path", "/dev/stdin")) if is_whole else HOLE
     if call.name in (".read", ".text"):
-        return source if isinstance(source, str) and call.get(1) is None else unknown(call)
+        return given if isinstance(given, str) and call.get(1) is None else unknown(call)
     call.run.read(call.path())
     return contents(call.process, call.path())
 
@@ -91,7 +91,7 @@ function(".write")(lambda call: HOLE if isinstance(call.get(0), Handle) else unk
 
 @function(".write_text .write_bytes fs.writeFile fs.outputFile fs.appendFile Bun.write Deno.writeTextFile")
 @function("Deno.writeFile fs.writeJson fs.outputJson")
-def write(call: Call) -> Value:
+def write(call: LibraryCall) -> Value:
     target = call.get(0)
     if _is_open_file(target) and call.name != "Bun.write":
         return HOLE
@@ -102,7 +102,7 @@ def write(call: Call) -> Value:
 
 
 @function("fileinput.input fileinput.FileInput")
-def file_input(call: Call) -> Value:
+def file_input(call: LibraryCall) -> Value:
     for path in words([call.get(0, "files") or call.process.argv[1:]]):
         if call.get(1, "inplace"):
             if backup := call.text(2, "backup", ""):
@@ -114,7 +114,7 @@ def file_input(call: Call) -> Value:
 
 
 @function("os.remove os.unlink os.rmdir os.removedirs .unlink .rmdir fs.unlink fs.rmdir fs.rm Deno.remove")
-def delete(call: Call) -> Value:
+def delete(call: LibraryCall) -> Value:
     is_recursive = call.may("recursive")
     takes_files = is_recursive or not call.name.endswith(("rmdir", "removedirs"))
     if takes_files or call.run.is_folder(call.path()):
@@ -123,19 +123,19 @@ def delete(call: Call) -> Value:
 
 
 @function("shutil.rmtree fs.remove fs.emptyDir rimraf rimraf.sync rimraf.rimraf")
-def delete_tree(call: Call) -> Value:
+def delete_tree(call: LibraryCall) -> Value:
     call.run.delete(call.path(), recursive=True)
     return None
 
 
-def _destination(call: Call) -> str:
+def _destination(call: LibraryCall) -> str:
     """Some functions put the file inside a folder that they are given."""
     enters = call.name in ("shutil.move", "shutil.copy", "shutil.copy2") and call.run.is_folder(call.path(1))
     return f"{call.path(1)}/{name_of(call.path())}" if enters else call.path(1)
 
 
 @function("os.rename os.renames os.replace shutil.move fs.rename fs.move Deno.rename .rename .replace")
-def move(call: Call) -> Value:
+def move(call: LibraryCall) -> Value:
     if call.name.startswith(".") and (len(call.arguments) > 2 or not isinstance(call.get(1, "target"), str)):
         return replace_text(call)
     destination = _destination(call)
@@ -144,14 +144,14 @@ def move(call: Call) -> Value:
 
 
 @function("shutil.copy shutil.copy2 shutil.copyfile shutil.copytree fs.copyFile fs.cp fs.copy Deno.copyFile")
-def copy(call: Call) -> Value:
+def copy(call: LibraryCall) -> Value:
     destination = _destination(call)
     call.run.copy(call.path(), destination)
     return destination
 
 
 @function("os.symlink os.link fs.symlink fs.link Deno.symlink Deno.link .symlink_to .hardlink_to")
-def link(call: Call) -> Value:
+def link(call: LibraryCall) -> Value:
     existing, new = (call.path(1), call.path()) if call.name.startswith(".") else (call.path(), call.path(1))
     if call.run.kind(new, follow=False) is None:  # none of them replaces a file
         (call.run.symlink if "symlink" in call.name else call.run.hard_link)(existing, new)
@@ -160,32 +160,32 @@ def link(call: Call) -> Value:
 
 @function("os.chmod os.chown os.lchown os.utime os.fchmod os.setxattr shutil.chown .chmod .lchmod fs.chmod fs.chown")
 @function("fs.utimes fs.lutimes fs.fchmod fs.futimes Deno.chmod Deno.chown Deno.utime shutil.copymode shutil.copystat")
-def change_mode(call: Call) -> Value:
+def change_mode(call: LibraryCall) -> Value:
     subject, position = call.get(0), 1 if call.name.startswith("shutil.copy") else 0
     call.run.change_mode(subject.path if isinstance(subject, Handle) else call.path(position))
     return None
 
 
 @function("os.truncate fs.truncate Deno.truncate")
-def truncate(call: Call) -> Value:
+def truncate(call: LibraryCall) -> Value:
     if not _is_open_file(call.get(0)):
         call.run.edit(call.path())
     return None
 
 
 @function(".touch fs.ensureFile")
-def touch(call: Call) -> Value:
+def touch(call: LibraryCall) -> Value:
     call.run.touch(call.path())
     return None
 
 
 @function("os.mkdir os.makedirs .mkdir fs.mkdir fs.ensureDir fs.mkdirp Deno.mkdir")
-def make_folder(call: Call) -> Value:
+def make_folder(call: LibraryCall) -> Value:
     call.run.make_folder(call.path())
     return None
 
 
-def _temporary_path(call: Call) -> str:
+def _temporary_path(call: LibraryCall) -> str:
     call.run.shell.temporaries += 1
     folder = text(call.option("dir") or temporary_folder(call))
     start = call.path() if call.name == "fs.mkdtemp" else os.path.join(folder, "tmp")
@@ -193,14 +193,14 @@ def _temporary_path(call: Call) -> str:
 
 
 @function("tempfile.mkdtemp tempfile.TemporaryDirectory fs.mkdtemp Deno.makeTempDir")
-def make_temporary_folder(call: Call) -> Value:
+def make_temporary_folder(call: LibraryCall) -> Value:
     path = _temporary_path(call)
     call.run.make_folder(path)
     return path
 
 
 @function("tempfile.mkstemp tempfile.mktemp tempfile.NamedTemporaryFile tempfile.TemporaryFile Deno.makeTempFile")
-def make_temporary_file(call: Call) -> Value:
+def make_temporary_file(call: LibraryCall) -> Value:
     path = _temporary_path(call)
     call.run.write(path)
     if call.name == "tempfile.mkstemp":
@@ -209,7 +209,7 @@ def make_temporary_file(call: Call) -> Value:
 
 
 @function("shutil.make_archive")
-def pack(call: Call) -> Value:
+def pack(call: LibraryCall) -> Value:
     kind = call.text(1, "format")
     archive = f"{call.text(0, 'base_name')}.{_ARCHIVE_ENDINGS.get(kind, kind)}"
     call.run.read(call.text(2, "root_dir", "."))
@@ -218,7 +218,7 @@ def pack(call: Call) -> Value:
 
 
 @function(".extractall .extract shutil.unpack_archive")
-def extract(call: Call) -> Value:
+def extract(call: LibraryCall) -> Value:
     archive = call.get(0, "filename")
     if call.name == "shutil.unpack_archive":
         archive = Handle(text(archive), _UNPACKERS["zipfile" if text(archive).endswith(".zip") else "tarfile"])
@@ -232,7 +232,7 @@ def extract(call: Call) -> Value:
 
 
 @function("urllib.request.urlretrieve urllib.request.urlopen requests.get httpx.get fetch")
-def download(call: Call) -> Value:
+def download(call: LibraryCall) -> Value:
     call.run.fetch(call.text(0, "url"))
     if call.name.endswith("urlretrieve") and call.get(1, "filename"):
         call.run.write(call.text(1, "filename"))

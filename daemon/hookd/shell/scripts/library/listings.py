@@ -9,23 +9,23 @@ from hookd.host.files import Kind
 from hookd.model.effects import HOLE, Action
 from hookd.model.paths import relative
 from hookd.shell import globs
-from hookd.shell.scripts.library import Call, function
+from hookd.shell.scripts.library import LibraryCall, function
 from hookd.shell.scripts.values import MAX_ITEMS, Some, Value, loosely, text, words
 from hookd.shell.values import swept
 
 _WILDCARD = re.compile(rf"[*?\[{{{HOLE}]")
 
 
-def _folder(call: Call, spelled: str) -> str | None:
+def _folder(call: LibraryCall, spelled: str) -> str | None:
     return call.run.path(spelled) if call.run.shell.wants_lists() else None
 
 
-def _swept(call: Call, paths: list[str]) -> list[Value]:
+def _swept(call: LibraryCall, paths: list[str]) -> list[Value]:
     return [swept(path, call.name.lstrip(".")) for path in paths]
 
 
 @function("os.listdir os.scandir .iterdir fs.readdir Deno.readDir")
-def list_folder(call: Call) -> Value:
+def list_folder(call: LibraryCall) -> Value:
     spelled = call.path(default=".")
     call.run.read(spelled, Action.LIST)
     gives_names = call.name in ("os.listdir", "fs.readdir") and not call.may("withFileTypes")
@@ -40,7 +40,7 @@ def list_folder(call: Call) -> Value:
 
 
 @function("os.walk .walk")
-def walk(call: Call) -> Iterator[Value]:
+def walk(call: LibraryCall) -> Iterator[Value]:
     """Lazy, since a loop prunes the walk by changing the list of folders."""
     pending, seen = [call.path()], 0
     while pending:
@@ -61,7 +61,7 @@ def walk(call: Call) -> Iterator[Value]:
 
 
 @function("glob.glob glob.iglob .glob .rglob fs.glob glob glob.sync fast-glob fast-glob.sync")
-def expand(call: Call) -> Value:
+def expand(call: LibraryCall) -> Value:
     is_method = call.name.startswith(".")
     pattern, options = call.text(is_method, "pathname pattern"), {"globstar"}
     if is_method:

@@ -1,7 +1,7 @@
 """Starting other programs."""
 
 from hookd.model.effects import HOLE
-from hookd.shell.scripts.library import Call, function
+from hookd.shell.scripts.library import LibraryCall, function
 from hookd.shell.scripts.values import Value, choices, items, text
 from hookd.shell.values import Stream
 
@@ -13,7 +13,7 @@ def _arguments(value: Value) -> list[str]:
     return [text(each) for item in items(value) for each in choices(item)]
 
 
-def _start(call: Call, arguments: list[str]) -> Value:
+def _start(call: LibraryCall, arguments: list[str]) -> Value:
     run, given, fed = call.run, call.option("env"), call.option("input")
     environment = {name: text(value) for name, value in given.items()} if isinstance(given, dict) else {}
     stdin = Stream(text(fed)) if fed is not None or call.option("stdin") else None
@@ -28,19 +28,19 @@ def _start(call: Call, arguments: list[str]) -> Value:
 
 @function("os.system os.popen subprocess.getoutput subprocess.getstatusoutput asyncio.create_subprocess_shell")
 @function("child_process.exec Bun.$ bun.$ zx.$ $")
-def run_shell(call: Call) -> Value:
+def run_shell(call: LibraryCall) -> Value:
     return _start(call, ["sh", "-c", call.text(0, "command cmd")])
 
 
 @function("subprocess.run subprocess.call subprocess.check_call subprocess.check_output subprocess.Popen Bun.spawn")
-def run_list(call: Call) -> Value:
+def run_list(call: LibraryCall) -> Value:
     command = call.get(0, "args")
     arguments = [command] if isinstance(command, str) else _arguments(command)
     return _start(call, ["sh", "-c", *arguments] if call.may("shell") else arguments)
 
 
 @function("child_process.spawn child_process.execFile child_process.fork execa execa.execa Deno.Command")
-def run_program(call: Call) -> Value:
+def run_program(call: LibraryCall) -> Value:
     rest = call.option("args", call.get(1))
     arguments = [call.text(0), *(_arguments(rest) if isinstance(rest, list | str) else [])]
     if call.name.endswith("fork"):

@@ -11,7 +11,7 @@ from typing import Any
 from hookd.model.effects import HOLE
 from hookd.shell import globs
 from hookd.shell.regexes import compile_regex, matchable
-from hookd.shell.scripts.library import Call, function, unknown
+from hookd.shell.scripts.library import LibraryCall, function, unknown
 from hookd.shell.scripts.values import (
     MAX_TEXT,
     Regex,
@@ -59,13 +59,13 @@ function("shlex.quote")(lambda call: shlex.quote(call.text(0)))
 
 
 @function("re.compile RegExp")
-def compile_pattern(call: Call) -> Value:
+def compile_pattern(call: LibraryCall) -> Value:
     has_flags = len(call.arguments) + len(call.keywords) != 1
     return Regex(HOLE if has_flags else call.text(0))
 
 
 @function("+")
-def add(call: Call) -> Value:
+def add(call: LibraryCall) -> Value:
     left, right = call.arguments
     if isinstance(left, list) or isinstance(right, list):
         return items(left) + items(right)
@@ -75,7 +75,7 @@ def add(call: Call) -> Value:
 
 
 @function("+=")
-def add_in_place(call: Call) -> Value:
+def add_in_place(call: LibraryCall) -> Value:
     """Python extends a list, and all of its names see that."""
     if not isinstance(call.get(0), list):
         return add(call)
@@ -84,7 +84,7 @@ def add_in_place(call: Call) -> Value:
 
 
 @function("|")
-def unite(call: Call) -> Value:
+def unite(call: LibraryCall) -> Value:
     """Tables, sets, or flags such as `os.O_WRONLY`."""
     left, right = call.arguments
     if isinstance(left, dict) and isinstance(right, dict):
@@ -102,7 +102,7 @@ function("!=", takes_functions=True)(lambda call: _negated(_equal(*call.argument
 
 
 @function("< <= > >=")
-def compare(call: Call) -> Value:
+def compare(call: LibraryCall) -> Value:
     left, right = call.arguments
     return _ORDERS[call.name](left, right) if isinstance(left, int) and isinstance(right, int) else HOLE
 
@@ -125,7 +125,7 @@ function("lacks")(lambda call: _negated(_contains(call.get(1), call.get(0))))
 
 
 @function(".startswith .endswith .startsWith .endsWith")
-def has_affix(call: Call) -> Value:
+def has_affix(call: LibraryCall) -> Value:
     whole, affix = call.text(0), call.get(1)
     affixes = tuple(map(text, affix if isinstance(affix, list) else [affix]))
     if HOLE in whole + "".join(affixes) or len(call.arguments) > 2:
@@ -135,7 +135,7 @@ def has_affix(call: Call) -> Value:
 
 @function(".strip .lstrip .rstrip .lower .upper .removeprefix .removesuffix .split .rsplit .splitlines .partition")
 @function(".rpartition .trim .trimEnd .trimStart .toLowerCase .toUpperCase")
-def text_method(call: Call) -> Value:
+def text_method(call: LibraryCall) -> Value:
     whole, *rest = call.arguments
     is_alike = call.process.is_python or len(rest) == (call.name == ".split")
     if not isinstance(whole, str) or not all(map(is_known, call.arguments)) or call.keywords or not is_alike:
@@ -147,7 +147,7 @@ def text_method(call: Call) -> Value:
     return list(result) if isinstance(result, tuple) else result
 
 
-def replace_text(call: Call) -> Value:
+def replace_text(call: LibraryCall) -> Value:
     call.call_back()
     whole, old, new = call.text(0), call.text(1), call.text(2)
     count = call.get(3, "count", -1 if call.process.is_python or call.name == ".replaceAll" else 1)
@@ -161,13 +161,13 @@ function(".replaceAll")(replace_text)
 
 
 @function(".join")
-def join(call: Call) -> Value:
+def join(call: LibraryCall) -> Value:
     separator, parts = (call.text(0), call.get(1)) if call.process.is_python else (call.text(1, "", ","), call.get(0))
     return _joined([text(plain(part)) for part in items(parts)], separator)
 
 
 @function("%")
-def interpolate(call: Call) -> Value:
+def interpolate(call: LibraryCall) -> Value:
     given = call.get(1)
     values = iter(given if isinstance(given, list) and is_exact(given) else [given])
 
@@ -179,7 +179,7 @@ def interpolate(call: Call) -> Value:
 
 
 @function(".format")
-def format_text(call: Call) -> Value:
+def format_text(call: LibraryCall) -> Value:
     values = iter(call.arguments[1:])
     named = {str(index): value for index, value in enumerate(call.arguments[1:])} | call.keywords
 
@@ -190,7 +190,7 @@ def format_text(call: Call) -> Value:
 
 
 @function("re.search re.match re.fullmatch .search .fullmatch .test .match")
-def search(call: Call) -> Value:
+def search(call: LibraryCall) -> Value:
     pattern, subject = call.get(0), call.get(1)
     if call.name == ".match" and isinstance(pattern, str) and not call.process.is_python:
         pattern, subject = subject, pattern
@@ -205,7 +205,7 @@ def search(call: Call) -> Value:
 
 
 @function("re.sub")
-def substitute(call: Call) -> Value:
+def substitute(call: LibraryCall) -> Value:
     """Only for the likes of a file's name: re2 and `re` differ on lines, outside ASCII and on empty matches."""
     regex, replacement, subject = compile_regex(call.text(0)), call.text(1), call.text(2)
     given = subject + replacement
@@ -220,19 +220,19 @@ def substitute(call: Call) -> Value:
 
 
 @function("fnmatch.fnmatch fnmatch.fnmatchcase")
-def matches_name(call: Call) -> Value:
+def matches_name(call: LibraryCall) -> Value:
     return HOLE if HOLE in call.text(0) + call.text(1) else globs.matcher(call.text(1))(call.text(0))
 
 
 @function("fnmatch.filter")
-def matching_names(call: Call) -> Value:
+def matching_names(call: LibraryCall) -> Value:
     matches = globs.matcher(call.text(1).replace(HOLE, "*"))
     return [Some(name) for name in items(call.get(0)) if not is_known(name) or matches(text(name))]
 
 
 def _decoder(names: str, decode: Callable[[str], Any]) -> None:
     @function(names)
-    def decoded(call: Call) -> Value:
+    def decoded(call: LibraryCall) -> Value:
         try:
             return HOLE if HOLE in call.text(0) else decode(call.text(0))
         except (ValueError, RecursionError):
@@ -245,7 +245,7 @@ _decoder("base64.b64decode atob", lambda encoded: b64decode(encoded).decode())
 
 
 @function("Buffer.from")
-def buffer(call: Call) -> Value:
+def buffer(call: LibraryCall) -> Value:
     if call.get(1) == "base64":
         return call.apply(Symbol("atob"), call.get(0))
     return call.text(0) if call.get(1) is None else unknown(call)

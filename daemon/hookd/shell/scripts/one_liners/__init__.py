@@ -10,7 +10,7 @@ from string import ascii_lowercase
 
 from hookd.model.effects import HOLE
 from hookd.shell.invocation import Invocation
-from hookd.shell.scripts.one_liners.calls import MODELS, Call
+from hookd.shell.scripts.one_liners.calls import MODELS, FunctionCall
 from hookd.shell.scripts.one_liners.tokens import Token, split, tokens_of
 from hookd.shell.scripts.one_liners.values import Values, Variables, concatenations, flat
 
@@ -85,7 +85,7 @@ class _Scan:
         following = after[0] if after else _END
         if model is None or not _may_follow_a_call(following):
             return
-        call = Call(self._run, [self._variables.values(_subject(before))] if name.startswith("->") else [], {})
+        call = FunctionCall(self._run, [self._variables.values(_subject(before))] if name.startswith("->") else [], {})
         parts = split(following.inner if following.kind == "(" else _expression(after), ",", ";", "=>")
         for first, *rest in parts:
             if first.kind == "option":
@@ -128,8 +128,8 @@ class _Scan:
 
     def _bind_loop(self, after: list[Token]) -> None:
         if head := _loop_head(after):
-            name, source = head
-            self._known[name] = list(self._variables.values(source))
+            name, list_tokens = head
+            self._known[name] = list(self._variables.values(list_tokens))
 
     def _bind_block(self, before: list[Token], body: Sequence[Token]) -> None:
         """A Ruby block's first parameter gets the items of what stands before it."""
@@ -151,10 +151,10 @@ def _table_name(name: str, language: str) -> str:
 def _loop_head(tokens: list[Token]) -> tuple[str, Sequence[Token]] | None:
     """The variable and the list that follow a `for`."""
     match tokens:
-        case [Token("(", _, [*source, Token("name", "as"), variable]), *_]:
-            return variable.text, source
-        case [Token("(", _, [*source, Token("name", "as"), _, Token("sign", "=>"), variable]), *_]:
-            return variable.text, source
+        case [Token("(", _, [*list_tokens, Token("name", "as"), variable]), *_]:
+            return variable.text, list_tokens
+        case [Token("(", _, [*list_tokens, Token("name", "as"), _, Token("sign", "=>"), variable]), *_]:
+            return variable.text, list_tokens
         case [variable, Token("name", "in"), *rest]:
             return variable.text, _expression(rest)
         case [Token("name", "my"), *rest]:
@@ -177,7 +177,7 @@ def _matched_variable(before: list[Token]) -> str:
 
 
 def _may_follow_a_call(token: Token) -> bool:
-    """Otherwise the name is a variable's, or starts a block as in `eval { ... }`."""
+    """After any other token, the name before it is a variable's, or starts a block as in `eval { ... }`."""
     return token.text in (";", "*", "||", "&&") if token.kind == "sign" else token.kind not in ("{", "method")
 
 

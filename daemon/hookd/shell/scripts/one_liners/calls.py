@@ -16,7 +16,7 @@ from hookd.shell.values import sweep_of, swept
 _PERL_OPEN = re.compile(r"\s*(\+?[<>]{1,2}|\|-?|-\|)?\s*(.*)", re.DOTALL)
 
 
-class Call(NamedTuple):
+class FunctionCall(NamedTuple):
     run: Invocation
     arguments: list[Values]  # at least one
     options: dict[str, Values]  # Ruby's keywords
@@ -25,7 +25,7 @@ class Call(NamedTuple):
         return self.arguments[position] if position < len(self.arguments) else [default]
 
 
-Model = Callable[[Call], None]
+Model = Callable[[FunctionCall], None]
 
 
 def _only(values: Values) -> str:
@@ -33,7 +33,7 @@ def _only(values: Values) -> str:
 
 
 def _each(change: Callable[[Invocation, str], object], start: int = 0, stop: int | None = None) -> Model:
-    def model(call: Call) -> None:
+    def model(call: FunctionCall) -> None:
         for path in flat(call.arguments[start:stop]):
             change(call.run, path)
 
@@ -44,13 +44,13 @@ def _first(change: Callable[[Invocation, str], object]) -> Model:
     return _each(change, stop=1)
 
 
-def _open(call: Call, path_at: int = 0, mode_at: int = 1) -> None:
+def _open(call: FunctionCall, path_at: int = 0, mode_at: int = 1) -> None:
     for path in call.at(path_at):
         for mode in call.options.get("mode") or call.at(mode_at, "r"):
             open_with_mode(call.run, path, mode.partition(":")[0])
 
 
-def _open_in_perl(call: Call) -> None:
+def _open_in_perl(call: FunctionCall) -> None:
     run, further = call.run, call.arguments[2:]
     for specification in call.at(1, ""):
         mode, rest = _PERL_OPEN.findall(specification)[0]
@@ -64,21 +64,21 @@ def _open_in_perl(call: Call) -> None:
                     run.read(path)
 
 
-def _write_in_ruby(call: Call) -> None:
-    _open(Call(call.run, [call.at(0), ["w"]], call.options))
+def _write_in_ruby(call: FunctionCall) -> None:
+    _open(FunctionCall(call.run, [call.at(0), ["w"]], call.options))
 
 
-def _put_contents(call: Call) -> None:
+def _put_contents(call: FunctionCall) -> None:
     for path in call.at(0):
         call.run.write(path, append="a" in "".join(call.at(2)))
 
 
-def _log_error(call: Call) -> None:
+def _log_error(call: FunctionCall) -> None:
     for path in flat(call.arguments[2:3]):
         call.run.write(path, append=True)
 
 
-def _start(call: Call) -> None:
+def _start(call: FunctionCall) -> None:
     """One word is a line for the shell, and several are a program and its arguments."""
     folder, first = _only(call.options.get("chdir", ["."])), call.at(0)
     if call.arguments[1:] or (isinstance(first, Listed) and first[1:]):
@@ -88,11 +88,11 @@ def _start(call: Call) -> None:
             call.run.execute_shell(command, cwd=folder)
 
 
-def _start_first(call: Call) -> None:
+def _start_first(call: FunctionCall) -> None:
     _start(call._replace(arguments=call.arguments[:1]))
 
 
-def _pairs(call: Call) -> Iterator[tuple[str, str]]:
+def _pairs(call: FunctionCall) -> Iterator[tuple[str, str]]:
     """Each source with its new name. As many names as sources come from one loop, and so go in step."""
     sources, destinations = call.at(0), call.at(1)
     pairs = (
@@ -103,24 +103,24 @@ def _pairs(call: Call) -> Iterator[tuple[str, str]]:
 
 
 def _transfer(change: Callable[[Invocation, str, str], object]) -> Model:
-    def model(call: Call) -> None:
+    def model(call: FunctionCall) -> None:
         for source, destination in _pairs(call):
             change(call.run, source, destination)
 
     return model
 
 
-def _change_folder(call: Call) -> None:
+def _change_folder(call: FunctionCall) -> None:
     call.run.cwd = call.run.path(_only(call.at(0))) or HOLE
 
 
-def _map_in_php(call: Call) -> None:
+def _map_in_php(call: FunctionCall) -> None:
     for name in call.at(0):
         if call.arguments[1:] and (model := MODELS["php"].get(name)):
             model(call._replace(arguments=call.arguments[1:]))
 
 
-def _not_followed(call: Call) -> None:
+def _not_followed(call: FunctionCall) -> None:
     call.run.unknown("hookd does not follow this call", [*flat(call.arguments), *call.run.args])
 
 
