@@ -21,7 +21,7 @@ from hookd.model.effects import (
 )
 from hookd.model.events import Event, Moment
 from hookd.model.findings import Audience, Context, Decision, Finding
-from hookd.model.launches import Ending, Output
+from hookd.model.launches import Ending, Launch, Output
 from hookd.model.needs import Need, NeedsFiles, NeedsGrep, NeedsProgram, NeedsText
 from hookd.model.observed import Change
 from hookd.model.session import Forget, Remember
@@ -48,6 +48,7 @@ __all__ = [
     "Forget",
     "GitStep",
     "Host",
+    "Launch",
     "Lines",
     "Matches",
     "Moment",
