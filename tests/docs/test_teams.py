@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 
+from hookd.model.findings import new_id
 from hookd.store import ledger
 from tests.docs.pages import blocks
 from tests.support import client
@@ -87,7 +88,7 @@ def test_rsyslog_ships_each_line_once_across_a_rotation(tmp_path, monkeypatch):
 
     def record(count, owner):
         for _ in range(count):
-            written.append(ledger.new_id())
+            written.append(new_id())
             fields = dict.fromkeys(ledger.Line.__struct_fields__, "x") | {"v": 1, "id": written[-1]}
             ledger.append(ledger.Entry(ledger.Line(**fields), owner and str(owner)), str(state))
         wait_until(lambda: shipped.read_text().count("\n") >= len(written))

@@ -10,11 +10,13 @@ from itertools import count, pairwise
 import pytest
 
 from hookd.analysis.redaction import text as redact
+from hookd.clients.claude import client
 from hookd.clients.claude.decode import decode
 from hookd.clients.claude.transcripts import search as transcript
 from hookd.host.budget import Budget
+from hookd.journal import journal
 from hookd.model.client import BadEvent
-from hookd.server import safeguards, service, worker_limits
+from hookd.server import worker_limits
 from hookd.server.large_events import MAX_LOOP_BYTES
 from hookd.shell.interpreter import Shell
 from tests.faults.load import refusal_id
@@ -53,7 +55,7 @@ async def test_slow_jobs_of_many_sessions_give_way_up_to_the_limit(monkeypatch):
 
 
 def test_a_large_event_is_judged_whole_and_never_decoded_on_the_loop(lab, served, monkeypatch):
-    monkeypatch.setattr(service, "decode", None)
+    monkeypatch.setattr(client, "decode", None)
 
     def write(name, end=""):
         return lab.pre("Write", {"file_path": f"{lab.project}/{name}", "content": LARGE + end})
@@ -70,7 +72,7 @@ def test_a_large_event_is_judged_whole_and_never_decoded_on_the_loop(lab, served
 
 
 def test_every_batch_of_copies_is_listed(lab, served, monkeypatch):
-    monkeypatch.setattr(safeguards, "COPIES_AT_ONCE", 2)
+    monkeypatch.setattr(journal, "COPIES_AT_ONCE", 2)
     lab.call("make clean", does="rm -r protected src/styles/tokens.css")
     assert len(served.service.store.copies.newest(9)) == 3
 

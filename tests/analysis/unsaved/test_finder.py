@@ -52,7 +52,7 @@ def test_many_paths_cost_a_few_questions(lab, monkeypatch):
     asked, run = [], Git._run
     monkeypatch.setattr(Git, "_run", lambda git, folder, name, rest: asked.append(rest) or run(git, folder, name, rest))
     files_at(lab, *(lab.write(f"new/{number}") for number in range(20)))
-    assert [words[-1] for words in asked if "--porcelain" in words] == [
+    assert [words[-1] for words in asked if any(word.startswith("--porcelain") for word in words)] == [
         *(f":(literal)new/{number}" for number in range(survey.MAX_SINGLE_PATH_QUERIES)),
         "--ignored=matching",
     ]
