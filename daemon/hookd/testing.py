@@ -13,7 +13,6 @@ import subprocess
 import tempfile
 import uuid
 from collections.abc import Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -27,7 +26,6 @@ from hookd.engine.verdict import Verdict
 from hookd.host import Host
 from hookd.host.budget import Budget
 from hookd.journal.journal import Journal
-from hookd.journal.watcher import Watcher
 from hookd.model.findings import Decision, Finding, strictest
 from hookd.model.places import PLUGIN_FOLDER, PROFILE_NAME, Places
 from hookd.pipeline.pipeline import Pipeline
@@ -77,13 +75,13 @@ class Project:
         self._places = Places.from_environment(self._environment)
         self._settings = Layers(self._places)
         self._store = Store(clients.client(), self._places)
-        self._threads = ThreadPoolExecutor(1)
+        self._journal = Journal(self._places, self._settings)
         self._loop = asyncio.Runner()
         self._pipeline = Pipeline(
             self._places,
             InlineRunner(self._settings),
             self._store.sessions,
-            Journal(Watcher(clients.client(), self._places, self._settings, self._threads), self._store.copies),
+            self._journal,
             Recorder(self._store, self._settings),
         )
         try:
@@ -102,8 +100,8 @@ class Project:
         self.close()
 
     def close(self) -> None:
+        self._loop.run(self._journal.close())
         self._loop.close()
-        self._threads.shutdown()
         self._store.close()
         self._folder.cleanup()
 

@@ -96,7 +96,7 @@ def keep_text_afterwards(call: Call, settings: Settings) -> Iterator[Finding]:
     changes = {change.path: change for change in call.observed()}
     for change in changes.values():
         is_gone = not files.exists(change.path)
-        old = call.host.kept_text(change.before.digest if change.before else None)
+        old = change.before.text(call.host.budget) if change.before else None
         rewrites.append(Rewrite(change.path, old, "" if is_gone else files.read_text(change.path), is_gone))
     by_git = any(candidate.tree_operations for candidate in call.observation.calls)
     for entry, affected in _losses(rewrites, call, settings):

@@ -14,7 +14,6 @@ from hookd.clients.claude import client
 from hookd.clients.claude.decode import decode
 from hookd.clients.claude.transcripts import search as transcript
 from hookd.host.budget import Budget
-from hookd.journal import journal
 from hookd.model.client import BadEvent
 from hookd.server import worker_limits
 from hookd.server.large_events import MAX_LOOP_BYTES
@@ -69,12 +68,6 @@ def test_a_large_event_is_judged_whole_and_never_decoded_on_the_loop(lab, served
     assert "length <= 1024" in lab.pre("Bash", {"command": "ls"}, session_id=LARGE).text
     with pytest.raises(BadEvent, match=r"^the hook event cannot be read: Expected `object`"):
         lab.send(LARGE)
-
-
-def test_every_batch_of_copies_is_listed(lab, served, monkeypatch):
-    monkeypatch.setattr(journal, "COPIES_AT_ONCE", 2)
-    lab.call("make clean", does="rm -r protected src/styles/tokens.css")
-    assert len(served.service.store.copies.newest(9)) == 3
 
 
 def test_a_fifo_for_a_transcript_is_not_waited_for(lab):

@@ -1,18 +1,13 @@
 """What prediction misses is found afterwards."""
 
 import json
-import math
 import os
 
 import pytest
 
-from hookd.config.scope import Area, Scope
 from hookd.host import stamps
-from hookd.host.copies import MAX_FILE_BYTES
-from hookd.journal import inner_profiles, scanner
-from hookd.journal.keeper import Keeper
-from hookd.journal.scanner import Guarded, Scanner, Search
 
+MAX_FILE_BYTES = 32 << 20
 REGEN = "echo v=3 > protected/config.txt"
 
 
@@ -77,14 +72,21 @@ def test_an_inner_profile_is_watched(live):
     assert "changed docs/gen/api.json" in live.call("make", "echo x > docs/gen/api.json")[1].text
 
 
-def test_in_a_large_project_inner_profiles_are_found_between_calls(served, lab, monkeypatch):
-    monkeypatch.setattr(inner_profiles, "WORTH_WAITING_SECONDS", 0)
-    monkeypatch.setattr(inner_profiles, "SHARE_OF_TIME", math.inf)
+def test_a_new_inner_profile_is_watched_from_the_next_call(served, lab):
     lab.call("make", "true")
     lab.write("docs/.hookd.toml", '[frozen]\npaths = ["gen/"]\n')
-    assert lab.call("make", "echo 1 >> docs/gen/api.json")[1].outcome == "pass"
-    served.run(served.service.tidy())
-    assert lab.call("make", "echo 2 >> docs/gen/api.json")[1].outcome == "block"
+    assert lab.call("make", "echo 1 >> docs/gen/api.json")[1].outcome == "block"
+
+
+@pytest.mark.parametrize("pattern", ["build/", "/node_modules/left/"])
+@pytest.mark.parametrize("settings", ["", 'action = "off"', 'exclude = ["*"]', "max-mb = 0\nmax-file-mb = 0"])
+def test_a_guarded_file_is_covered_in_build_output_and_whatever_the_settings_say(served, lab, pattern, settings):
+    lab.write("../.config/hookd/config.toml", f"{lab.user_settings}{settings}")
+    lab.call("make", "true")
+    lab.write(".hookd.toml", f'[frozen]\npaths = ["{pattern}"]\n')
+    after = lab.call("make", "echo x | tee build/out.js node_modules/left/index.js")[1]
+    assert after.outcome == "block"
+    assert "hookd undo" in after.json["systemMessage"]
 
 
 @pytest.mark.parametrize(
@@ -100,20 +102,19 @@ def test_in_a_large_project_inner_profiles_are_found_between_calls(served, lab, 
         ("rm -r build", "mkdir scripts/protected; touch scripts/protected/new"),
     ],
 )
-def test_only_an_understood_call_skips_folders_and_only_barren_ones(served, lab, command, does):
+def test_a_guarded_file_is_seen_in_any_folder_whatever_was_predicted(served, lab, command, does):
     (lab.project / "docs/empty/protected").mkdir(parents=True)
     lab.call("make", "true")
     assert lab.call(command, does)[1].outcome == "block"
 
 
-def test_a_file_that_was_not_searched_for_is_watched_if_predicted_and_is_never_blamed(served, lab, monkeypatch):
+def test_a_file_that_came_between_calls_is_watched_and_is_blamed_on_none(served, lab):
     lab.write(".hookd.toml", '[[keep-text.entries]]\npaths = ["*.page"]\ntext = "Registered"\n')
     lab.call("make", "true")
     for name in ("one", "two"):
         lab.write(f"scripts/{name}.page", "Registered")
     _, end = lab.begin("date > log", tool_use_id="overlapped")
     assert lab.call("date >> scripts/one.page", "date > scripts/one.page")[1].outcome == "block"
-    monkeypatch.setattr(scanner, "BARREN_SECONDS", 0)
     assert lab.call("date > log", "date > scripts/two.page")[1].outcome == "block"
     assert end().outcome == "pass"
 
@@ -131,11 +132,10 @@ def test_a_call_that_another_hook_rewrote_is_judged_as_it_ran(live):
     assert "changed protected/config.txt" in end(tool_input={"command": REGEN}).text
 
 
-def test_a_change_between_calls_or_during_a_read_is_not_blamed(live):
+def test_a_change_between_calls_is_not_blamed(live):
     live.call("make", "true")
     live.bash(REGEN)
     assert live.call("make", "true")[1].outcome == "pass"
-    assert live.call("cat notes.txt", "echo v=4 > protected/config.txt")[1].outcome == "pass"
 
 
 def test_overlapping_calls_are_listed_and_told_once(live):
@@ -212,27 +212,11 @@ def test_a_secret_in_the_blamed_command_is_redacted(live):
     assert "hunter2" not in after.text + json.dumps(live.ledger()) + live.run("undo").stdout
 
 
-@pytest.fixture
-def scan(lab):
-    files = Scanner(Keeper(lab.places))
-    guarded = Guarded((Search(Scope((Area(str(lab.project), ["protected/"]),)), str(lab.project)),))
-    return lambda: files.scan(guarded, lab.host())
-
-
-@pytest.mark.parametrize(("tick", "is_seen"), [(10**12, True), (0, False)])
-def test_content_is_compared_when_the_clock_may_not_have_ticked(lab, scan, monkeypatch, tick, is_seen):
+def test_content_is_compared_when_the_clock_may_not_have_ticked(served, lab, monkeypatch):
     """On a file system with a coarse clock, a quick second write leaves every stamp as it was."""
     path, lstat = f"{lab.project}/protected/config.txt", os.lstat
     stuck = lstat(path)
     monkeypatch.setattr(os, "lstat", lambda name: stuck if name == path else lstat(name))
-    monkeypatch.setattr(stamps, "TICK_NANOSECONDS", tick)
-    monkeypatch.setattr(stamps, "COARSE_TICK_NANOSECONDS", tick)
-    before, _ = scan()
-    lab.write("protected/config.txt", "x" * stuck.st_size)
-    assert scan()[0][path].is_like(before[path]) != is_seen
-
-
-def test_too_many_files_are_admitted(scan, monkeypatch):
-    assert scan()[1] is False
-    monkeypatch.setattr(scanner, "MAX_FILES", 1)
-    assert scan()[1] is True
+    monkeypatch.setattr(stamps, "TICK_NANOSECONDS", 10**12)
+    monkeypatch.setattr(stamps, "COARSE_TICK_NANOSECONDS", 10**12)
+    assert lab.call("make", f"printf %0{stuck.st_size}d 0 > protected/config.txt")[1].outcome == "block"

@@ -41,7 +41,7 @@ def _text_before(path: str, changes: dict[str, Change], host: Host) -> str | Non
             return host.files.read_text(path)
         if change.before is None:
             return "" if change.action is Action.CREATE else None
-        text = host.kept_text(change.before.digest)
+        text = change.before.text(host.budget)
         if text is None or not stat.S_ISLNK(change.before.mode):
             return text
         path = host.files.resolve(text, parent(path), follow=False)

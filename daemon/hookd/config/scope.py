@@ -1,6 +1,6 @@
 """Which paths a rule governs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from msgspec import Struct
 
@@ -38,6 +38,22 @@ class Area:
             if is_within(path, start) and patterns.match(prefix + relative(path, start), is_folder):
                 return True
         return False
+
+    def holding(self, folder: str, names: Collection[str], host: Host) -> set[str]:
+        """`holds` for many files of one folder."""
+        if self.root and not is_within(folder, self.root):
+            return set()
+        if self._lines is None:
+            return set(names)
+        held: set[str] = set()
+        for start, prefix, patterns in self._starts(folder, True, host):
+            if is_within(folder, start):
+                above = f"{prefix}{relative(folder, start)}".rstrip("/")
+                if patterns.may_match_below(above):
+                    held.update(name for name in names if patterns.match(f"{above}/{name}".lstrip("/"), False))
+            elif parent(start) == folder and name_of(start) in names and patterns.match(prefix.rstrip("/"), False):
+                held.add(name_of(start))
+        return held
 
     def may_hold_below(self, folder: str, host: Host) -> bool:
         if self.root and not is_within(folder, self.root):
@@ -104,6 +120,12 @@ class Scope(Struct, frozen=True):
             if not area.holds(path, is_folder, host):
                 return False
         return not (self.exceptions and any(area.holds(path, is_folder, host) for area in self.exceptions))
+
+    def covering(self, folder: str, names: Collection[str], host: Host) -> Collection[str]:
+        """`covers` for many files of one folder."""
+        for area in self.areas:
+            names = area.holding(folder, names, host)
+        return [name for name in names if not any(a.holds(child(folder, name), False, host) for a in self.exceptions)]
 
     def files_below(self, folder: str, host: Host) -> Iterator[str]:
         for area in self.areas:

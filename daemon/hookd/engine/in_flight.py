@@ -15,7 +15,6 @@ from hookd.model.findings import Decision, Finding
 from hookd.model.observed import CallInFlight, Change, Observation
 
 MAX_RUNS = 200
-MAX_UNDERSTOOD_CHANGES = 100
 # These run the repository's hooks, which often format files.
 _HOOKED_GIT_COMMANDS = frozenset({"commit", "push", "am"})
 
@@ -26,26 +25,26 @@ def call_in_flight(
     folders: Iterable[str] = (),
     foreseen: frozenset[str] = frozenset(),
 ) -> CallInFlight | None:
-    """None for a call that is known to be read-only."""
+    """None for a tool that cannot change files."""
     changes, request = prediction.changes, prediction.event.request
     is_open_ended = bool(prediction.unknowns or prediction.tree_changes or any(map(_runs_hooks, prediction.runs)))
-    if not (changes or is_open_ended):
+    if not prediction.event.is_journaled:
         return None
     scripts = frozenset(script for effect in prediction.effects for script in effect.scripts)
     is_exact = not prediction.is_shell and not prediction.unknowns
-    is_wide = len(changes) > MAX_UNDERSTOOD_CHANGES or any(change.subtree for change in changes)
     refusals = (finding for finding in findings if finding.certain and finding.decision is not Decision.WARN)
     return CallInFlight(
         command=request.command[: MAX_CHARACTERS + 1] if isinstance(request, RunShell) else prediction.event.tool,
         started=time.time(),
         folders=tuple(folders),
         is_exact=is_exact,
-        is_understood=is_exact or not (is_open_ended or is_wide or scripts),
+        may_write=bool(changes or is_open_ended or prediction.discards),
         lingers=any(run.in_background for run in prediction.runs),
         runs=tuple(replace(run, input=None) for run in prediction.runs[:MAX_RUNS]),
         scripts=scripts,
         tree_operations=frozenset(change.operation for change in prediction.tree_changes),
         predicted=frozenset(change.path for change in changes),
+        named=frozenset(change.path for change in changes if not (change.sweep or change.subtree)),
         writes=tuple(replace(write, content=None, replacements=()) for write in writes_of(changes).values()),
         moves=tuple(change for change in changes if change.destination),
         foreseen=foreseen,

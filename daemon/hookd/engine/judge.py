@@ -16,6 +16,7 @@ from hookd.engine.call import Call
 from hookd.engine.findings import as_configured, settled
 from hookd.engine.governed import governed_folders
 from hookd.engine.in_flight import call_in_flight, with_rewritten_input
+from hookd.engine.keeping import files_to_keep
 from hookd.engine.lowering import by_tool, effects_of
 from hookd.engine.origins import origins
 from hookd.engine.prediction import Prediction
@@ -26,14 +27,13 @@ from hookd.engine.written import foreseen_texts
 from hookd.host import Host
 from hookd.model.effects import Effect, Unknown
 from hookd.model.events import SHOWN_MOMENTS, Event, Moment
-from hookd.model.findings import Context, Decision, Finding, Hold, Keep, notice
+from hookd.model.findings import Context, Decision, Finding, Hold, Keep
 from hookd.model.launches import MAX_PROGRAM_SECONDS, Launch, Output
 from hookd.model.observed import Observation
 from hookd.model.session import Fact, Forget, Remember, Session, Summary
 from hookd.shell.syntax import LimitExceeded
 
 NOTHING_OBSERVED = Observation()
-TOO_MANY_FILES = replace(notice("hookd", "there are too many guarded files to check them all after a call"), once=True)
 
 Kind = TypeVar("Kind")
 
@@ -81,8 +81,6 @@ def judge(
         results += settings_notices(unchanged, plan, host, insist=insist, afresh=afresh)
     if is_probe(event) and prediction.changes:
         results.append(REFUSAL)
-    if observation.is_truncated:
-        results.append(TOO_MANY_FILES)
     findings = settled(_only(Finding, results), event, session)
 
     # What has to be remembered
@@ -92,7 +90,7 @@ def judge(
         judged_twice = (rule for rule in plan.active[Moment.AFTER_CALL] if Moment.BEFORE_CALL in rule.policy.checks)
         foreseen = frozenset(text for rule in judged_twice for text in foreseen_texts(call_for(rule)))
         call = call_in_flight(prediction, findings, folders, foreseen)
-        results += map(Keep, dict.fromkeys(path for risk in prediction.risks for path in risk.files))
+        results += map(Keep, files_to_keep(prediction, plan))
     else:
         results += (Remember(Fact.READ, path, event.agent) for path in files_seen(event, effects, host))
         results += origins(prediction, observation)

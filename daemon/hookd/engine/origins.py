@@ -18,7 +18,11 @@ REPORT_SECONDS = 2.0
 def origins(prediction: Prediction, observation: Observation) -> Iterator[Remember]:
     """What the session has made. Others' work does not become its own by being moved or edited."""
     outcome, own = prediction.event.outcome, observation.own
-    if prediction.event.moment is not Moment.AFTER_CALL or outcome is None or not (own or prediction.changes):
+    if (
+        prediction.event.moment is not Moment.AFTER_CALL
+        or outcome is None
+        or not ((own and own.may_write) or prediction.changes)
+    ):
         return
     made = set(own.creates if own else ()) | {change.path for change in prediction.changes if outcome.created}
     yield from (

@@ -129,17 +129,17 @@ def _governed_origin(write: FileEffect, call: Call) -> str | None:
 
 
 def _kept(change: Change, call: Call) -> str | None:
-    return call.host.kept_text(change.before.digest) if change.before else None
+    return change.before.text(call.host.budget) if change.before else None
 
 
 def _text_before(change: Change, new: str, call: Call) -> str | None:
     outcome = call.event.outcome
+    if outcome and outcome.original is not None:
+        return outcome.original
     if (kept := _kept(change, call)) is not None:
         return kept
     if change.action is Action.CREATE or (outcome and outcome.created):
         return ""
-    if outcome and outcome.original is not None:
-        return outcome.original
     return _undone(call.results.steps(change.path), new)
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 
 from hookd.host.budget import Budget
-from hookd.host.copies import copy_path
 from hookd.host.files import Files
 from hookd.host.git import Git
 from hookd.model.caching import cached_property
@@ -49,9 +48,6 @@ class Host:
 
     def resolve(self, path: str, folder: str) -> str:
         return self.files.resolve(self.expand_home(path), folder)
-
-    def kept_text(self, digest: str | None) -> str | None:
-        return self.files.read_text(copy_path(self.places, digest)) if digest else None
 
     def folder_with(self, name: str, path: str) -> str | None:
         """The nearest folder at or above `path` that has an entry called `name`."""

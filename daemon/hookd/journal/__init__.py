@@ -1,1 +1,9 @@
-"""Compare the guarded files before and after a call."""
+"""What each call really changed, whatever program did it, and the versions that put it back.
+
+Each project has a folder of its own in the state folder, with a database, copies and links to git's objects.
+
+    journal      what the pipeline calls
+    project      one project's journal, whose work runs on one thread (lane)
+    tree         keeps the manifest in step with the disk, and logs each difference as a transition
+    calls        turns the transitions of a stretch of time into a call's changes
+"""

@@ -1,121 +1,236 @@
-"""What happens around a call so that its harm is seen, and can be undone."""
+"""The journal as the pipeline uses it: look at what changed at each event, and note the files before each call."""
 
 import asyncio
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import AbstractAsyncContextManager, suppress
-from itertools import islice
+import math
+import sqlite3
+import time
+from collections.abc import AsyncIterator, Sequence
+from concurrent.futures import Future
+from contextlib import asynccontextmanager, suppress
+from functools import partial
+from os.path import exists
+from typing import TypeVar
 
-from hookd.analysis.redaction import label_of
+import structlog
+
+from hookd.config.layers import Layers
 from hookd.engine.verdict import Verdict
-from hookd.journal.unused import AwaitedCalls, unchanged
-from hookd.journal.watcher import Watcher
+from hookd.host import Host
+from hookd.journal.layout import folder_of
+from hookd.journal.project import Project
+from hookd.journal.recording import Beginning, Begun, Recording
+from hookd.journal.roots import root_of
+from hookd.journal.space import Space
+from hookd.model.caching import BoundedDict
 from hookd.model.events import Event, Moment
-from hookd.model.findings import Audience, Decision, Finding, notice
+from hookd.model.findings import Audience, Decision, Finding, new_id, notice
 from hookd.model.launches import Launch
-from hookd.model.observed import CallInFlight, Observation, Version
-from hookd.store.copies import Copies, Copy
+from hookd.model.observed import CallInFlight, Observation
+from hookd.model.places import Places
 
-COPIES_AT_ONCE = 100
-TOO_SLOW = "the guarded files could not be scanned in time"
+WAIT_SECONDS = 2.8
+# A call that only reads waits no longer than this behind another call's work.
+# The journal still gets to it, a moment late.
+READ_ONLY_WAIT_SECONDS = 0.01
+IDLE_SECONDS = 1800
+MAX_PROJECTS = 32
+MAX_SESSIONS = 1024
+
+PARTLY_RECORDED = (
+    "some calls here are only partly recorded, since the project is large and {}. `hookd doctor` says more"
+)
+NO_ROOM = "the journal is full, so some files here have no copy. `hookd doctor` says more"
+
+Result = TypeVar("Result")
+
+log = structlog.get_logger()
+
+
+class JournalFailure(Exception):
+    """Its text is for the user."""
 
 
 class Journal:
-    def __init__(self, watcher: Watcher, copies: Copies) -> None:
-        self.watcher = watcher
-        self._copies = copies
-        self._preparing: set[asyncio.Task[None]] = set()
-        self._awaited = AwaitedCalls()
-        self._unwanted: set[str] = set()  # digests of dropped copies, whose content may still be in the store
-        self._calls_being_prepared = 0
+    def __init__(self, places: Places, layers: Layers) -> None:
+        self.space = Space(places)
+        self.projects: dict[str, Project] = {}
+        self._places = places
+        self._layers = layers
+        self._calls = BoundedDict[tuple[str, str], tuple[Project, bool]](MAX_SESSIONS)  # each with whether it may write
+        self._late = BoundedDict[str, list[Future[Observation]]](MAX_SESSIONS)  # by session
+        self._told = BoundedDict[tuple[str, str], None](MAX_SESSIONS)
 
-    async def observe(self, event: Event) -> tuple[Observation, tuple[Finding, ...]]:
+    async def observe(self, event: Event, host: Host, session_project: str) -> tuple[Observation, tuple[Finding, ...]]:
         """What has changed, and what the user has to hear if that is not known."""
-        try:
-            return await self.watcher.after(event), ()
-        except TimeoutError:
-            return Observation(), (notice("hookd", f"a call was not checked afterwards: {TOO_SLOW}"),)
-        finally:
-            await self._drop_unused(event)
+        project, may_write = None, True
+        if event.moment is Moment.AFTER_CALL and event.is_journaled:
+            known = self._calls.pop((event.session, event.call_id), None)
+            project, may_write = known or (self._stored_project(host, session_project), True)
+        elif event.moment is Moment.SESSION_START:
+            project = self.project_for(host, session_project)
+        due = {project, *(other for other in self.projects.values() if _is_due(other, event))} - {None}
 
-    async def snapshot(
-        self, event: Event, verdict: Verdict, observation: Observation, environment: Mapping[str, str]
-    ) -> Verdict:
-        """List what was observed for `hookd undo`. Before a call that may run, keep what it would destroy."""
-        if observation.changes:
-            verdict = await self._list_changed(observation, verdict)
-        if event.moment is Moment.SESSION_START:
-            task = asyncio.create_task(self._prepare(event))
-            self._preparing.add(task)
-            task.add_done_callback(self._preparing.discard)
-        if event.moment is not Moment.BEFORE_CALL or verdict.decision is Decision.DENY:
-            return verdict
-        self._calls_being_prepared += 1
-        try:
-            return await self._watch(event, await self._keep(event, verdict), environment)
-        finally:
-            self._calls_being_prepared -= 1
-
-    def aware_of(self, launches: Sequence[Launch], project: str) -> AbstractAsyncContextManager[None]:
-        return self.watcher.aware_of(launches, project)
-
-    async def _keep(self, event: Event, verdict: Verdict) -> Verdict:
-        if not verdict.keeps:
-            return verdict
-        versions = {}
-        with suppress(TimeoutError):
-            versions = await self.watcher.copy([keep.path for keep in verdict.keeps])
-        cause = label_of(verdict.call) if verdict.call else event.tool
-        copies = await self._list_copies(versions.items(), cause, verdict)
-        self._awaited.add(event, [(copy, versions[copy.path]) for copy in copies])
-        kept = {copy.path for copy in copies}
-        unkept = next((keep.otherwise for keep in verdict.keeps if keep.otherwise and keep.path not in kept), None)
-        return verdict.with_finding(unkept) if unkept and not verdict.is_overridden else verdict
-
-    async def _watch(self, event: Event, verdict: Verdict, environment: Mapping[str, str]) -> Verdict:
-        if verdict.call and verdict.decision is not Decision.DENY:
+        observation, notices, ended = Observation(), list[Finding](), time.time()
+        for one in filter(None, due):
+            is_ending = one is project and event.moment is Moment.AFTER_CALL
+            must_wait = (is_ending and may_write) or not (one.is_busy or event.moment is Moment.SESSION_START)
+            looking = one.submit(lambda recording, fresh: _observe(recording, event, fresh, ended), host)
             try:
-                await self.watcher.before(event, verdict.call, environment, is_asked=verdict.decision is Decision.ASK)
+                observation = observation.joined(await _result(looking, must_wait))
             except TimeoutError:
-                return verdict.with_notices(notice("hookd", f"this call will not be checked afterwards: {TOO_SLOW}"))
-        return verdict
+                self._late[event.session] = [*self._late.get(event.session, ()), looking]
+            except JournalFailure as failure:
+                notices += self._once(event, f"a call was not checked afterwards: {failure}")
+        return observation.joined(*self._arrived(event)), tuple(notices)
 
-    async def _drop_unused(self, event: Event) -> None:
-        if kept := self._awaited.never_ran(event):
-            unused = await asyncio.to_thread(unchanged, kept)
-            self._copies.remove(unused)
-            self._unwanted.update(copy.digest for copy in unused if copy.digest)
-        # A call that is being prepared may count on content that it has not listed yet.
-        if self._unwanted and not self._calls_being_prepared:
-            self.watcher.discard(self._copies.unlisted(self._unwanted))
-            self._unwanted.clear()
-
-    async def _list_changed(self, observation: Observation, verdict: Verdict) -> Verdict:
-        cause = " or ".join(map(label_of, observation.calls[:3]))
-        earlier = ((change.path, change.before) for change in observation.changes)
-        copies = await self._list_copies(earlier, cause, verdict)
-        told = {finding.id for finding in verdict.all_findings if finding.audience is not Audience.MODEL}
-        entries = dict.fromkeys(copy.entry for copy in copies if copy.entry in told)
-        return verdict.with_notices(
-            *(notice("undo", f"`hookd undo {id_}` puts back what was there") for id_ in entries)
+    async def snapshot(self, event: Event, verdict: Verdict, observation: Observation, host: Host) -> Verdict:
+        """Before a call that may run, note the files as they are, and hold those that it would destroy."""
+        if observation.call_ids:
+            verdict = self._with_undo_hints(verdict, observation, event, host)
+        if event.moment is not Moment.BEFORE_CALL or verdict.decision is Decision.DENY or verdict.call is None:
+            return verdict
+        project, flight = self.project_for(host, verdict.project), verdict.call
+        beginning = Beginning(
+            event=event,
+            flight=flight,
+            keeps=tuple(dict.fromkeys(keep.path for keep in verdict.keeps)),
+            findings=verdict.all_findings,
+            is_asked=verdict.decision is Decision.ASK,
+            patience=time.monotonic() + WAIT_SECONDS if flight.may_write else math.inf,
         )
+        self._calls[event.session, event.call_id] = project, flight.may_write
+        was_busy = project.is_busy
+        beginning_done = project.submit(partial(_begin, beginning), host)
+        if not flight.may_write:
+            with suppress(TimeoutError, JournalFailure):
+                await _result(beginning_done, must_wait=not was_busy)
+            return verdict
 
-    async def _list_copies(
-        self, versions: Iterable[tuple[str, Version | None]], cause: str, verdict: Verdict
-    ) -> list[Copy]:
-        """The versions that `hookd undo` can now put back. Other events go between batches."""
-        entries = {path: finding.id for finding in reversed(verdict.all_findings) for path in finding.paths}
-        pending, listed = iter(versions), []
-        while batch := list(islice(pending, COPIES_AT_ONCE)):
-            restorable = (
-                (path, version) for path, version in batch if not version or self.watcher.keeper.holds(version)
-            )
-            copies = [Copy.of(path, version, cause, entries.get(path)) for path, version in restorable]
-            if self._copies.add(copies):
-                listed += copies
-            await asyncio.sleep(0)
-        return listed
+        unheld, problem = frozenset(beginning.keeps), None
+        try:
+            begun, problem = await _result(beginning_done, must_wait=True)
+            unheld = begun.unheld
+        except TimeoutError:
+            problem = PARTLY_RECORDED.format("has changed faster than hookd can follow")
+        except JournalFailure as failure:
+            problem = f"calls here are not recorded or checked afterwards: {failure}"
+        verdict = verdict.with_notices(*self._once(event, problem))
+        objection = next((keep.otherwise for keep in verdict.keeps if keep.otherwise and keep.path in unheld), None)
+        if objection is None or verdict.is_overridden:
+            return verdict
+        project.submit(lambda recording, _: recording.mark_asked(event), host)
+        return verdict.with_finding(objection)
 
-    async def _prepare(self, event: Event) -> None:
-        """Make a new session's first copies, which it need not wait for."""
-        with suppress(TimeoutError):
-            await self.watcher.prepare(event.cwd, CallInFlight(command="", folders=(event.cwd,)))
+    @asynccontextmanager
+    async def running(self, launches: Sequence[Launch], event: Event, host: Host, project: str) -> AsyncIterator[None]:
+        """hookd's own programs are a call too. It has the files that they may fix, so no other call is blamed."""
+        files = frozenset(path for launch in launches for path in launch.files)
+        programs = ", ".join(dict.fromkeys(launch.arguments[0] for launch in launches))
+        flight = CallInFlight(command=programs, started=time.time(), is_exact=True, is_hookds=True, predicted=files)
+        own = Event(Moment.BEFORE_CALL, event.name, event.session, event.cwd, tool=programs, call_id=new_id())
+        journal = self.project_for(host, project)
+        with suppress(TimeoutError, JournalFailure):
+            await _result(journal.submit(partial(_begin, Beginning(event=own, flight=flight)), host), must_wait=True)
+        try:
+            yield
+        finally:
+            ending = journal.submit(lambda recording, fresh: recording.end_own(own.call_id, fresh), host)
+            with suppress(TimeoutError, JournalFailure):
+                await _result(ending, must_wait=True)
+
+    def project_for(self, host: Host, session_project: str) -> Project:
+        return self.project_at(root_of(host, session_project))
+
+    def project_at(self, root: str | None) -> Project:
+        """With no root, the one for calls that run in no project."""
+        key = root or self._places.home
+        if key not in self.projects:
+            self.projects[key] = Project(key, key != self._places.home, self._places, self._layers, self.space)
+        return self.projects[key]
+
+    async def tidy(self) -> None:
+        """Stop watching the projects that nobody works in. What they have recorded stays, open calls too."""
+        by_age = sorted(self.projects.values(), key=lambda project: -project.last_used)
+        for rank, project in enumerate(by_age):
+            is_idle = time.monotonic() > project.last_used + IDLE_SECONDS and not project.open_sessions
+            if is_idle or rank >= MAX_PROJECTS:
+                await self.close_project(project)
+
+    async def close_project(self, project: Project) -> None:
+        if self.projects.pop(project.root, None):
+            for key in [key for key, (owner, _) in self._calls.items() if owner is project]:
+                del self._calls[key]
+            with suppress(TimeoutError, JournalFailure):
+                await _result(project.close(), must_wait=True)
+
+    async def close(self) -> None:
+        await asyncio.gather(*map(self.close_project, list(self.projects.values())))
+
+    def _stored_project(self, host: Host, session_project: str) -> Project | None:
+        """For a call that began before this daemon did."""
+        root = root_of(host, session_project)
+        return self.project_at(root) if exists(folder_of(root or self._places.home, self._places)) else None
+
+    def _arrived(self, event: Event) -> list[Observation]:
+        """What an earlier event of the session could not wait for."""
+        late = self._late.pop(event.session, [])
+        if pending := [looking for looking in late if not looking.done()]:
+            self._late[event.session] = pending
+        done = (looking for looking in late if looking not in pending and not looking.exception())
+        return [looking.result().as_past() for looking in done]
+
+    def _with_undo_hints(self, verdict: Verdict, observation: Observation, event: Event, host: Host) -> Verdict:
+        restorable = {change.path for change in observation.changes if not change.before or change.before.content}
+        about_changes = [finding for finding in verdict.all_findings if not restorable.isdisjoint(finding.paths)]
+        if about_changes:
+            project = self.project_for(host, verdict.project)
+            project.submit(lambda recording, _: recording.calls.link(about_changes, observation.call_ids), host)
+        ids = {path: finding for finding in reversed(about_changes) for path in finding.paths}.values()
+        told = dict.fromkeys(finding.id for finding in ids if finding.audience is not Audience.MODEL)
+        return verdict.with_notices(*(notice("undo", f"`hookd undo {id_}` puts back what was there") for id_ in told))
+
+    def _once(self, event: Event, problem: str | None) -> list[Finding]:
+        if problem is None or (event.session, problem) in self._told:
+            return []
+        self._told[event.session, problem] = None
+        return [notice("journal", problem)]
+
+
+def _is_due(project: Project, event: Event) -> bool:
+    if event.session in project.background_sessions:
+        return True
+    is_boundary = event.ends_turn or event.moment in (Moment.SESSION_START, Moment.SESSION_END)
+    return is_boundary and event.session in project.open_sessions
+
+
+def _observe(recording: Recording, event: Event, host: Host, ended: float) -> Observation:
+    if event.moment is Moment.SESSION_START:
+        recording.prepare(host)
+    return recording.observe(event, host, ended)
+
+
+def _begin(beginning: Beginning, recording: Recording, host: Host) -> tuple[Begun, str | None]:
+    """With what the user has to hear about the project's coverage."""
+    begun = recording.begin(beginning, host)
+    if recording.keeper.ran_out_of_room:
+        return begun, NO_ROOM
+    if begun.is_partial:
+        return begun, PARTLY_RECORDED.format(
+            "is still being read" if recording.is_watched else "has to be scanned around each call"
+        )
+    return begun, None
+
+
+async def _result(future: Future[Result], must_wait: bool) -> Result:
+    """Raises `TimeoutError` or `JournalFailure`. The task goes on either way."""
+    try:
+        async with asyncio.timeout(WAIT_SECONDS if must_wait else READ_ONLY_WAIT_SECONDS):
+            return await asyncio.wrap_future(future)
+    except TimeoutError:
+        raise
+    except (sqlite3.Error, OSError) as error:
+        log.error("the journal failed", cause=str(error))
+        raise JournalFailure(f"the journal cannot be written ({error})") from error
+    except Exception as error:
+        log.exception("the journal failed")
+        raise JournalFailure(f"the journal failed with {type(error).__name__}") from error

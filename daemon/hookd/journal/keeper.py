@@ -1,78 +1,110 @@
-"""Content-addressed copies of files. Writing the same copy twice is harmless, so any thread may."""
+"""Reads files, and sees to it that git or a copy holds what they contain."""
 
-import hashlib
+import fcntl
 import os
+import sqlite3
 import stat
-import time
-from collections.abc import Set
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
+from typing import BinaryIO
 
-from hookd.host.copies import MAX_AGE_SECONDS, MAX_FILE_BYTES, MAX_STORE_BYTES, copies_folder, copy_path
-from hookd.host.saving import make_private_folder, write_atomically
-from hookd.host.stamps import is_settled, stamp_of
-from hookd.model.observed import Version
-from hookd.model.places import Places
+from hookd.host.saving import make_private_folder
+from hookd.journal.contents import Contents
+from hookd.journal.manifest import Entry
+from hookd.journal.space import Space
+from hookd.journal.states import State, content_id
+from hookd.model.paths import parent
+
+BATCH_FILES = 2000
+BATCH_BYTES = 8 << 20
+CHUNK_BYTES = 1 << 20
+FICLONE = 0x40049409  # from linux/fs.h
+_OPEN = os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW
+
+Found = tuple[str, os.stat_result]
 
 
 class Keeper:
-    def __init__(self, places: Places) -> None:
-        make_private_folder(copies_folder(places))
-        self._places = places
-        self.bytes_since_sweep = 0
+    def __init__(self, contents: Contents, space: Space, database: sqlite3.Connection) -> None:
+        self.ran_out_of_room = False
+        self._contents = contents
+        self._space = space
+        self._database = database
 
-    def keep(self, path: str, status: os.stat_result) -> Version:
-        """Copy a file or symlink. The version has no digest if that cannot be done."""
-        settled, digest = is_settled(status), None
-        if status.st_size <= MAX_FILE_BYTES:
+    def keep(self, files: Sequence[Found], *, asks_git: bool, is_urgent: bool) -> Iterator[tuple[str, Entry]]:
+        """An entry for each file, which is unread if its content is not held."""
+        for batch in _batches(files):
+            read = [(path, status, _read(path, status)) for path, status in batch]
+            ids = {path: content_id(len(data), [data]) for path, _, data in read if data is not None}
+            in_git = self._contents.mirrors.holding(ids.values()) if asks_git else set()
+            for path, status, data in read:
+                if data is None or not (ids[path] in in_git or self._copy(ids[path], data, is_urgent)):
+                    yield path, Entry.seen(status, State.unread(status))
+                else:
+                    state = State(status.st_mode, len(data), ids[path])
+                    yield path, Entry.seen(status, state, is_copy=ids[path] not in in_git)
+
+    def keep_large(self, path: str, status: os.stat_result, is_tracked: Callable[[str], bool]) -> Entry:
+        """A file past the cap is held only where that is free: by git, or as a reflink."""
+        size = status.st_size
+        with suppress(OSError), open(os.open(path, _OPEN), "rb") as file:
+            if is_tracked(path) and self._contents.mirrors.holding([id_ := _id_of(file, size)]):
+                return Entry.seen(status, State(status.st_mode, size, id_))
+            return Entry.seen(status, State(status.st_mode, size, self._clone(file, size)), is_copy=True)
+        return Entry.seen(status, State.unread(status))
+
+    def _copy(self, id_: bytes, data: bytes, is_urgent: bool) -> bool:
+        if self._contents.has_copy(id_):
+            return True
+        if self._space.take(len(data), self._database, self._contents, is_urgent=is_urgent):
             try:
-                digest = self._store(_content(path, status))
+                self._contents.add(id_, data)
+                return True
             except OSError:
-                settled = False  # try again next time
-        return Version(stamp_of(status), status.st_mode, digest, settled)
+                self._space.give_back(len(data))
+        self.ran_out_of_room = True
+        return False
 
-    def holds(self, version: Version) -> bool:
-        return version.digest is not None and self.refresh(version.digest)
-
-    def refresh(self, digest: str) -> bool:
-        """Count a copy's age from now. False if it is gone."""
+    def _clone(self, file: BinaryIO, size: int) -> bytes:
+        """Raises `OSError` where the file system has no reflinks."""
+        draft = self._contents.path_of(b"draft")
+        make_private_folder(parent(draft))
         try:
-            os.utime(copy_path(self._places, digest))
+            with open(draft, "w+b", opener=partial(os.open, mode=0o600)) as clone:
+                fcntl.ioctl(clone, FICLONE, file.fileno())
+                id_ = _id_of(clone, size)
         except OSError:
-            return False
-        return True
-
-    def sweep(self, in_use: Set[str]) -> set[str]:
-        """Delete the copies that are too old, and the oldest while the store is too large. Returns their digests."""
-        self.bytes_since_sweep = 0
-        copies, removed = [], set()
-        with suppress(OSError), os.scandir(copies_folder(self._places)) as entries:
-            for entry in entries:
-                with suppress(OSError):
-                    copies.append((entry.name in in_use, entry.stat().st_mtime, entry.stat().st_size, entry.name))
-        size = sum(size for _, _, size, _ in copies)
-        for is_used, kept, its_size, digest in sorted(copies):
-            if size > MAX_STORE_BYTES or (not is_used and kept < time.time() - MAX_AGE_SECONDS):
-                self.delete(digest)
-                size -= its_size
-                removed.add(digest)
-        return removed
-
-    def delete(self, digest: str) -> None:
-        with suppress(OSError):
-            os.unlink(copy_path(self._places, digest))
-
-    def _store(self, content: bytes) -> str:
-        digest = hashlib.sha256(content).hexdigest()
-        if not self.refresh(digest):
-            write_atomically(copy_path(self._places, digest), content, 0o600)
-            self.bytes_since_sweep += len(content)
-        return digest
+            os.unlink(draft)
+            raise
+        self._contents.add_clone(id_, size, draft)
+        return id_
 
 
-def _content(path: str, status: os.stat_result) -> bytes:
-    if stat.S_ISLNK(status.st_mode):
-        return os.fsencode(os.readlink(path))
-    if not stat.S_ISREG(status.st_mode):
-        return b""
-    with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW), "rb") as file:
-        return file.read(status.st_size)
+def _batches(files: Sequence[Found]) -> Iterator[list[Found]]:
+    batch, size = [], 0
+    for found in files:
+        batch.append(found)
+        size += found[1].st_size
+        if len(batch) >= BATCH_FILES or size >= BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _read(path: str, status: os.stat_result) -> bytes | None:
+    try:
+        if stat.S_ISLNK(status.st_mode):
+            return os.fsencode(os.readlink(path))
+        descriptor = os.open(path, _OPEN)
+        try:
+            return os.read(descriptor, status.st_size)
+        finally:
+            os.close(descriptor)
+    except OSError:
+        return None
+
+
+def _id_of(file: BinaryIO, size: int) -> bytes:
+    return content_id(size, iter(partial(file.read, CHUNK_BYTES), b""))

@@ -124,3 +124,15 @@ class Event(Struct, frozen=True):
     def ends_turn(self) -> bool:
         """Whether none of this agent's earlier calls can still be waiting to run."""
         return self.moment is Moment.PROMPT or (self.moment is Moment.FINISH and not self.is_mid_turn)
+
+    @property
+    def is_journaled(self) -> bool:
+        """Whether its tool can change files."""
+        return isinstance(self.request, RunShell | WriteFile | EditFile | Patch | UseOtherTool)
+
+    @property
+    def named_files(self) -> list[str]:
+        """Those that a file tool is to change."""
+        parts = self.request.parts if isinstance(self.request, Patch) else (self.request,)
+        changed = [part.path for part in parts if isinstance(part, WriteFile | EditFile | DeleteFile | MoveFile)]
+        return changed + [part.destination for part in parts if isinstance(part, MoveFile)]

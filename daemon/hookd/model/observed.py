@@ -1,22 +1,33 @@
-"""What a call did to the guarded files, as opposed to what it was predicted to do."""
+"""What a call did to files, as opposed to what it was predicted to do."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Protocol
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from hookd.model.effects import Action, FileEffect, Run, TreeOperation
 
+if TYPE_CHECKING:
+    from hookd.host.budget import Budget
 
-class Version(Struct, frozen=True, gc=False):
-    """One file at one time."""
+MAX_TEXT_BYTES = 4 << 20
 
-    stamp: tuple[int, ...]
+
+class Content(Protocol):
+    def read(self, budget: "Budget") -> bytes | None: ...
+
+
+class Version(Struct, frozen=True):
+    """A file as it was."""
+
     mode: int
-    digest: str | None  # of its kept copy; None if there is none
-    is_settled: bool  # False while it could still change without changing its stamp
+    size: int
+    content: Content | None  # None if the journal does not hold it
 
-    def is_like(self, other: "Version") -> bool:
-        if self.digest and other.digest:
-            return (self.digest, self.mode) == (other.digest, other.mode)
-        return self.stamp == other.stamp
+    def text(self, budget: "Budget") -> str | None:
+        data = self.content.read(budget) if self.content and self.size <= MAX_TEXT_BYTES else None
+        return None if data is None else data.decode(errors="surrogateescape")
 
 
 class Change(Struct, frozen=True):
@@ -32,12 +43,14 @@ class CallInFlight(Struct, frozen=True, kw_only=True):
     started: float = 0.0  # when it was judged, by the wall clock
     folders: tuple[str, ...] = ()  # whose profiles say what is guarded
     is_exact: bool = False  # a file tool, which changes only what is predicted
-    is_understood: bool = False  # it runs no script, and each file that it changes is predicted
+    may_write: bool = True  # False for a shell command that is known to be read-only
+    is_hookds: bool = False  # a linter or a gate
     lingers: bool = False  # it starts something with `&`
     runs: tuple[Run, ...] = ()
     scripts: frozenset[str] = frozenset()
     tree_operations: frozenset[TreeOperation] = frozenset()
     predicted: frozenset[str] = frozenset()
+    named: frozenset[str] = frozenset()  # those of `predicted` that it spells out
     writes: tuple[FileEffect, ...] = ()  # without their content
     moves: tuple[FileEffect, ...] = ()  # Afterwards they cannot be worked out, since their sources are gone.
     foreseen: frozenset[str] = frozenset()  # fingerprints of the new texts that were judged before it
@@ -45,15 +58,34 @@ class CallInFlight(Struct, frozen=True, kw_only=True):
     others_work: frozenset[str] = frozenset()  # others' files that it changes in the session's own folders
     excused: frozenset[tuple[str, str]] = frozenset()  # rule and path of findings that did not stop it
 
+    def also_changing(self, paths: Iterable[str]) -> "CallInFlight":
+        return replace(self, predicted=self.predicted.union(paths))
+
 
 class Observation(Struct, frozen=True):
     changes: tuple[Change, ...] = ()
     own: CallInFlight | None = None  # the call that this event ends
     others: tuple[CallInFlight, ...] = ()  # overlapping and background calls
-    is_complete: bool = False  # every guarded file was compared
-    is_truncated: bool = False  # there were too many
+    is_complete: bool = False  # every covered file was compared
+    call_ids: tuple[str, ...] = ()  # the journal's, of the calls that made the changes
 
     @property
     def calls(self) -> tuple[CallInFlight, ...]:
         """Those that may be behind the changes."""
         return (self.own, *self.others) if self.own else self.others
+
+    def joined(self, *more: "Observation") -> "Observation":
+        both = self
+        for other in more:
+            both = Observation(
+                changes=both.changes + other.changes,
+                own=both.own or other.own,
+                others=both.others + other.others,
+                is_complete=both.is_complete or other.is_complete,
+                call_ids=both.call_ids + other.call_ids,
+            )
+        return both
+
+    def as_past(self) -> "Observation":
+        """For a later event than the one that ended the call."""
+        return replace(self, own=None, others=self.calls if self.changes else (), is_complete=False)

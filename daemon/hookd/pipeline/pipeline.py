@@ -4,6 +4,7 @@ The daemon and the test kit have every part. `explain`, `test` and `audit` must 
 and no recorder, and the steps that need those are passed over.
 """
 
+import math
 import os
 import time
 from collections.abc import Callable
@@ -13,6 +14,8 @@ from msgspec.structs import replace
 
 from hookd.engine.probe import is_probe
 from hookd.engine.verdict import Verdict, failure
+from hookd.host import Host
+from hookd.host.budget import Budget
 from hookd.journal.journal import Journal
 from hookd.model.client import BadEvent, Client
 from hookd.model.events import Event, Moment
@@ -77,18 +80,19 @@ class Pipeline:
         if is_probe(event):  # It never runs, so there is nothing to keep, override or record.
             return await self._runner.judge(job)
 
+        host = job.host(Budget(math.inf))
         notices: tuple[Finding, ...] = ()
         if self._journal:
-            observation, notices = await self._journal.observe(job.event)
+            observation, notices = await self._journal.observe(job.event, host, job.session.summary.project)
             job = replace(job, observation=observation)
 
-        verdict = (await self._judge(job, pulse)).with_notices(*notices)
+        verdict = (await self._judge(job, host, pulse)).with_notices(*notices)
 
         if self._recorder:
             verdict = apply_overrides(verdict, self._recorder.store.overrides, job.event, job.session)
 
         if self._journal:
-            verdict = await self._journal.snapshot(job.event, verdict, job.observation, job.environment)
+            verdict = await self._journal.snapshot(job.event, verdict, job.observation, host)
 
         return await self._record(job, _within_reach(client, verdict))
 
@@ -114,13 +118,13 @@ class Pipeline:
             return ()
         return tuple(replace(other) for other in self._sessions.live() if other.id != event.session)
 
-    async def _judge(self, job: Job, pulse: Callable[[], None]) -> Verdict:
+    async def _judge(self, job: Job, host: Host, pulse: Callable[[], None]) -> Verdict:
         """A policy that needs a program's output asks for it, and the event is then judged again."""
         verdict = await self._runner.judge(job)
         is_paused = self._recorder and self._recorder.store.overrides.paused_until
         if not verdict.launches or is_paused or not self._journal:
             return verdict
-        async with self._journal.aware_of(verdict.launches, verdict.project):
+        async with self._journal.running(verdict.launches, job.event, host, verdict.project):
             outputs = await self._runner.run_programs(job, verdict, pulse)
         return verdict if outputs is None else await self._runner.judge(replace(job, outputs=outputs))
 

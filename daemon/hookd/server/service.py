@@ -9,10 +9,8 @@ import structlog
 
 from hookd import clients
 from hookd.config.layers import Layers
-from hookd.host.copies import MAX_CALL_BYTES
 from hookd.host.garbage import collect_survivors
 from hookd.journal.journal import Journal
-from hookd.journal.watcher import Watcher
 from hookd.model.places import Places
 from hookd.pipeline.control import Control
 from hookd.pipeline.pipeline import Pipeline
@@ -35,10 +33,9 @@ class Service:
         self.launcher = Launcher(places.home)
         self._threads = ThreadPoolExecutor(MAX_THREADS)
         self._scheduler = Scheduler(settings, self._threads, self.launcher)
-        self.watcher = Watcher(clients.client(), places, settings, self._threads)
-        journal, recorder = Journal(self.watcher, self.store.copies), Recorder(self.store, settings)
-        self.pipeline = Pipeline(places, self._scheduler, self.store.sessions, journal, recorder)
-        self.control = Control(places, recorder, self.watcher)
+        self.journal, recorder = Journal(places, settings), Recorder(self.store, settings)
+        self.pipeline = Pipeline(places, self._scheduler, self.store.sessions, self.journal, recorder)
+        self.control = Control(places, recorder, self.journal)
         self._next_sweep = 0.0
 
     async def answer(
@@ -57,14 +54,14 @@ class Service:
     async def tidy(self) -> None:
         collect_survivors()
         self.store.tidy()
-        await self.watcher.tidy()
+        await self.journal.tidy()
         await self._scheduler.workers.dismiss()
-        if time.monotonic() > self._next_sweep or self.watcher.keeper.bytes_since_sweep > MAX_CALL_BYTES / 4:
+        if time.monotonic() > self._next_sweep:
             self._next_sweep = time.monotonic() + SWEEP_SECONDS
-            self.store.copies.drop(await self.watcher.sweep())
             self.store.overrides.expire()
 
     async def close(self) -> None:
+        await self.journal.close()
         self.store.close()
         self._threads.shutdown(wait=False, cancel_futures=True)
         await self._scheduler.workers.dismiss(idle_seconds=0)

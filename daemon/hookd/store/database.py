@@ -1,8 +1,8 @@
-"""The daemon's SQLite file. While it fails, hookd decides as before, keeps no copy, and says so."""
+"""A SQLite file with a versioned format, and the format of `state.db`."""
 
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 import structlog
@@ -42,10 +42,20 @@ log = structlog.get_logger()
 class Database:
     """It is opened again at each use for as long as that fails."""
 
-    def __init__(self, path: str) -> None:
+    def __init__(
+        self,
+        path: str,
+        migrations: Sequence[str] = MIGRATIONS,
+        *,
+        lock_seconds: float = LOCK_SECONDS,
+        erases: bool = False,
+    ) -> None:
         self.fault: str | None = None  # why the last write failed
         self.was_replaced = False  # a corrupt file has been set aside
         self._path = path
+        self._migrations = migrations
+        self._lock_seconds = lock_seconds
+        self._erases = erases
         self._connection: sqlite3.Connection | None = None
         with tolerating_failure(), self.transaction():
             pass
@@ -82,9 +92,10 @@ class Database:
         if not os.path.lexists(self._path):
             with suppress(OSError):  # SQLite then names the cause
                 os.close(os.open(self._path, os.O_CREAT, 0o600))
-        connection = sqlite3.connect(self._path, timeout=LOCK_SECONDS)
+        connection = sqlite3.connect(self._path, timeout=self._lock_seconds)
         try:
-            _migrate(connection, self._path)
+            _migrate(connection, self._path, self._migrations)
+            connection.execute(f"PRAGMA secure_delete = {int(self._erases)}")
         except BaseException:
             connection.close()
             raise
@@ -107,13 +118,15 @@ def tolerating_failure() -> Iterator[None]:
         log.error("state could not be read or saved", cause=str(error))
 
 
-def _migrate(connection: sqlite3.Connection, path: str) -> None:
+def _migrate(connection: sqlite3.Connection, path: str, migrations: Sequence[str]) -> None:
     (version,) = connection.execute("PRAGMA user_version").fetchone()
-    if version > len(MIGRATIONS):
+    if version > len(migrations):
         raise HookdError(f"{path} was written by a newer hookd. Upgrade hookd, or move that file away.")
+    if version == 0:
+        connection.execute("PRAGMA auto_vacuum = INCREMENTAL")  # so that freed space can go back to the disk
     # With NORMAL a power cut can lose the last commits, and cannot corrupt the file.
     connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -256")
-    for number, script in enumerate(MIGRATIONS[version:], version + 1):
+    for number, script in enumerate(migrations[version:], version + 1):
         connection.executescript(f"BEGIN IMMEDIATE; {script} PRAGMA user_version = {number}; COMMIT")
 
 

@@ -8,7 +8,6 @@ from hookd.host.saving import make_private_folder
 from hookd.model.client import Client
 from hookd.model.places import Places
 from hookd.store import ledger, outcomes
-from hookd.store.copies import Copies
 from hookd.store.database import Database
 from hookd.store.overrides import Overrides
 from hookd.store.sessions import StoredSessions
@@ -23,7 +22,6 @@ class Store:
         self._places = places
         self.database = Database(places.database)
         self.sessions = StoredSessions(self.database)
-        self.copies = Copies(self.database)
         self.overrides = Overrides(self.database)
         self.tool_calls = ToolCalls(client, places)
 

@@ -81,6 +81,10 @@ class BuildOutput:
                 elif (traits.holds_data or _has_users_name(name)) and self._is_users_file(child(folder, name), output):
                     yield child(folder, name)
 
+    def may_hold_users(self, folder: str, output: str) -> bool:
+        """False for the inside of an installed package, or of a cache."""
+        return self._traits_of(folder, output).levels_left > 0
+
     def is_users_checkout(self, folder: str) -> bool:
         """Whether a folder in build output is a checkout that the user works in.
 

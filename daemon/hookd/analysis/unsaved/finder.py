@@ -11,11 +11,11 @@ from hookd.analysis.unsaved.build_output import BuildOutput
 from hookd.analysis.unsaved.signs import PLACEHOLDERS
 from hookd.analysis.zones import Zones
 from hookd.host import Host
-from hookd.host.copies import MAX_CALL_FILES
 from hookd.host.files import Kind
 from hookd.model.effects import GitOperation
 from hookd.model.paths import all_upwards, child, is_within, name_of, parent, upwards
 
+MAX_FILES = 20_000
 MAX_SINGLE_PATH_QUERIES = 3
 
 # The parts of `.git` without which git cannot find the history.
@@ -181,7 +181,7 @@ class UnsavedFinder:
         """Add the files at or below `start`, of which git holds no version, except build output."""
         files = self._host.files
         pending = [start]
-        while pending and len(found.files) < MAX_CALL_FILES:
+        while pending and len(found.files) < MAX_FILES:
             files.budget.check()
             path = pending.pop()
             kind = files.kind(path)
@@ -202,7 +202,7 @@ class UnsavedFinder:
         return output is not None and not self._output.is_users(file, output)
 
     def _add_users_paths(self, output: str, start: str, earlier: Sequence[GitOperation], found: Unsaved) -> None:
-        for path in sorted(islice(self._output.users_paths(output, start), MAX_CALL_FILES)):
+        for path in sorted(islice(self._output.users_paths(output, start), MAX_FILES)):
             if not self._host.files.is_folder(path):
                 found.files.append(path)
             elif self._is_checkout(path):

@@ -1,0 +1,108 @@
+"""Which transitions are a call's: those while it ran, unless an overlapping call has a stronger claim.
+
+What a shell command was predicted to do only ever settles a tie. With no other call open, it gets every change.
+"""
+
+import os
+import sqlite3
+from collections.abc import Container, Iterable
+
+from msgspec import Struct
+
+from hookd.journal.open_calls import OpenCall
+from hookd.journal.states import State, columns_of
+from hookd.journal.transitions import Transition, Transitions
+from hookd.model.paths import all_upwards, is_within, parent, upwards
+
+# Claims, weakest first. Working in the very checkout that holds the file outweighs the first three.
+READ_ONLY, BACKGROUND, FOREGROUND = 1, 2, 3
+SAME_CHECKOUT = 3
+NAMED_BY_FILE_TOOL = 7
+
+
+class Recorded(Struct, gc=False):
+    """One path's change, from the transition `first` to the transition `last`."""
+
+    path: str
+    first: int
+    last: int
+    claim: int
+    before: State | None
+    after: State | None
+    is_reported: bool
+
+
+class Attribution:
+    def __init__(
+        self, root: str, database: sqlite3.Connection, transitions: Transitions, checkouts: Container[str]
+    ) -> None:
+        self._root = root
+        self._database = database
+        self._transitions = transitions
+        self._checkouts = checkouts
+
+    def record(
+        self, call: OpenCall, earliest: float, latest: float, *, is_final: bool, reports: bool = False
+    ) -> list[Recorded]:
+        """Store the call's changes between those times. Unless they are final, a later record takes their place."""
+        transitions = self._transitions.since(call.since)
+        if not transitions:
+            return []
+        self.forget(call)
+        exact = all_upwards(call.flight.predicted) if call.flight.is_exact else None
+        claims = [
+            (transition, claim)
+            for transition in transitions
+            if earliest <= transition.time <= latest
+            and (claim := self._claim(call, transition.path, exact)) >= max(transition.claim, 1)
+        ]
+        changes = [change for change in _joined(claims) if change.before != change.after]
+        rows = (
+            (call.number, os.fsencode(c.path), c.first, c.last, c.claim, *columns_of(c.before), *columns_of(c.after))
+            for c in changes
+        )
+        self._database.executemany("INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+        if is_final:
+            self._transitions.mark([(claim, reports, transition.id) for transition, claim in claims])
+            self._database.executemany(
+                "DELETE FROM changes WHERE path = ? AND first >= ? AND last <= ? AND claim < ?",
+                ((os.fsencode(change.path), change.first, change.last, change.claim) for change in changes),
+            )
+            call.since = transitions[-1].id
+        return changes
+
+    def forget(self, call: OpenCall) -> None:
+        """Drop what was recorded of it for the time being."""
+        self._database.execute("DELETE FROM changes WHERE call = ? AND first > ?", (call.number, call.since))
+
+    def _claim(self, call: OpenCall, path: str, exact: Container[str] | None) -> int:
+        if exact is not None:
+            return NAMED_BY_FILE_TOOL if path in exact else 0
+        if not is_within(path, self._root) and path not in call.named:
+            return 0
+        claim = BACKGROUND if call.in_background else FOREGROUND if call.flight.may_write else READ_ONLY
+        checkout = next((above for above in upwards(parent(path)) if above in self._checkouts), None)
+        return claim + SAME_CHECKOUT if checkout == call.checkout else claim
+
+
+def _joined(claims: Iterable[tuple[Transition, int]]) -> list[Recorded]:
+    """A path's transitions become one change, except where someone else's lies between them."""
+    changes: list[Recorded] = []
+    latest: dict[str, Recorded] = {}
+    for transition, claim in claims:
+        change = latest.get(transition.path)
+        if change and change.after == transition.before:
+            change.last, change.after = transition.id, transition.after
+            change.is_reported &= bool(transition.is_reported)
+        else:
+            change = latest[transition.path] = Recorded(
+                path=transition.path,
+                first=transition.id,
+                last=transition.id,
+                claim=claim,
+                before=transition.before,
+                after=transition.after,
+                is_reported=bool(transition.is_reported),
+            )
+            changes.append(change)
+    return changes

@@ -1,0 +1,356 @@
+"""One project's journal at work: what happens as a call begins and ends. It runs on the project's lane."""
+
+import math
+import sqlite3
+import time
+from collections import deque
+from collections.abc import Collection, Iterable, Sequence
+
+from msgspec import Struct
+
+from hookd.config.layers import Layer, Layers
+from hookd.host import Host
+from hookd.journal.attribution import Attribution, Recorded
+from hookd.journal.contents import Contents
+from hookd.journal.detector import Detector
+from hookd.journal.guards import Guards
+from hookd.journal.keeper import Keeper
+from hookd.journal.manifest import Manifest
+from hookd.journal.observing import observation_of
+from hookd.journal.open_calls import OpenCall, OpenCalls
+from hookd.journal.repositories import Repositories
+from hookd.journal.space import Space
+from hookd.journal.transitions import Transitions
+from hookd.journal.tree import Tree
+from hookd.model.events import Event, Moment, RunShell
+from hookd.model.findings import Finding, new_id
+from hookd.model.observed import CallInFlight, Observation
+from hookd.model.paths import child, is_within, name_of
+from hookd.model.places import PROFILE_NAME
+
+# How long calls wait, in all, for a project that has just been opened or whose coverage has changed.
+STARTING_SECONDS = 0.8
+# After a restart in mid-call, the whole project has to be listed before that call's changes are known.
+RESUMING_SECONDS = 2.5
+# The longest that a client is taken to need between a call's end and the event that reports it.
+REPORT_SECONDS = 0.5
+CLOCK_TICK_SECONDS = 0.02
+# A prompt may stay open for long, but the client lets no call run longer than this in the foreground.
+PROMPT_SECONDS = 7 * 24 * 3600
+RUNNING_SECONDS = 600
+# Nothing tells of the end of `command &`, or of a skill's command.
+LINGER_SECONDS = 600
+BACKGROUND_SECONDS = 12 * 3600
+MAX_OPEN = 500
+MAX_CANDIDATES = 20
+
+
+class Beginning(Struct, frozen=True, kw_only=True):
+    event: Event
+    flight: CallInFlight
+    keeps: tuple[str, ...] = ()  # files to hold, wherever they are
+    findings: tuple[Finding, ...] = ()
+    is_asked: bool = False
+    patience: float = math.inf  # by the monotonic clock; past it the call has gone ahead without this
+
+
+class Begun(Struct, frozen=True):
+    id: str
+    unheld: frozenset[str]  # those of `keeps` whose content is not held
+    is_partial: bool
+
+
+class Recording:
+    def __init__(
+        self, root: str, has_tree: bool, folder: str, database: sqlite3.Connection, layers: Layers, space: Space
+    ) -> None:
+        """Without `has_tree`, as in the home folder, it covers only the files that calls name and guarded ones."""
+        self.root = root
+        self.folder = folder
+        self.database = database
+        self.contents = Contents(folder, database)
+        self.calls = OpenCalls(database)
+        self.keeper = Keeper(self.contents, space, database)
+        self.guards = Guards(root if has_tree else None, layers)
+        self.detector: Detector | None = None  # until the settings are known
+        self._has_tree = has_tree
+        self._layers = layers
+        self._space = space
+        self._manifest = Manifest(database)
+        self._transitions = Transitions(database)
+        self._transitions.is_wanted = bool(self.calls)
+        self._repositories = Repositories(self.contents.mirrors)
+        self.tree = Tree(
+            root, self._manifest, self.keeper, self._transitions, self._repositories, self._watch, self._unwatch
+        )
+        self._attribution = Attribution(root, database, self._transitions, self.tree.checkouts)
+        self._patience = 0.0
+        self._ended: deque[tuple[float, CallInFlight]] = deque(maxlen=MAX_OPEN)
+        self._settings_files: set[str] = set()
+
+    @property
+    def is_watched(self) -> bool:
+        return bool(self.detector and self.detector.watcher)
+
+    def prepare(self, host: Host, folders: Sequence[str] = ()) -> tuple[Layer, ...]:
+        """Follow the settings, and start on the project if this is its first event. Returns the call's layers."""
+        layers = self._layers.above([host.cwd, *folders], host)
+        watched = self.guards.settings.watch
+        is_changed = self.guards.follow(layers, self.tree.profiles, host)
+        self._space.settings = self.guards.settings
+        self.tree.coverage = self.guards.coverage(host)
+        if self.detector is None or watched != self.guards.settings.watch:
+            self._start(host)
+        elif is_changed and self._has_tree:
+            self.tree.relist_all(is_coverage_new=True)
+            self._patience = time.monotonic() + STARTING_SECONDS
+        return layers
+
+    def begin(self, beginning: Beginning, host: Host) -> Begun:
+        event, flight = beginning.event, beginning.flight
+        layers = self.prepare(host, flight.folders)
+        is_complete = self._catch_up(flight)
+        if self._follow_new_profiles(layers, host):
+            is_complete = self._catch_up(flight)
+        named = {*beginning.keeps, *self._files_elsewhere(flight, layers, host)}
+        self._sync_named(flight.predicted if flight.is_exact else (), named)
+        self.tree.fill(beginning.keeps, is_urgent=True)
+        if self.detector and flight.may_write and not flight.is_exact:
+            self.detector.update_mirrors()
+
+        self._note_moving_on(event)
+        call = OpenCall(
+            id=new_id(),
+            session=event.session,
+            agent=event.agent,
+            call_id=event.call_id,
+            flight=flight,
+            cwd=host.cwd,
+            checkout=host.checkout_of(host.cwd),
+            since=self._transitions.last,
+            named=frozenset(named),
+            is_asked=beginning.is_asked,
+            has_ending=event.has_ending,
+            in_background=not event.has_ending,
+            is_partial=not is_complete or time.monotonic() > beginning.patience,
+            uptime=time.monotonic(),
+            lifetime=PROMPT_SECONDS if event.has_ending else LINGER_SECONDS,
+        )
+        self.calls.add(call, host.client.name, event.tool, is_shell=isinstance(event.request, RunShell))
+        self.calls.link(beginning.findings, [call.id])
+        self._transitions.is_wanted = True
+        return Begun(call.id, frozenset(filter(self._is_unheld, beginning.keeps)), call.is_partial)
+
+    def observe(self, event: Event, host: Host, ended: float) -> Observation:
+        """Record the call that this event ends, and what the session's background calls have done so far."""
+        mine = [call for call in self.calls if call.session == event.session]
+        ending = (call for call in mine if call.call_id == event.call_id and not call.in_background)
+        own = next(ending, None) if event.moment is Moment.AFTER_CALL else None
+        due = [*([own] if own else []), *(call for call in mine if call.in_background)]
+        if own and own.flight.is_exact:  # Another hook may have pointed it at another file.
+            own.flight = own.flight.also_changing(host.resolve(path, host.cwd) for path in event.named_files)
+        self._look(due, host)
+
+        found: list[tuple[OpenCall, list[Recorded]]] = []
+        for call in due:
+            # What a read-only call seems to have done is more likely another call's work, and that one will report it.
+            reports = call.flight.may_write or call.in_background or not self._overlapping(call)
+            earliest = self._start_of_run(call, event if call is own else None, ended)
+            changes = self._attribution.record(call, earliest, math.inf, is_final=True, reports=reports)
+            if reports and changes:
+                found.append((call, changes))
+        others = [flight for call, _ in found for flight in (call.flight, *self._overlapping(call))]
+        observation = observation_of(self, own, found, others[:MAX_CANDIDATES], host)
+
+        if own:
+            self._end(own, event)
+        for call in mine:
+            if call is not own:
+                self._close_if_over(call, event)
+        return observation
+
+    def record_so_far(self, host: Host) -> None:
+        """Let a person see, and undo, what the calls that have not ended have done."""
+        running = [call for call in self.calls if not call.is_asked or call.in_background]
+        self._look(running, host)
+        for call in running:
+            self._record_unfinished(call, is_final=False)
+
+    def mark_asked(self, event: Event) -> None:
+        for call in self.calls:
+            if (call.session, call.call_id) == (event.session, event.call_id):
+                call.is_asked = True
+                self.calls.save(call)
+
+    def end_own(self, call_id: str, host: Host) -> None:
+        """End a call that hookd or a person made, whose changes no policy has to hear of."""
+        for call in self.calls:
+            if call.call_id == call_id:
+                self._look([call], host)
+                self._attribution.record(call, -math.inf, math.inf, is_final=True, reports=True)
+                self._ended.append((time.monotonic(), call.flight))
+                self._close(call)
+
+    def expire(self) -> None:
+        calls = list(self.calls)
+        for rank, call in enumerate(reversed(calls)):
+            if call.age > call.lifetime or rank >= MAX_OPEN:
+                self._give_up_on(call)
+
+    def tidy_up(self) -> None:
+        """Let go of what no open call needs."""
+        self._transitions.is_wanted = bool(self.calls)
+        self._transitions.drop_until(min((call.since for call in self.calls), default=self._transitions.last))
+        released, self._transitions.released = self._transitions.released, set()
+        if freed := self.contents.remove_unused(released):
+            self._space.give_back(freed)
+
+    def close(self) -> None:
+        if self.detector:
+            self.detector.close()
+
+    def _start(self, host: Host) -> None:
+        self.close()
+        self.detector = Detector(self._repositories, watches=self._has_tree and self.guards.settings.watch)
+        self.detector.tree = self.tree
+        self._patience = time.monotonic() + (RESUMING_SECONDS if self.calls else STARTING_SECONDS)
+        if self._has_tree:
+            self.tree.sync_root(is_watched=True)
+            self.tree.relist_all()
+            if (main := host.main_checkout(self.root)) != self.root:
+                self._repositories.entry_for(child(main, ".git"))
+        wanted = {path for call in self.calls for path in call.named}
+        self._drop_elsewhere(set(self._manifest.outside(self.root)) - wanted)
+
+    def _watch(self, folder: str) -> None:
+        if self.detector:
+            self.detector.watch(folder)
+
+    def _unwatch(self, folder: str) -> None:
+        if self.detector:
+            self.detector.unwatch(folder)
+
+    def _catch_up(self, flight: CallInFlight) -> bool:
+        """Whether every covered path is now known as it is."""
+        if not (self._has_tree and self.detector):
+            return True
+        scans = flight.may_write and not flight.is_exact
+        if scans or (self.detector.watcher and not flight.is_exact):
+            self.tree.work_off_backlog(self._patience)
+        is_complete = self.detector.catch_up(scans=scans)
+        return flight.is_exact or (is_complete and not self.tree.has_backlog)
+
+    def _follow_new_profiles(self, layers: tuple[Layer, ...], host: Host) -> bool:
+        """A profile that was just found or changed may guard files that are not covered yet."""
+        if self.tree.has_profile_news:
+            self.tree.has_profile_news = False
+            self.guards.forget_profiles()
+        if not self.guards.follow(layers, self.tree.profiles, host):
+            return False
+        self.tree.coverage = self.guards.coverage(host)
+        self.tree.relist_all(is_coverage_new=True)
+        self._patience = time.monotonic() + STARTING_SECONDS
+        return True
+
+    def _files_elsewhere(self, flight: CallInFlight, layers: tuple[Layer, ...], host: Host) -> set[str]:
+        if not flight.may_write:
+            return set()
+        named = self.guards.files_elsewhere(layers, host)
+        self._settings_files = named
+        return named & flight.predicted if flight.is_exact else named
+
+    def _sync_named(self, predicted: Collection[str], forced: set[str]) -> None:
+        watched = {path for call in self.calls for path in call.named}
+        for path in forced.union(predicted):
+            self.tree.sync_named(path, is_forced=path in forced, was_known=path in watched)
+        self.tree.flush()
+        self.tree.fill(predicted, is_urgent=True)
+
+    def _look(self, calls: Sequence[OpenCall], host: Host) -> None:
+        """Bring up to date all that these calls may have changed."""
+        for call in calls:
+            layers = self.prepare(host, call.flight.folders)
+            call.is_partial |= not self._catch_up(call.flight) and bool(self.tree.unlisted)
+            if call.flight.may_write and not call.flight.is_exact:
+                # Guarded files that have appeared outside the tree are new, since the search before found none.
+                call.named |= {
+                    path for path in self.guards.files_elsewhere(layers, host) if not self._is_settings(path)
+                }
+            self._sync_named(call.flight.predicted if call.flight.is_exact else (), set(call.named))
+
+    def _is_settings(self, path: str) -> bool:
+        """Which of those count depends on the folder, and a call can end in another than it began in."""
+        return name_of(path) == PROFILE_NAME or path in self.tree.coverage.settings_files
+
+    def _is_unheld(self, path: str) -> bool:
+        entry = self._manifest.get(path)
+        if entry is None:
+            return self.tree.coverage.host.files.is_file(path)
+        return entry.state.is_unread or (entry.is_copy and not self.contents.has_copy(entry.state.content))
+
+    def _start_of_run(self, call: OpenCall, ending: Event | None, ended: float) -> float:
+        """What changed while a call waited at a prompt is not its work. Nor is what a partial look before it missed."""
+        earliest = call.flight.started - CLOCK_TICK_SECONDS if call.is_partial else -math.inf
+        if ending and ending.outcome and not ending.outcome.in_background:
+            ran = ending.outcome.seconds + REPORT_SECONDS
+            waited = call.age - (time.time() - ended) - ran
+            if waited > 0:
+                return max(earliest, ended - ran)
+        return earliest
+
+    def _overlapping(self, call: OpenCall) -> list[CallInFlight]:
+        running = (other for other in self.calls if other is not call and not other.seems_refused)
+        flights = [other.flight for other in running] + [flight for end, flight in self._ended if end > call.uptime]
+        return [flight for flight in flights if flight.is_hookds or (flight.may_write and not flight.is_exact)]
+
+    def _note_moving_on(self, event: Event) -> None:
+        for call in self.calls:
+            if call.is_asked and (call.session, call.agent) == (event.session, event.agent):
+                call.seems_refused = not call.in_background
+
+    def _end(self, call: OpenCall, event: Event) -> None:
+        is_launch = event.outcome is not None and event.outcome.in_background
+        if is_launch or call.flight.lingers:
+            call.in_background, call.seems_refused = True, False
+            call.uptime, call.lifetime = time.monotonic(), BACKGROUND_SECONDS if is_launch else LINGER_SECONDS
+            self.calls.save(call)
+        else:
+            self._ended.append((time.monotonic(), call.flight))
+            self._close(call)
+
+    def _close_if_over(self, call: OpenCall, event: Event) -> None:
+        if call.in_background:
+            moves_on = event.moment in (Moment.AFTER_CALL, Moment.PROMPT)
+            if event.moment is Moment.SESSION_END or (
+                call.call_id == event.finished_call if call.has_ending else moves_on
+            ):
+                self._close(call)
+            else:
+                call.uptime, call.lifetime = time.monotonic(), call.lifetime - call.age
+                self.calls.save(call)
+        elif event.moment is Moment.SESSION_START and not event.compacted:
+            self._give_up_on(call)  # Its client was killed, or it would have reported the session's end.
+        elif event.moment is Moment.SESSION_END or (event.ends_turn and call.agent == event.agent):
+            self._attribution.forget(call)  # The client reports the end of every call that ran.
+            self._close(call)
+
+    def _give_up_on(self, call: OpenCall) -> None:
+        if call.in_background or not call.is_asked:
+            self._record_unfinished(call, is_final=True)
+        self._close(call)
+
+    def _record_unfinished(self, call: OpenCall, *, is_final: bool) -> None:
+        latest = math.inf if call.in_background else call.flight.started + RUNNING_SECONDS
+        self._attribution.record(call, self._start_of_run(call, None, 0), latest, is_final=is_final)
+
+    def _close(self, call: OpenCall) -> None:
+        self.calls.close(call)
+        still_wanted = self._settings_files.union(*(other.named for other in self.calls))
+        self._drop_elsewhere(call.named - still_wanted)
+
+    def _drop_elsewhere(self, paths: Iterable[str]) -> None:
+        """A file outside the tree is held only for the calls that name it."""
+        for path in paths:
+            if not (self._has_tree and is_within(path, self.root)) and (entry := self._manifest.get(path)):
+                self._manifest.remove([path])
+                self._transitions.released.add(entry.state.content)
