@@ -4,8 +4,8 @@ import time
 from pathlib import Path
 
 import pytest
-
 from hookd.host.copies import MAX_AGE_SECONDS, copies_folder, copy_path
+
 from hookd.journal import keeper
 from hookd.journal.keeper import Keeper
 

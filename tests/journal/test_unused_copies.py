@@ -2,7 +2,6 @@ import json
 from pathlib import Path
 
 import pytest
-
 from hookd.host.copies import copies_folder
 
 CONTENT = "KEY=only here\n"

@@ -27,5 +27,15 @@ def send_control_request(name: str, *, needs_install: bool = True, **fields: Any
 
 
 def _post(places: Places, name: str, fields: dict[str, Any]) -> Any:
-    body = json.dumps({"cwd": os.getcwd(), **fields}).encode()
+    body = json.dumps({"cwd": current_folder(), **fields}).encode()
     return json.loads(calling.post(places, f"/person/{name}", body))
+
+
+def current_folder() -> str:
+    """Once the folder is deleted, only the shell knows where it was."""
+    try:
+        return os.getcwd()
+    except FileNotFoundError:
+        if not os.path.isabs(folder := os.environ.get("PWD", "")):
+            raise HookdError("the current folder has been deleted. Go to another one.") from None
+        return os.path.realpath(folder)

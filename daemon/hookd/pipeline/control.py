@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+import os
 from typing import Any
 
 from msgspec import Struct
@@ -12,6 +13,7 @@ from hookd.analysis.redaction import mask_stored
 from hookd.host import Host
 from hookd.host.budget import Budget
 from hookd.journal.journal import Journal
+from hookd.journal.recording import Recording
 from hookd.model.events import Event, Moment
 from hookd.model.findings import Finding, new_id
 from hookd.model.places import Places
@@ -24,6 +26,7 @@ class ControlRequest(Struct):
     cwd: str
     id: str = ""
     seconds: float = 0
+    journals: tuple[str, ...] = ()  # projects' roots, as the hex of their bytes
 
 
 class Control:
@@ -32,7 +35,7 @@ class Control:
         self._store = recorder.store
         self._outcomes = recorder.outcomes
         self._journal = journal
-        self.handlers = {"allow": self.allow, "pause": self.pause}
+        self.handlers = {"record": self.record, "allow": self.allow, "pause": self.pause}
 
     async def allow(self, request: ControlRequest) -> dict[str, Any]:
         refusal = self._store.overrides.allow(request.id)
@@ -52,6 +55,13 @@ class Control:
         elif was_paused:
             await self._note(request, "resume", "a person ends the pause")
         return {"until": overrides.paused_until, "was_paused": was_paused}
+
+    async def record(self, request: ControlRequest) -> dict[str, Any]:
+        """Record what these projects' open calls have done so far."""
+        for root in (os.fsdecode(bytes.fromhex(spelled)) for spelled in request.journals):
+            host = Host(clients.client(), self._places, {}, root, Budget(math.inf))
+            await asyncio.wrap_future(self._journal.project_at(root).submit(Recording.record_so_far, host))
+        return {}
 
     async def _note(self, request: ControlRequest, name: str, what: str, path: str | None = None) -> str:
         """Put the request in the ledger, and return the entry's id."""

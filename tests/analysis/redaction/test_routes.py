@@ -3,7 +3,6 @@
 import json
 
 import pytest
-
 from hookd.host.copies import copies_folder
 
 SECRET = "sunshine"

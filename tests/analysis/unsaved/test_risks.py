@@ -4,8 +4,8 @@ import json
 import os
 
 import pytest
-
 from hookd.host.copies import MAX_FILE_BYTES
+
 from hookd.host.files import Files
 from hookd.host.git import Git
 from tests.support.lab import UNSAVED_WORK
