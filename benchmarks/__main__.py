@@ -9,7 +9,7 @@ BENCHMARKS = (
     "shim",
     "daemon",
     "interpreter",
-    "watching",
+    "journal",
     "sweeps",
     "content",
     "commands",

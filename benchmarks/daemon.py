@@ -39,16 +39,13 @@ CHECKED_KILOBYTES = (100, 500)  # one that starts in a thread, and one that goes
 async def decide_each(path: str | Path) -> list[float | None]:
     """Milliseconds from the event's bytes to the reply's. None for a command that asks git."""
 
-    async def skip(*_: object, **__: object) -> None:
-        """The after-call check is timed by itself."""
-
     with fresh_lab() as lab:
         service, times, environment = Service(lab.places), [], {"PATH": lab.env["PATH"], "SHELL": "/bin/bash"}
         events = [lab.event("PreToolUse", "Bash", {"command": command}) for command in load_commands(path, lab)]
         for prepare in (policies, models, collect_sparingly):  # as the daemon does before it listens
             prepare()
         with (
-            patch.object(service.watcher, "before", skip),
+            patch.object(service.pipeline, "_journal", None),  # `benchmarks.journal` times that
             patch.object(subprocess, "run", wraps=subprocess.run) as git,
         ):
             for body in map(msgspec.json.encode, events):

@@ -56,6 +56,11 @@ class Project:
     def is_busy(self) -> bool:
         return self._last_task is not None and not self._last_task.done()
 
+    @property
+    def has_backlog(self) -> bool:
+        recording = self._recording
+        return recording is not None and recording.tree.has_backlog
+
     def submit(self, task: Callable[[Recording, Host], Result], host: Host) -> Future[Result]:
         """The task gets a fresh look at the machine from `host`'s folder."""
         self.last_used = time.monotonic()
