@@ -6,7 +6,7 @@ Calls go to a real daemon over its socket. What the journal adds is the time of 
 same two events in a pipeline without it.
 """
 
-from functools import cache
+from functools import partial
 import asyncio
 import json
 import os
@@ -17,6 +17,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import closing
+from functools import cache
 from pathlib import Path
 from statistics import median
 
@@ -153,7 +154,7 @@ def main(*counts: int) -> None:
             print(f"  a call that changes one file: {cost * 1000:.2f} ms more, ", end="")
             print(f"1/{shadow / cost:.0f} of a shadow repository's {shadow * 1000:.0f} ms")
             lab.run("start")
-            call(lab, lambda: time.sleep(count / 25_000))
+            call(lab, partial(time.sleep, count / 25_000))
             beside_a_large_change(lab)
 
 

@@ -47,11 +47,18 @@ class Layer:
 
 def _possible_profiles(paths: Iterable[str], host: Host) -> Iterator[tuple[str, str]]:
     """Each file with the folder that it governs, outermost first. A worktree also has those of its main checkout."""
-    for folder in sorted(all_upwards(paths)):
-        main = host.in_main_checkout(folder)
+    folders = set(paths)
+    has_worktree = any(map(host.worktree_of, folders))
+    for folder in sorted(all_upwards(folders)):
+        main = host.in_main_checkout(folder) if has_worktree else folder
         if not is_within(folder, main):  # otherwise that profile is above this folder, and was yielded already
             yield child(main, PROFILE_NAME), folder
         yield child(folder, PROFILE_NAME), folder
+
+
+def fingerprint_of(layers: Iterable[Layer]) -> int:
+    """Equal for equal settings, within one process."""
+    return hash(tuple((layer, layer.path, layer.content) for layer in layers))
 
 
 @lru_cache(maxsize=MAX_CACHED)

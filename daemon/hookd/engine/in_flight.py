@@ -23,6 +23,7 @@ def call_in_flight(
     prediction: Prediction,
     findings: Sequence[Finding] = (),
     folders: Iterable[str] = (),
+    settings: int = 0,
     foreseen: frozenset[str] = frozenset(),
 ) -> CallInFlight | None:
     """None for a tool that cannot change files."""
@@ -37,6 +38,7 @@ def call_in_flight(
         command=request.command[: MAX_CHARACTERS + 1] if isinstance(request, RunShell) else prediction.event.tool,
         started=time.time(),
         folders=tuple(folders),
+        settings=settings,
         is_exact=is_exact,
         may_write=bool(changes or is_open_ended or prediction.discards),
         lingers=any(run.in_background for run in prediction.runs),

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from hookd.analysis.redaction import stored_message
 from hookd.config.earlier import settings_before
 from hookd.config.isolation import PolicyFailure
-from hookd.config.layers import Layers
+from hookd.config.layers import Layers, fingerprint_of
 from hookd.config.notices import settings_notices
 from hookd.config.registry import Result
 from hookd.config.rules import Rule, plan_for
@@ -89,7 +89,7 @@ def judge(
     if is_before:
         judged_twice = (rule for rule in plan.active[Moment.AFTER_CALL] if Moment.BEFORE_CALL in rule.policy.checks)
         foreseen = frozenset(text for rule in judged_twice for text in foreseen_texts(call_for(rule)))
-        call = call_in_flight(prediction, findings, folders, foreseen)
+        call = call_in_flight(prediction, findings, folders, fingerprint_of(layers), foreseen)
         results += map(Keep, files_to_keep(prediction, plan))
     else:
         results += (Remember(Fact.READ, path, event.agent) for path in files_seen(event, effects, host))

@@ -1,5 +1,6 @@
 """The machine, as one judgement sees it. Nothing here changes it."""
 
+import math
 from collections.abc import Callable, Mapping
 
 from hookd.host.budget import Budget
@@ -28,7 +29,11 @@ class Host:
         self.files = files or Files(budget)
         self._holders: dict[tuple[str, str], str | None] = {}
         self._main_checkouts: dict[str, str] = {}
-        self.cwd = self.files.resolve(cwd)
+        self._spelled_cwd = cwd
+
+    @cached_property
+    def cwd(self) -> str:
+        return self.files.resolve(self._spelled_cwd)
 
     @cached_property
     def git(self) -> Git:
@@ -42,6 +47,10 @@ class Host:
     def at(self, cwd: str, budget: Budget) -> "Host":
         """A fresh look at the machine from another folder, for the same session."""
         return Host(self.client, self.places, self.environment, cwd, budget)
+
+    def afresh(self) -> "Host":
+        """The same from the same folder, with no time limit."""
+        return self.at(self._spelled_cwd, Budget(math.inf))
 
     def expand_home(self, path: str) -> str:
         return self.places.home + path[1:] if path == "~" or path.startswith("~/") else path

@@ -5,14 +5,14 @@ What a shell command was predicted to do only ever settles a tie. With no other 
 
 import os
 import sqlite3
-from collections.abc import Container, Iterable
+from collections.abc import Callable, Container, Iterable
 
 from msgspec import Struct
 
 from hookd.journal.open_calls import OpenCall
 from hookd.journal.states import State, columns_of
 from hookd.journal.transitions import Transition, Transitions
-from hookd.model.paths import all_upwards, is_within, parent, upwards
+from hookd.model.paths import all_upwards, is_within, parent
 
 # Claims, weakest first. Working in the very checkout that holds the file outweighs the first three.
 READ_ONLY, BACKGROUND, FOREGROUND = 1, 2, 3
@@ -34,12 +34,16 @@ class Recorded(Struct, gc=False):
 
 class Attribution:
     def __init__(
-        self, root: str, database: sqlite3.Connection, transitions: Transitions, checkouts: Container[str]
+        self,
+        root: str,
+        database: sqlite3.Connection,
+        transitions: Transitions,
+        checkout_of: Callable[[str], str | None],
     ) -> None:
         self._root = root
         self._database = database
         self._transitions = transitions
-        self._checkouts = checkouts
+        self._checkout_of = checkout_of
 
     def record(
         self, call: OpenCall, earliest: float, latest: float, *, is_final: bool, reports: bool = False
@@ -81,8 +85,7 @@ class Attribution:
         if not is_within(path, self._root) and path not in call.named:
             return 0
         claim = BACKGROUND if call.in_background else FOREGROUND if call.flight.may_write else READ_ONLY
-        checkout = next((above for above in upwards(parent(path)) if above in self._checkouts), None)
-        return claim + SAME_CHECKOUT if checkout == call.checkout else claim
+        return claim + SAME_CHECKOUT if self._checkout_of(parent(path)) == self._checkout_of(call.cwd) else claim
 
 
 def _joined(claims: Iterable[tuple[Transition, int]]) -> list[Recorded]:

@@ -9,6 +9,7 @@ from hookd.analysis.unsaved.signs import PLACEHOLDERS
 from hookd.config.journal import DEFAULTS, MEGABYTE, JournalSettings
 from hookd.config.scope import Area, Scope
 from hookd.host import Host
+from hookd.model.caching import cached_property
 from hookd.model.file_names import TOOL_FOLDERS, VERSION_CONTROL_FOLDERS
 from hookd.model.paths import child, is_within, name_of, parent
 from hookd.model.places import PROFILE_NAME
@@ -36,9 +37,14 @@ class Coverage:
         self._scopes = scopes
         self._settings = settings
         self._excluded = excluded
-        self._output = BuildOutput(host.files)
-        self._own_folders = (host.places.state, host.places.data)
-        self.settings_files = frozenset([host.places.user_settings, *host.client.settings_files(host)])
+
+    @cached_property
+    def _output(self) -> BuildOutput:
+        return BuildOutput(self.host.files)
+
+    @cached_property
+    def _settings_files(self) -> list[str]:
+        return [self.host.places.user_settings, *self.host.client.settings_files(self.host)]
 
     def zone_of_root(self) -> Zone:
         return GUARDED_ONLY if self._settings.action == "off" else WHOLE
@@ -60,7 +66,7 @@ class Coverage:
 
     def guarded_among(self, folder: str, names: Collection[str]) -> set[str]:
         guarded = {name for scope in self._scopes for name in scope.covering(folder, names, self.host)}
-        guarded.update(name_of(path) for path in self.settings_files if parent(path) == folder)
+        guarded.update(name_of(path) for path in self._settings_files if parent(path) == folder)
         guarded.add(PROFILE_NAME)
         return guarded.intersection(names)
 
@@ -81,7 +87,7 @@ class Coverage:
         return max(self._settings.max_file_mb, DEFAULTS.max_file_mb if is_guarded else 0) * MEGABYTE
 
     def is_hookds(self, path: str) -> bool:
-        return any(is_within(path, folder) for folder in self._own_folders)
+        return is_within(path, self.host.places.state) or is_within(path, self.host.places.data)
 
     def is_tracked(self, path: str) -> bool:
         """For a folder: whether it holds a tracked file. Where git cannot tell, it may."""

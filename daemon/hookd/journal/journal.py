@@ -1,7 +1,6 @@
 """The journal as the pipeline uses it: look at what changed at each event, and note the files before each call."""
 
 import asyncio
-import math
 import sqlite3
 import time
 from collections.abc import AsyncIterator, Sequence
@@ -29,9 +28,8 @@ from hookd.model.observed import CallInFlight, Observation
 from hookd.model.places import Places
 
 WAIT_SECONDS = 2.8
-# A call that only reads waits no longer than this behind another call's work.
-# The journal still gets to it, a moment late.
-READ_ONLY_WAIT_SECONDS = 0.01
+# A call that only reads waits no longer than this for a busy project. The journal still gets to it, a moment late.
+READ_ONLY_WAIT_SECONDS = 0.015
 IDLE_SECONDS = 1800
 MAX_PROJECTS = 32
 MAX_SESSIONS = 1024
@@ -73,7 +71,7 @@ class Journal:
         observation, notices, ended = Observation(), list[Finding](), time.time()
         for one in filter(None, due):
             is_ending = one is project and event.moment is Moment.AFTER_CALL
-            must_wait = (is_ending and may_write) or not (one.is_busy or event.moment is Moment.SESSION_START)
+            must_wait = (is_ending and may_write) or event.session in one.background_sessions
             looking = one.submit(lambda recording, fresh: _observe(recording, event, fresh, ended), host)
             try:
                 observation = observation.joined(await _result(looking, must_wait))
@@ -90,20 +88,20 @@ class Journal:
         if event.moment is not Moment.BEFORE_CALL or verdict.decision is Decision.DENY or verdict.call is None:
             return verdict
         project, flight = self.project_for(host, verdict.project), verdict.call
+        must_wait = flight.may_write or project.is_starting
         beginning = Beginning(
             event=event,
             flight=flight,
             keeps=tuple(dict.fromkeys(keep.path for keep in verdict.keeps)),
             findings=verdict.all_findings,
             is_asked=verdict.decision is Decision.ASK,
-            patience=time.monotonic() + WAIT_SECONDS if flight.may_write else math.inf,
+            patience=time.monotonic() + (WAIT_SECONDS if must_wait else READ_ONLY_WAIT_SECONDS),
         )
         self._calls[event.session, event.call_id] = project, flight.may_write
-        was_busy = project.is_busy
         beginning_done = project.submit(partial(_begin, beginning), host)
         if not flight.may_write:
             with suppress(TimeoutError, JournalFailure):
-                await _result(beginning_done, must_wait=not was_busy)
+                await _result(beginning_done, must_wait)
             return verdict
 
         unheld, problem = frozenset(beginning.keeps), None
@@ -116,10 +114,14 @@ class Journal:
             problem = f"calls here are not recorded or checked afterwards: {failure}"
         verdict = verdict.with_notices(*self._once(event, problem))
         objection = next((keep.otherwise for keep in verdict.keeps if keep.otherwise and keep.path in unheld), None)
-        if objection is None or verdict.is_overridden:
-            return verdict
-        project.submit(lambda recording, _: recording.mark_asked(event), host)
-        return verdict.with_finding(objection)
+        if objection and not verdict.is_overridden:
+            verdict = verdict.with_finding(objection)
+        is_asked = verdict.decision in (Decision.ASK, Decision.DENY)
+        # Scheduled, so that the reply goes out first.
+        asyncio.get_running_loop().call_soon(
+            project.submit, lambda recording, _: recording.complete(beginning.id, is_asked=is_asked), host
+        )
+        return verdict
 
     @asynccontextmanager
     async def running(self, launches: Sequence[Launch], event: Event, host: Host, project: str) -> AsyncIterator[None]:
@@ -139,6 +141,9 @@ class Journal:
                 await _result(ending, must_wait=True)
 
     def project_for(self, host: Host, session_project: str) -> Project:
+        """Nearly every call is in the folder where its session began, which is then known to be a root."""
+        if session_project in self.projects and host.cwd == session_project != self._places.home:
+            return self.projects[session_project]
         return self.project_at(root_of(host, session_project))
 
     def project_at(self, root: str | None) -> Project:
@@ -205,7 +210,7 @@ def _is_due(project: Project, event: Event) -> bool:
 
 def _observe(recording: Recording, event: Event, host: Host, ended: float) -> Observation:
     if event.moment is Moment.SESSION_START:
-        recording.prepare(host)
+        recording.prepare(CallInFlight(command=""), host)
     return recording.observe(event, host, ended)
 
 

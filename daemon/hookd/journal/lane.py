@@ -24,6 +24,7 @@ class Chores(Protocol):
 class Lane:
     def __init__(self, chores: Chores) -> None:
         self._chores = chores
+        self._is_stopped = False
         self._tasks: SimpleQueue[tuple[Future[Any], Callable[[], Any]] | None] = SimpleQueue()
         self._outlet, self._inlet = os.pipe()
         os.set_blocking(self._inlet, False)
@@ -39,11 +40,13 @@ class Lane:
     def stop(self) -> None:
         """The thread ends after the tasks that it has."""
         self._tasks.put(None)
+        self._is_stopped = True
         os.close(self._inlet)
 
     def _wake(self) -> None:
-        with suppress(BlockingIOError):
-            os.write(self._inlet, b".")
+        if not self._is_stopped:
+            with suppress(BlockingIOError):
+                os.write(self._inlet, b".")
 
     def _run(self) -> None:
         while self._do_tasks():

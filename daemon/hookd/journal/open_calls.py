@@ -29,7 +29,7 @@ class OpenCall(Struct, kw_only=True):
     call_id: str  # the client's
     flight: CallInFlight
     cwd: str
-    checkout: str | None  # the one that it runs in
+    is_shell: bool
     since: int  # the last transition before it, or the last that is recorded of it
     named: frozenset[str] = frozenset()  # files that are compared for it wherever they are
     is_asked: bool = False  # it runs only if a person says so
@@ -65,25 +65,27 @@ class OpenCalls:
     def __len__(self) -> int:
         return len(self._calls)
 
-    def add(self, call: OpenCall, client: str, tool: str, *, is_shell: bool) -> None:
-        shape = shorten(shape_of(call.flight.command).command, MAX_COMMAND_CHARACTERS) if is_shell else None
-        command = shape and "\n".join(map(printable, shape.split("\n")))
-        row = (call.id, call.flight.started, client, call.session, call.agent, tool, command, _stored(call))
-        columns = "id, time, client, session, agent, tool, command, open"
-        cursor = self._database.execute(f"INSERT INTO calls ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+    def add(self, call: OpenCall, client: str, tool: str) -> None:
+        """Masking a command takes as long as all the rest, so a shell call is stored without it until `save`."""
+        stored = _stored(_without_command(call)) if call.is_shell else _stored(_masked(call))
+        row = (call.id, call.flight.started, client, call.session, call.agent, tool, stored)
+        columns = "id, time, client, session, agent, tool, open"
+        cursor = self._database.execute(f"INSERT INTO calls ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?)", row)
         call.number = cursor.lastrowid or 0
         self._calls[call.number] = call
 
     def save(self, call: OpenCall) -> None:
-        row = (_stored(call), call.in_background, call.is_partial, call.number)
-        self._database.execute("UPDATE calls SET open = ?, in_background = ?, is_partial = ? WHERE number = ?", row)
+        row = (_stored(_masked(call)), _command_of(call), call.in_background, call.is_partial, call.number)
+        statement = "UPDATE calls SET open = ?, command = ?, in_background = ?, is_partial = ? WHERE number = ?"
+        self._database.execute(statement, row)
 
     def close(self, call: OpenCall) -> None:
         """A call that changed nothing leaves no trace."""
         del self._calls[call.number]
         if self._database.execute("SELECT 1 FROM changes WHERE call = ?", (call.number,)).fetchone():
-            row = (time.time(), call.is_partial, call.number)
-            self._database.execute("UPDATE calls SET open = NULL, ended = ?, is_partial = ? WHERE number = ?", row)
+            row = (time.time(), _command_of(call), call.is_partial, call.number)
+            statement = "UPDATE calls SET open = NULL, ended = ?, command = ?, is_partial = ? WHERE number = ?"
+            self._database.execute(statement, row)
         else:
             self._database.execute("DELETE FROM calls WHERE number = ?", (call.number,))
             self._database.execute("DELETE FROM findings WHERE call = ?", (call.number,))
@@ -97,6 +99,23 @@ class OpenCalls:
 
 
 def _stored(call: OpenCall) -> str:
+    return json.dumps(msgspec.to_builtins(call))  # Unlike msgspec's, this encoder takes any file name.
+
+
+def _command_of(call: OpenCall) -> str | None:
+    if not call.is_shell:
+        return None
+    shape = shorten(shape_of(call.flight.command).command, MAX_COMMAND_CHARACTERS)
+    return "\n".join(map(printable, shape.split("\n")))
+
+
+def _without_command(call: OpenCall) -> OpenCall:
+    flight = call.flight
+    bare = CallInFlight(command="", started=flight.started, may_write=flight.may_write, lingers=flight.lingers)
+    return replace(call, flight=bare, named=frozenset())
+
+
+def _masked(call: OpenCall) -> OpenCall:
     """With no more of the command than the ledger would keep."""
     flight, shape = call.flight, shape_of(call.flight.command)
 
@@ -117,7 +136,8 @@ def _stored(call: OpenCall) -> str:
         predicted=masked(flight.predicted),
         named=masked(flight.named),
         creates=masked(flight.creates),
+        settings=0,
         writes=(),
         moves=(),
     )
-    return json.dumps(msgspec.to_builtins(replace(call, flight=safe, named=masked(call.named))))
+    return replace(call, flight=safe, named=masked(call.named))

@@ -1,16 +1,14 @@
 """One project's journal, as the event loop sees it. Every task runs on its lane, in a transaction of its own."""
 
-import math
 import os
 import sqlite3
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from hookd.config.layers import Layers
 from hookd.host import Host
-from hookd.host.budget import Budget
 from hookd.host.saving import make_private_folder
 from hookd.journal.lane import Lane
 from hookd.journal.layout import folder_of, journals_folder, open_database
@@ -49,12 +47,11 @@ class Project:
         self._host: Host | None = None  # that of the last task
         self._first_event = self._last_event = self._resting_until = 0.0
         self._needs_tidying = False
-        self._last_task: Future[Any] | None = None
         self._lane = Lane(self._chores)
 
     @property
-    def is_busy(self) -> bool:
-        return self._last_task is not None and not self._last_task.done()
+    def is_starting(self) -> bool:
+        return self._recording is None
 
     @property
     def has_backlog(self) -> bool:
@@ -64,8 +61,7 @@ class Project:
     def submit(self, task: Callable[[Recording, Host], Result], host: Host) -> Future[Result]:
         """The task gets a fresh look at the machine from `host`'s folder."""
         self.last_used = time.monotonic()
-        self._last_task = self._lane.submit(lambda: self._run(task, host))
-        return self._last_task
+        return self._lane.submit(lambda: self._run(task, host))
 
     def close(self) -> Future[None]:
         done = self._lane.submit(self._close)
@@ -77,7 +73,7 @@ class Project:
         try:
             with self._open().transaction() as connection:
                 recording = self._recording or self._new_recording(connection)
-                result = task(recording, host.at(host.cwd, Budget(math.inf)))
+                result = task(recording, host.afresh())
         except Exception:
             self._close()  # What is in memory no longer agrees with the database.
             raise

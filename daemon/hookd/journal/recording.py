@@ -1,19 +1,21 @@
 """One project's journal at work: what happens as a call begins and ends. It runs on the project's lane."""
 
+from msgspec import field
 import math
 import sqlite3
 import time
 from collections import deque
 from collections.abc import Collection, Iterable, Sequence
+from itertools import filterfalse
 
 from msgspec import Struct
 
-from hookd.config.layers import Layer, Layers
+from hookd.config.layers import Layers
 from hookd.host import Host
 from hookd.journal.attribution import Attribution, Recorded
 from hookd.journal.contents import Contents
 from hookd.journal.detector import Detector
-from hookd.journal.guards import Guards
+from hookd.journal.guards import Guards, InForce, guarded_outside, settings_files
 from hookd.journal.keeper import Keeper
 from hookd.journal.manifest import Manifest
 from hookd.journal.observing import observation_of
@@ -25,11 +27,10 @@ from hookd.journal.tree import Tree
 from hookd.model.events import Event, Moment, RunShell
 from hookd.model.findings import Finding, new_id
 from hookd.model.observed import CallInFlight, Observation
-from hookd.model.paths import child, is_within, name_of
-from hookd.model.places import PROFILE_NAME
+from hookd.model.paths import child, is_within
 
 # How long calls wait, in all, for a project that has just been opened or whose coverage has changed.
-STARTING_SECONDS = 0.8
+STARTING_SECONDS = 0.6
 # After a restart in mid-call, the whole project has to be listed before that call's changes are known.
 RESUMING_SECONDS = 2.5
 # The longest that a client is taken to need between a call's end and the event that reports it.
@@ -48,6 +49,7 @@ MAX_CANDIDATES = 20
 class Beginning(Struct, frozen=True, kw_only=True):
     event: Event
     flight: CallInFlight
+    id: str = field(default_factory=new_id)
     keeps: tuple[str, ...] = ()  # files to hold, wherever they are
     findings: tuple[Finding, ...] = ()
     is_asked: bool = False
@@ -83,7 +85,7 @@ class Recording:
         self.tree = Tree(
             root, self._manifest, self.keeper, self._transitions, self._repositories, self._watch, self._unwatch
         )
-        self._attribution = Attribution(root, database, self._transitions, self.tree.checkouts)
+        self._attribution = Attribution(root, database, self._transitions, self.tree.checkout_of)
         self._patience = 0.0
         self._ended: deque[tuple[float, CallInFlight]] = deque(maxlen=MAX_OPEN)
         self._settings_files: set[str] = set()
@@ -92,27 +94,33 @@ class Recording:
     def is_watched(self) -> bool:
         return bool(self.detector and self.detector.watcher)
 
-    def prepare(self, host: Host, folders: Sequence[str] = ()) -> tuple[Layer, ...]:
-        """Follow the settings, and start on the project if this is its first event. Returns the call's layers."""
-        layers = self._layers.above([host.cwd, *folders], host)
-        watched = self.guards.settings.watch
-        is_changed = self.guards.follow(layers, self.tree.profiles, host)
+    def prepare(self, flight: CallInFlight, host: Host) -> InForce:
+        """Follow the settings, and start on the project if this is its first event."""
+        in_force, watched = self.guards.in_force_for(flight, host), self.guards.settings.watch
+        has_news, self.tree.has_profile_news = self.tree.has_profile_news, False
+        is_changed = self.guards.follow(in_force, self.tree.profiles, host, have_changed=has_news)
         self._space.settings = self.guards.settings
         self.tree.coverage = self.guards.coverage(host)
         if self.detector is None or watched != self.guards.settings.watch:
             self._start(host)
         elif is_changed and self._has_tree:
+            was_settled = not self.tree.has_backlog
             self.tree.relist_all(is_coverage_new=True)
-            self._patience = time.monotonic() + STARTING_SECONDS
-        return layers
+            if was_settled:
+                self._patience = time.monotonic() + STARTING_SECONDS
+        return in_force
 
     def begin(self, beginning: Beginning, host: Host) -> Begun:
         event, flight = beginning.event, beginning.flight
-        layers = self.prepare(host, flight.folders)
+        # A call that has gone ahead without this may already have changed files. Their times then have to tell.
+        is_late, earlier = time.monotonic() > beginning.patience, self._transitions.last
+        self._transitions.is_wanted |= is_late
+        in_force = self.prepare(flight, host)
         is_complete = self._catch_up(flight)
-        if self._follow_new_profiles(layers, host):
+        if self.tree.has_profile_news:  # One that was just found may guard files that are not covered yet.
+            self.prepare(flight, host)
             is_complete = self._catch_up(flight)
-        named = {*beginning.keeps, *self._files_elsewhere(flight, layers, host)}
+        named = {*beginning.keeps, *self._files_elsewhere(flight, in_force, host)}
         self._sync_named(flight.predicted if flight.is_exact else (), named)
         self.tree.fill(beginning.keeps, is_urgent=True)
         if self.detector and flight.may_write and not flight.is_exact:
@@ -120,23 +128,23 @@ class Recording:
 
         self._note_moving_on(event)
         call = OpenCall(
-            id=new_id(),
+            id=beginning.id,
             session=event.session,
             agent=event.agent,
             call_id=event.call_id,
             flight=flight,
             cwd=host.cwd,
-            checkout=host.checkout_of(host.cwd),
-            since=self._transitions.last,
+            is_shell=isinstance(event.request, RunShell),
+            since=earlier if is_late else self._transitions.last,
             named=frozenset(named),
             is_asked=beginning.is_asked,
             has_ending=event.has_ending,
             in_background=not event.has_ending,
-            is_partial=not is_complete or time.monotonic() > beginning.patience,
+            is_partial=is_late or not is_complete,
             uptime=time.monotonic(),
             lifetime=PROMPT_SECONDS if event.has_ending else LINGER_SECONDS,
         )
-        self.calls.add(call, host.client.name, event.tool, is_shell=isinstance(event.request, RunShell))
+        self.calls.add(call, host.client.name, event.tool)
         self.calls.link(beginning.findings, [call.id])
         self._transitions.is_wanted = True
         return Begun(call.id, frozenset(filter(self._is_unheld, beginning.keeps)), call.is_partial)
@@ -176,10 +184,11 @@ class Recording:
         for call in running:
             self._record_unfinished(call, is_final=False)
 
-    def mark_asked(self, event: Event) -> None:
+    def complete(self, id_: str, *, is_asked: bool) -> None:
+        """Store the rest of a call's record, which its reply need not wait for."""
         for call in self.calls:
-            if (call.session, call.call_id) == (event.session, event.call_id):
-                call.is_asked = True
+            if call.id == id_:
+                call.is_asked = is_asked
                 self.calls.save(call)
 
     def end_own(self, call_id: str, host: Host) -> None:
@@ -240,24 +249,22 @@ class Recording:
         is_complete = self.detector.catch_up(scans=scans)
         return flight.is_exact or (is_complete and not self.tree.has_backlog)
 
-    def _follow_new_profiles(self, layers: tuple[Layer, ...], host: Host) -> bool:
-        """A profile that was just found or changed may guard files that are not covered yet."""
-        if self.tree.has_profile_news:
-            self.tree.has_profile_news = False
-            self.guards.forget_profiles()
-        if not self.guards.follow(layers, self.tree.profiles, host):
-            return False
-        self.tree.coverage = self.guards.coverage(host)
-        self.tree.relist_all(is_coverage_new=True)
-        self._patience = time.monotonic() + STARTING_SECONDS
-        return True
-
-    def _files_elsewhere(self, flight: CallInFlight, layers: tuple[Layer, ...], host: Host) -> set[str]:
+    def _files_elsewhere(self, flight: CallInFlight, in_force: InForce, host: Host) -> set[str]:
+        """The guarded files that catching up with the tree does not see to."""
         if not flight.may_write:
             return set()
-        named = self.guards.files_elsewhere(layers, host)
-        self._settings_files = named
-        return named & flight.predicted if flight.is_exact else named
+        self._settings_files = settings_files(in_force, host)
+        if flight.is_exact:
+            scopes = [scope for scope, _ in in_force.outside]
+            return {
+                path
+                for path in flight.predicted
+                if path in self._settings_files or any(scope.covers(path, False, host) for scope in scopes)
+            }
+        is_seen = (
+            self.tree.is_covered_whole if self.is_watched and not self.guards.settings.exclude else lambda _: False
+        )
+        return {*filterfalse(is_seen, self._settings_files), *guarded_outside(in_force, host)}
 
     def _sync_named(self, predicted: Collection[str], forced: set[str]) -> None:
         watched = {path for call in self.calls for path in call.named}
@@ -269,18 +276,13 @@ class Recording:
     def _look(self, calls: Sequence[OpenCall], host: Host) -> None:
         """Bring up to date all that these calls may have changed."""
         for call in calls:
-            layers = self.prepare(host, call.flight.folders)
+            in_force = self.prepare(call.flight, host)
             call.is_partial |= not self._catch_up(call.flight) and bool(self.tree.unlisted)
             if call.flight.may_write and not call.flight.is_exact:
-                # Guarded files that have appeared outside the tree are new, since the search before found none.
-                call.named |= {
-                    path for path in self.guards.files_elsewhere(layers, host) if not self._is_settings(path)
-                }
+                call.named = call.named.union(
+                    guarded_outside(in_force, host)
+                )  # The search before missed only new ones.
             self._sync_named(call.flight.predicted if call.flight.is_exact else (), set(call.named))
-
-    def _is_settings(self, path: str) -> bool:
-        """Which of those count depends on the folder, and a call can end in another than it began in."""
-        return name_of(path) == PROFILE_NAME or path in self.tree.coverage.settings_files
 
     def _is_unheld(self, path: str) -> bool:
         entry = self._manifest.get(path)

@@ -65,8 +65,9 @@ class Tree:
         self.unlisted: dict[str, bool] = {}  # folders that wait their turn, each with whether its coverage is new
         self.profiles: set[str] = set()
         self.has_profile_news = False
-        self.checkouts: set[str] = set()
+        self._checkouts: set[str] = set()
         self.hard_links: set[str] = set()  # A write through another name gives no event.
+        self._root_identity: tuple[int, int] | None = None
         self._manifest = manifest
         self._keeper = keeper
         self._transitions = transitions
@@ -93,6 +94,18 @@ class Tree:
                 self.fill([self._large.pop()[1]], is_urgent=False)
         self.flush()
 
+    def is_covered_whole(self, path: str) -> bool:
+        """Whether the folder that holds a path, or would hold it, is listed and has all of its files covered."""
+        for above in upwards(parent(path)):
+            if folder := self.folders.get(above):
+                return folder.zone.is_whole and above not in self.unlisted
+            if self.coverage.host.files.status(above):
+                break
+        return False
+
+    def checkout_of(self, folder: str) -> str | None:
+        return next((above for above in upwards(folder) if above in self._checkouts), None)
+
     def relist_all(self, *, is_coverage_new: bool = False) -> None:
         """The folders that are only partly covered go first, since new settings matter most there."""
         if self.root in self.folders:
@@ -102,7 +115,11 @@ class Tree:
 
     def sync_root(self, *, is_watched: bool) -> None:
         """No folder above it is watched."""
-        status, entry = _status(self.root), self._manifest.get(self.root)
+        status = _status(self.root)
+        identity = status and (status.st_ino, status.st_mode)
+        if is_watched and identity and identity == self._root_identity:
+            return
+        self._root_identity, entry = identity, self._manifest.get(self.root)
         if status is None or not stat.S_ISDIR(status.st_mode):
             if entry:
                 self._remove(self.root, entry, time.time())
@@ -122,7 +139,9 @@ class Tree:
         with suppress(PermissionError):
             status, entry = _status(path), self._manifest.get(path)
             if status or entry:
-                is_guarded = self.coverage.is_guarded(path)
+                # A file that is already covered, and small enough, is treated alike either way.
+                is_plain = entry and (not status or status.st_size <= self.coverage.max_bytes(is_guarded=False))
+                is_guarded = not is_plain and self.coverage.is_guarded(path)
                 self._compare(path, status, entry, folder, is_guarded, arrived=0.0, is_deep=is_new)
 
     def sync_named(self, path: str, *, is_forced: bool, was_known: bool) -> None:
@@ -188,6 +207,8 @@ class Tree:
 
     def flush(self) -> None:
         """Read the files that were found changed."""
+        if not self._changed:
+            return
         changed, self._changed = self._changed, {}
         readable: list[Found] = []
         entries = []
@@ -220,7 +241,8 @@ class Tree:
                     readable.append((path, status))
                 else:
                     self._manifest.put([(path, self._keeper.keep_large(path, status, self.coverage.is_tracked))])
-        self._manifest.put(list(self._keeper.keep(readable, asks_git=True, is_urgent=is_urgent)))
+        if readable:
+            self._manifest.put(list(self._keeper.keep(readable, asks_git=True, is_urgent=is_urgent)))
 
     def _fill_folders(self) -> None:
         readable: list[Found] = []
@@ -251,7 +273,7 @@ class Tree:
         """`arrived` is None for what is seen for the first time."""
         is_folder = status is not None and stat.S_ISDIR(status.st_mode)
         if status and name_of(path) == ".git":
-            self.checkouts.add(parent(path))
+            self._checkouts.add(parent(path))
         if is_folder and name_of(path) == ".git":
             if above.zone.is_whole:
                 self.sync_repository(path, is_first_sight=arrived is None)
@@ -285,8 +307,9 @@ class Tree:
     def _compare_file(
         self, path: str, status: os.stat_result, entry: Entry | None, is_guarded: bool, arrived: float | None
     ) -> None:
-        if name_of(path) == PROFILE_NAME:
+        if name_of(path) == PROFILE_NAME and path not in self.profiles:
             self.profiles.add(path)
+            self.has_profile_news = True
         self._note_hard_link(path, status)
         if entry is None or entry.stamp != stamp_number(status):
             when = None if arrived is None else max(arrived, status.st_ctime)
@@ -337,6 +360,7 @@ class Tree:
         for inner, old in gone:
             self._changed.pop(inner, None)
             self.hard_links.discard(inner)
+            self.has_profile_news |= inner in self.profiles
             self.profiles.discard(inner)
             self.unlisted.pop(inner, None)
             folder = self.folders.pop(inner, None)

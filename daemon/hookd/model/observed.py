@@ -42,6 +42,7 @@ class CallInFlight(Struct, frozen=True, kw_only=True):
     command: str  # or the tool's name. It is not redacted: `label_of` is for showing it.
     started: float = 0.0  # when it was judged, by the wall clock
     folders: tuple[str, ...] = ()  # whose profiles say what is guarded
+    settings: int = 0  # the fingerprint of the settings files in force for it
     is_exact: bool = False  # a file tool, which changes only what is predicted
     may_write: bool = True  # False for a shell command that is known to be read-only
     is_hookds: bool = False  # a linter or a gate
