@@ -44,6 +44,11 @@ def _program() -> str | None:
     return shutil.which("git", path=os.pathsep.join(filter(os.path.isabs, os.get_exec_path())))
 
 
+def _options(settings: dict[str, str]) -> list[str]:
+    """Unlike GIT_CONFIG_COUNT, which came with 2.31, `-c` holds in every version."""
+    return [word for key, value in settings.items() for word in ("-c", f"{key}={value}")]
+
+
 class Git:
     """Callers pass only options that they wrote; a command's words go after `--` or `--end-of-options`."""
 
@@ -83,6 +88,19 @@ class Git:
         found = re.search(r"(\d+)\.(\d+)", self.ask("/", "version") or "")
         return found and (int(found[1]), int(found[2]))
 
+    def start(self, folder: str, *arguments: str, objects: str | None = None) -> subprocess.Popen[bytes]:
+        """For long input or output, of a command that reads no working file. Raises `OSError`."""
+        program = _program()
+        if program is None:
+            raise FileNotFoundError("git is not installed")
+        return subprocess.Popen(
+            [program, "--no-replace-objects", *_options(_SWITCHED_OFF), "-C", folder, *arguments],
+            env=self._environment | ({"GIT_OBJECT_DIRECTORY": objects} if objects else {}),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+        )
+
     def _run(self, folder: str, command: str, arguments: tuple[str, ...]) -> str | None:
         self._budget.wait()
         self._budget.check()
@@ -90,8 +108,7 @@ class Git:
         filters = {} if command in _NEEDS_NO_FILTERS else self._filters_off(folder)
         if program is None or filters is None:
             return None
-        # Unlike GIT_CONFIG_COUNT, which came with 2.31, `-c` holds in every version.
-        settings = [word for key, value in (_SWITCHED_OFF | filters).items() for word in ("-c", f"{key}={value}")]
+        settings = _options(_SWITCHED_OFF | filters)
         try:
             done = subprocess.run(
                 [program, "--no-pager", *settings, "-C", folder, command, *_EXTRA_OPTIONS.get(command, ()), *arguments],

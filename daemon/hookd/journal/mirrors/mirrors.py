@@ -1,0 +1,192 @@
+"""The mirrors of one project."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Container, Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import structlog
+
+from hookd.config.journal import DEFAULTS, MEGABYTE
+from hookd.host.saving import make_private_folder
+from hookd.journal.mirrors.git_folder import entries_of, is_repository, witnesses_of
+from hookd.journal.mirrors.mirror import About, Mirror
+from hookd.journal.mirrors.pruning import Kind, Usage, to_prune, usage_of
+from hookd.journal.mirrors.reader import Reader
+from hookd.journal.mirrors.restoring import CannotRestore, restore
+from hookd.model.paths import child
+
+SHARE_OF_FREE_SPACE = 0.25  # the most that one copy of unpushed commits may take
+
+log = structlog.get_logger()
+
+
+class Mirrors:
+    """Any process may use `holding`, `read`, `has`, `restore` and `usage`.
+
+    The rest is for the project's lane, or for a project that is not open.
+    """
+
+    def __init__(self, folder: str) -> None:
+        self.max_bytes: float = DEFAULTS.max_links_mb * MEGABYTE
+        self._folder = f"{folder}/mirrors"
+        self._reader = Reader(f"{self._folder}/reader")
+        self._loss_marker = Path(self._folder, "lost")
+        self._loaded: dict[str, Mirror] | None = None
+
+    def name_of(self, git_folder: str) -> str | None:
+        """The mirror of the repository that is there now, whose objects this links. Another repository gets a new one.
+
+        None if the folder is no repository, or only part of one.
+        """
+        if not is_repository(git_folder):
+            return None
+        mirror = self._mirror_of(git_folder)
+        if mirror.about.parts:
+            mirror.link_objects()
+            self._publish(mirror)
+        else:
+            self._update(mirror)
+        return mirror.name
+
+    def update(self, git_folder: str) -> list[str]:
+        """Bring the mirror up to date, refs and all. Returns the folders in which a change makes it stale."""
+        return self._update(self._mirror_of(git_folder)) if is_repository(git_folder) else []
+
+    def note_gone(self, git_folder: str) -> None:
+        """The repository that was there has taken with it the objects that could not be linked."""
+        for mirror in self._mirrors.values():
+            if mirror.about.git_folder == git_folder and any(part.unlinked for part in mirror.about.parts.values()):
+                self._note_loss()
+
+    def holding(self, ids: Iterable[bytes]) -> set[bytes]:
+        """Those of the blobs that a mirror has."""
+        return self._reader.holding(ids)
+
+    def read(self, ids: Iterable[bytes]) -> Iterator[tuple[bytes, bytes]]:
+        """Each blob that a mirror has, with its content."""
+        return self._reader.read(ids)
+
+    def has(self, name: str) -> bool:
+        """Whether `restore` has something to work from."""
+        return is_repository(f"{self._folder}/{name}/git")
+
+    def restore(self, name: str, git_folder: str) -> list[str]:
+        """Put a deleted repository back. Returns a sentence for each thing that it lacks.
+
+        Raises `CannotRestore`, as it does if a repository is there.
+        """
+        mirror = Mirror.load(child(self._folder, name))
+        if mirror is None:
+            raise CannotRestore("its commits are no longer kept")
+        return restore(mirror, git_folder)
+
+    def usage(self) -> Usage:
+        return usage_of(self._stored())
+
+    def prune(self, max_bytes: float, dropped_before: float, referenced: Container[str]) -> int:
+        """Remove what git dropped before that time, and more until the rest fits. Returns the bytes that this freed.
+
+        A deleted repository whose name a record still has is `referenced`: it does not expire, and it goes last.
+        """
+        mirrors = list(self._mirrors.values())
+        for mirror in mirrors:
+            if mirror.is_live:
+                self._update(mirror)  # Its refs must not be left pointing at what is about to go.
+        chosen = to_prune(mirrors, max_bytes, dropped_before, referenced)
+        if chosen:
+            self._note_loss()
+        for one in chosen:
+            if one.kind is Kind.DROPPED_OBJECTS:
+                for path in one.paths:
+                    Path(path).unlink(missing_ok=True)
+            elif one.kind is Kind.COPIES:
+                one.mirror.drop_copies()
+            else:
+                self._remove(one.mirror)
+        self._publish(*self._mirrors.values())
+        return sum(one.bytes for one in chosen)
+
+    def erase(self) -> None:
+        """Remove every mirror. The repositories themselves are not touched."""
+        for mirror in list(self._mirrors.values()):
+            self._remove(mirror)
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+    def take_loss(self) -> bool:
+        """Whether blobs may have gone since this was last asked, even under another daemon."""
+        with suppress(OSError):
+            self._loss_marker.unlink()
+            return True
+        return False
+
+    @property
+    def _mirrors(self) -> dict[str, Mirror]:
+        if self._loaded is None:
+            self._loaded = {mirror.name: mirror for mirror in self._stored()}
+        return self._loaded
+
+    def _stored(self) -> list[Mirror]:
+        return [mirror for entry in entries_of(self._folder) if (mirror := Mirror.load(entry.path))]
+
+    def _mirror_of(self, git_folder: str) -> Mirror:
+        witnesses = witnesses_of(git_folder)
+        here = (mirror for mirror in self._mirrors.values() if mirror.about.git_folder == git_folder)
+        mirror = next((mirror for mirror in here if mirror.is_of(witnesses)), None)
+        if mirror is None:
+            self.note_gone(git_folder)
+            mirror = self._returned(git_folder, witnesses) or self._new(git_folder)
+            mirror.move_to(git_folder)
+        mirror.about.witnesses = witnesses
+        return mirror
+
+    def _returned(self, git_folder: str, witnesses: frozenset[str]) -> Mirror | None:
+        """The mirror of a repository that was moved here, or put back."""
+        gone = [mirror for mirror in self._mirrors.values() if not mirror.is_live]
+        gone.sort(key=lambda mirror: mirror.about.git_folder != git_folder)
+        moved = next((mirror for mirror in gone if mirror.is_of(witnesses)), None)
+        return moved or next((mirror for mirror in gone if mirror.is_restored_in(git_folder)), None)
+
+    def _new(self, git_folder: str) -> Mirror:
+        mirror = Mirror(child(self._folder, secrets.token_hex(6)), About(git_folder))
+        self._mirrors[mirror.name] = mirror
+        with suppress(OSError):
+            make_private_folder(self._folder)
+            mirror.save()  # first, so that no links are ever left where pruning cannot find them
+        return mirror
+
+    def _update(self, mirror: Mirror) -> list[str]:
+        try:
+            return mirror.update(self._room)
+        except OSError as error:
+            log.warning("a mirror is behind", repository=mirror.about.git_folder, cause=str(error))
+            return [mirror.about.git_folder]
+        finally:
+            self._publish(mirror)
+
+    def _publish(self, *changed: Mirror) -> None:
+        """Let other processes see them. On a full disk they see less, and so count on less."""
+        with suppress(OSError):
+            for mirror in changed:
+                if mirror.has_lost_objects:
+                    mirror.has_lost_objects = False
+                    self._note_loss()
+                mirror.save()
+            self._reader.borrow([folder for mirror in self._mirrors.values() for folder in mirror.object_folders()])
+
+    def _note_loss(self) -> None:
+        with suppress(OSError):
+            self._loss_marker.touch()
+
+    def _remove(self, mirror: Mirror) -> None:
+        mirror.wait()
+        del self._mirrors[mirror.name]
+        with suppress(OSError):
+            os.unlink(f"{mirror.git}/HEAD")  # first, so that half a mirror is never restored
+        shutil.rmtree(mirror.git, ignore_errors=True)
+        shutil.rmtree(mirror.folder, ignore_errors=True)
+
+    def _room(self) -> float:
+        return min(self.max_bytes - self.usage().bytes, shutil.disk_usage(self._folder).free * SHARE_OF_FREE_SPACE)
