@@ -6,7 +6,6 @@ Calls go to a real daemon over its socket. What the journal adds is the time of 
 same two events in a pipeline without it.
 """
 
-from functools import partial
 import asyncio
 import json
 import os
@@ -17,7 +16,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import closing
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from statistics import median
 

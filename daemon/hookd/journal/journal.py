@@ -114,14 +114,10 @@ class Journal:
             problem = f"calls here are not recorded or checked afterwards: {failure}"
         verdict = verdict.with_notices(*self._once(event, problem))
         objection = next((keep.otherwise for keep in verdict.keeps if keep.otherwise and keep.path in unheld), None)
-        if objection and not verdict.is_overridden:
-            verdict = verdict.with_finding(objection)
-        is_asked = verdict.decision in (Decision.ASK, Decision.DENY)
-        # Scheduled, so that the reply goes out first.
-        asyncio.get_running_loop().call_soon(
-            project.submit, lambda recording, _: recording.complete(beginning.id, is_asked=is_asked), host
-        )
-        return verdict
+        if objection is None or verdict.is_overridden:
+            return verdict
+        project.submit(lambda recording, _: recording.mark_asked(beginning.id), host)
+        return verdict.with_finding(objection)
 
     @asynccontextmanager
     async def running(self, launches: Sequence[Launch], event: Event, host: Host, project: str) -> AsyncIterator[None]:

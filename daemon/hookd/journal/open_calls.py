@@ -66,25 +66,22 @@ class OpenCalls:
         return len(self._calls)
 
     def add(self, call: OpenCall, client: str, tool: str) -> None:
-        """Masking a command takes as long as all the rest, so a shell call is stored without it until `save`."""
-        stored = _stored(_without_command(call)) if call.is_shell else _stored(_masked(call))
-        row = (call.id, call.flight.started, client, call.session, call.agent, tool, stored)
-        columns = "id, time, client, session, agent, tool, open"
-        cursor = self._database.execute(f"INSERT INTO calls ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+        row = (call.id, call.flight.started, client, call.session, call.agent, tool, _command_of(call), _stored(call))
+        columns = "id, time, client, session, agent, tool, command, open"
+        cursor = self._database.execute(f"INSERT INTO calls ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
         call.number = cursor.lastrowid or 0
         self._calls[call.number] = call
 
     def save(self, call: OpenCall) -> None:
-        row = (_stored(_masked(call)), _command_of(call), call.in_background, call.is_partial, call.number)
-        statement = "UPDATE calls SET open = ?, command = ?, in_background = ?, is_partial = ? WHERE number = ?"
-        self._database.execute(statement, row)
+        row = (_stored(call), call.in_background, call.is_partial, call.number)
+        self._database.execute("UPDATE calls SET open = ?, in_background = ?, is_partial = ? WHERE number = ?", row)
 
     def close(self, call: OpenCall) -> None:
         """A call that changed nothing leaves no trace."""
         del self._calls[call.number]
         if self._database.execute("SELECT 1 FROM changes WHERE call = ?", (call.number,)).fetchone():
-            row = (time.time(), _command_of(call), call.is_partial, call.number)
-            statement = "UPDATE calls SET open = NULL, ended = ?, command = ?, is_partial = ? WHERE number = ?"
+            row = (time.time(), call.is_partial, call.number)
+            statement = "UPDATE calls SET open = NULL, ended = ?, is_partial = ? WHERE number = ?"
             self._database.execute(statement, row)
         else:
             self._database.execute("DELETE FROM calls WHERE number = ?", (call.number,))
@@ -99,7 +96,7 @@ class OpenCalls:
 
 
 def _stored(call: OpenCall) -> str:
-    return json.dumps(msgspec.to_builtins(call))  # Unlike msgspec's, this encoder takes any file name.
+    return json.dumps(msgspec.to_builtins(_masked(call)))  # Unlike msgspec's, this encoder takes any file name.
 
 
 def _command_of(call: OpenCall) -> str | None:
@@ -107,12 +104,6 @@ def _command_of(call: OpenCall) -> str | None:
         return None
     shape = shorten(shape_of(call.flight.command).command, MAX_COMMAND_CHARACTERS)
     return "\n".join(map(printable, shape.split("\n")))
-
-
-def _without_command(call: OpenCall) -> OpenCall:
-    flight = call.flight
-    bare = CallInFlight(command="", started=flight.started, may_write=flight.may_write, lingers=flight.lingers)
-    return replace(call, flight=bare, named=frozenset())
 
 
 def _masked(call: OpenCall) -> OpenCall:

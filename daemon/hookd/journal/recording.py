@@ -1,6 +1,5 @@
 """One project's journal at work: what happens as a call begins and ends. It runs on the project's lane."""
 
-from msgspec import field
 import math
 import sqlite3
 import time
@@ -8,7 +7,7 @@ from collections import deque
 from collections.abc import Collection, Iterable, Sequence
 from itertools import filterfalse
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from hookd.config.layers import Layers
 from hookd.host import Host
@@ -35,6 +34,7 @@ STARTING_SECONDS = 0.6
 RESUMING_SECONDS = 2.5
 # The longest that a client is taken to need between a call's end and the event that reports it.
 REPORT_SECONDS = 0.5
+RESTART_SECONDS = 2.0  # the same, where that event had to start the daemon
 CLOCK_TICK_SECONDS = 0.02
 # A prompt may stay open for long, but the client lets no call run longer than this in the foreground.
 PROMPT_SECONDS = 7 * 24 * 3600
@@ -154,10 +154,12 @@ class Recording:
         mine = [call for call in self.calls if call.session == event.session]
         ending = (call for call in mine if call.call_id == event.call_id and not call.in_background)
         own = next(ending, None) if event.moment is Moment.AFTER_CALL else None
+        if own is None and event.moment is Moment.AFTER_CALL and event.is_journaled:
+            own = self._missed(event, host, ended)
         due = [*([own] if own else []), *(call for call in mine if call.in_background)]
         if own and own.flight.is_exact:  # Another hook may have pointed it at another file.
             own.flight = own.flight.also_changing(host.resolve(path, host.cwd) for path in event.named_files)
-        self._look(due, host)
+        self._look(mine if event.moment is Moment.SESSION_START else due, host)
 
         found: list[tuple[OpenCall, list[Recorded]]] = []
         for call in due:
@@ -184,11 +186,10 @@ class Recording:
         for call in running:
             self._record_unfinished(call, is_final=False)
 
-    def complete(self, id_: str, *, is_asked: bool) -> None:
-        """Store the rest of a call's record, which its reply need not wait for."""
+    def mark_asked(self, id_: str) -> None:
         for call in self.calls:
             if call.id == id_:
-                call.is_asked = is_asked
+                call.is_asked = True
                 self.calls.save(call)
 
     def end_own(self, call_id: str, host: Host) -> None:
@@ -217,6 +218,31 @@ class Recording:
     def close(self) -> None:
         if self.detector:
             self.detector.close()
+
+    def _missed(self, event: Event, host: Host, ended: float) -> OpenCall | None:
+        """A call that a person let run while no daemon answered. The files' times tell what it changed."""
+        if not (event.outcome and event.outcome.seconds < math.inf and self.detector is None):
+            return None
+        command = event.request.command if isinstance(event.request, RunShell) else event.tool
+        is_exact = bool(event.named_files)
+        flight = CallInFlight(
+            command=command, started=ended - event.outcome.seconds - RESTART_SECONDS, is_exact=is_exact
+        )
+        call = OpenCall(
+            id=new_id(),
+            session=event.session,
+            agent=event.agent,
+            call_id=event.call_id,
+            flight=flight,
+            cwd=host.cwd,
+            is_shell=isinstance(event.request, RunShell),
+            since=self._transitions.last,
+            is_partial=True,
+            uptime=time.monotonic(),
+        )
+        self.calls.add(call, host.client.name, event.tool)
+        self._transitions.is_wanted = True
+        return call
 
     def _start(self, host: Host) -> None:
         self.close()
