@@ -20,6 +20,8 @@ COMMANDS = {
     "status": "Show the daemon and its sessions.",
     "doctor": "Prove that the guard is live, and name what is dead.",
     "explain": "Show what a command would do, and what hookd would answer.",
+    "changes": "List the calls that changed files.",
+    "diff": "Show what calls changed, as a patch.",
     "log": "List this project's ledger, or show one entry.",
     "report": "Count the findings, and show where they cluster.",
     "reflect": "Propose changes to your rules from the ledger.",

@@ -9,7 +9,7 @@ from hookd.cli.times import age, clock
 from hookd.model.errors import HookdError
 from hookd.model.paths import is_within
 from hookd.model.places import Places
-from hookd.model.text import counted
+from hookd.model.text import counted, printable
 from hookd.setup.install import calling
 from hookd.store.installed import record
 
@@ -43,6 +43,8 @@ def status(session: str | None, as_json: bool) -> None:
     if session and len(sessions) != 1:
         found = f"{len(sessions)} sessions have" if sessions else "no session has"
         raise HookdError(f"{found} an id that starts with {session!r}. `hookd status` lists them.")
+    if session:
+        sessions[0]["files_changed"] = _files_changed(sessions[0]["id"])
     if as_json:
         print_json(report)
     elif session:
@@ -92,6 +94,15 @@ def _print_outdated_entries(places: Places) -> None:
         print_line("This version registers entries that work on any machine. Run `hookd install`.", fg="yellow")
 
 
+def _files_changed(session: str) -> list[dict[str, str]]:
+    from hookd.cli.history import open_history, selected_calls, selection_of
+    from hookd.reports.changes import file_changes, overall
+
+    with open_history() as history:
+        calls = [call for call in selected_calls(history, selection_of(session=session)) if call.session == session]
+    return [{"path": printable(change.path), "change": change.kind} for change in overall(file_changes(calls))]
+
+
 def _print_detail(session: Session) -> None:
     print_table(
         [
@@ -102,6 +113,10 @@ def _print_detail(session: Session) -> None:
             ("Decisions", _decisions(session)),
         ]
     )
+    click.echo()
+    print_line(f"It has changed {counted(len(session['files_changed']), 'file')}", bold=True)
+    for file in session["files_changed"]:
+        print_line(f"  {file['change']:8}  {file['path'].removeprefix(session['project'] + '/')}")
     for agent in (session, *session["subagents"]):
         name = "Main agent" if agent is session else f"Subagent {agent['id']} ({agent['type']})"
         click.echo()

@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 
 from msgspec import Struct
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from hookd.host import Host
 from hookd.journal.contents import Contents, read_only
@@ -33,6 +33,7 @@ class Selection(Struct, frozen=True, kw_only=True):
     session: str = ""
     since: float = -math.inf  # by when the call began
     paths: tuple[str, ...] = ()  # absolute, each with all that is below it
+    skips_folders: bool = False  # leave out calls that changed nothing else
 
 
 class PathChange(Struct, gc=False):
@@ -44,6 +45,10 @@ class PathChange(Struct, gc=False):
     before: State | None
     after: State | None
     shared_with: tuple[str, ...] = ()  # the ids of calls that ran at the same time, and have this change too
+
+    @property
+    def is_of_folder(self) -> bool:
+        return all(state.is_folder for state in (self.before, self.after) if state)
 
 
 class PastCall(Struct):
@@ -110,7 +115,7 @@ class ProjectHistory:
                 call.changes = _within(selection.paths, call.changes)
             if selection.id not in ("", call.id):
                 call.changes = _within(self._named_by(selection.id), call.changes)
-            if call.changes:
+            if any(not (selection.skips_folders and change.is_of_folder) for change in call.changes):
                 yield call
 
     def mark_shared(self, calls: Sequence[PastCall]) -> None:
@@ -131,6 +136,13 @@ class ProjectHistory:
     def entries_about(self, call: PastCall) -> set[str]:
         """The ids of the ledger's entries about its files."""
         return {id_ for (id_,) in self.database.execute("SELECT id FROM findings WHERE call = ?", (call.number,))}
+
+    def paths_with(self, content: bytes) -> set[str]:
+        """Where a call found or left this content, and where an unsaved file has it now."""
+        query = "SELECT path FROM changes WHERE before_content = ?1 OR after_content = ?1"
+        paths = {path for (path,) in self.database.execute(query, (content,))}
+        rows = self.database.execute("SELECT folder, name FROM files WHERE content = ? AND is_copy", (content,))
+        return set(map(os.fsdecode, paths.union(map(b"/".join, rows))))
 
     def _changes(self, call: int) -> list[PathChange]:
         rows = self.database.execute(f"SELECT {_CHANGE} FROM changes WHERE call = ? ORDER BY first", (call,))
@@ -184,7 +196,7 @@ class History:
             )
         if session is None:
             return []
-        whole = Selection(id=id_, session=session, since=selection.since, paths=selection.paths)
+        whole = replace(selection, id=id_, session=session)
         projects = self.projects(whole)
         merged = heapq.merge(*(project.calls(whole) for project in projects), key=lambda call: -call.time)
         calls = list(islice(merged, limit))

@@ -12,9 +12,10 @@ Also asks before Read, Grep or a command would print a private key, cloud creden
 
 from collections.abc import Iterator
 
+from hookd.analysis.secret_files import Secret
 from hookd.api import Action, Allowance, Call, Decision, FileEffect, Finding, Settings, policy
 from hookd_policies.secrets.commands import printed_credentials
-from hookd_policies.secrets.kinds import Secret, is_copy_store, secret_in
+from hookd_policies.secrets.kinds import is_copy_store, secret_in
 
 VERBS: dict[Action | None, str] = {Action.OVERWRITE: "overwrite", Action.EDIT: "rewrite"}
 ADD_INSTEAD = "Append with `>>`, change one line with Edit, or move the file aside first."

@@ -17,7 +17,7 @@ from .reach import LEAVE_IT
 FOR_A_PERSON = ("pause", "allow", "trust", "undo", "mark", "stop", "restart", "serve", "install", "uninstall")
 FOR_ANYONE = (
     *("status", "explain", "config", "freeze", "init", "start", "resume"),
-    *("doctor", "log", "report", "reflect", "audit", "rules", "test"),
+    *("doctor", "changes", "diff", "log", "report", "reflect", "audit", "rules", "test"),
 )
 HARMLESS_TO_UNITS = re.compile("status|show|cat|help|start|enable|unmask|reset-failed|(is|list)-.*")
 
