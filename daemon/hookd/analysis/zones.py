@@ -6,9 +6,11 @@ from collections.abc import Iterable, Sequence
 from hookd.host import Host
 from hookd.model.caching import cached_property
 from hookd.model.effects import HOLE, Action, FileEffect, Step, Unknown
-from hookd.model.paths import is_within, name_of, parent
+from hookd.model.paths import child, is_within, name_of, parent
+from hookd.model.places import PROFILE_NAME
 
 TEMP_FOLDERS = ("/tmp", "/var/tmp")
+KERNEL_FOLDERS = ("/dev/", "/proc/", "/sys/")
 # A user's own temp folder on macOS, where `mktemp` goes even if TMPDIR is not set.
 _MACOS_TEMP = re.compile(r"(?:/private)?/var/folders/[^/]+/[^/]+/T(?=/)")
 
@@ -42,6 +44,30 @@ class Zones:
         checkouts = {host.checkout_of(folder) or folder for folder in folders}
         return {*checkouts, *map(host.main_checkout, checkouts)} - self.temp_folders - {"/"}
 
+    @cached_property
+    def root(self) -> str | None:
+        """The folder whose journal covers the call. The home, a system or a temp folder is never covered as a whole."""
+        host = self._host
+
+        def is_project(folder: str | None) -> bool:
+            return bool(
+                folder and is_within(host.cwd, folder) and not self.is_vital(folder) and folder not in self.temp_folders
+            )
+
+        start = host.start_folder and host.files.resolve(host.start_folder)
+        # The last is for a project below a home folder that is itself a checkout.
+        candidates = (
+            self._session_project,
+            host.checkout_of(host.cwd),
+            host.folder_with(PROFILE_NAME, host.cwd),
+            start,
+        )
+        root = next(filter(is_project, candidates), None)
+        # A submodule, or a worktree inside its main checkout, shares the journal of the checkout around it.
+        while root and host.files.is_file(child(root, ".git")) and is_project(outer := host.checkout_of(parent(root))):
+            root = outer
+        return root
+
     def is_in_project(self, path: str) -> bool:
         """Whether the path is in one of the projects, or in a worktree of one."""
         if any(is_within(path, project) for project in self.projects):
@@ -57,6 +83,10 @@ class Zones:
                 projects_inside = (project for project in self.projects if is_within(project, folder))
                 return not any(is_within(path, project) or is_within(project, path) for project in projects_inside)
         return False
+
+    def is_worthless(self, path: str) -> bool:
+        """Whether nothing there needs a copy."""
+        return path.startswith(KERNEL_FOLDERS) or self.is_disposable(path)
 
     def is_vital(self, path: str) -> bool:
         """Whether the path is the root, a system folder, the home folder or a folder above the home."""

@@ -47,6 +47,8 @@ def call_in_flight(
         tree_operations=frozenset(change.operation for change in prediction.tree_changes),
         predicted=frozenset(change.path for change in changes),
         named=frozenset(change.path for change in changes if not (change.sweep or change.subtree)),
+        mentioned=_mentioned(prediction),
+        expendable=_expendable(prediction),
         writes=tuple(replace(write, content=None, replacements=()) for write in writes_of(changes).values()),
         moves=tuple(change for change in changes if change.destination),
         foreseen=foreseen,
@@ -72,6 +74,17 @@ def with_rewritten_input(observation: Observation, prediction: Prediction) -> Ob
         return observation
     rewritten = replace(rewritten, others_work=frozenset(), started=own.started if own else time.time())
     return replace(observation, changes=(*observation.changes, *surprises.values()), own=rewritten)
+
+
+def _mentioned(prediction: Prediction) -> frozenset[str]:
+    changed = (change.path for change in prediction.changes if not (change.sweep or change.scripts))
+    given = (path for unknown in prediction.unknowns if not unknown.scripts for path in unknown.paths)
+    return frozenset((*changed, *given))
+
+
+def _expendable(prediction: Prediction) -> frozenset[str]:
+    exposed = {file for risk in prediction.risks for file in risk.exposed}
+    return frozenset(file for risk in prediction.risks for file in risk.files if file not in exposed)
 
 
 def _new_paths(prediction: Prediction) -> frozenset[str]:

@@ -71,7 +71,8 @@ def judge(
         )
 
     # What they have to say
-    for moment in (event.moment, Moment.CHANGE_SEEN) if observation.changes else (event.moment,):
+    has_changes = bool(observation.changes or observation.losses)
+    for moment in (event.moment, Moment.CHANGE_SEEN) if has_changes else (event.moment,):
         for rule in plan.active[moment]:
             results += _check(call_for(rule), moment)
     is_before = event.moment is Moment.BEFORE_CALL

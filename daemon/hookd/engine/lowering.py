@@ -34,6 +34,12 @@ _LOOKING_VERBS = frozenset(
 _CHANGING_VERBS = frozenset(
     {"write", "edit", "create", "delete", "remove", "move", "rename", "replace", "update", "set", "insert", "apply"}
 )
+_DELETING_VERBS = frozenset({"delete", "remove", "rm", "unlink"})
+_REWRITING_VERBS = frozenset({"write", "overwrite", "edit", "replace", "update", "patch", "save", "truncate"})
+_PLACING_VERBS = frozenset({"move", "rename", "copy", "export", "download"})
+_SOURCE_KEY = re.compile("source|src|^from|^input|^old", re.IGNORECASE)
+_DESTINATION_KEY = re.compile("dest|dst|target|^to|^out|^new", re.IGNORECASE)
+_PLACE_KEY = re.compile("project|repo|root|work", re.IGNORECASE)  # where the tool acts, and not on what
 _PATH_KEY = re.compile("path|file|dir|folder|source|dest|target|uri|^to$|^from$|^src$|^dst$|out", re.IGNORECASE)
 
 
@@ -66,9 +72,7 @@ def _effects_of(request: Request | DeleteFile | MoveFile | None, event: Event, h
         case FetchUrl(url):
             return [Fetch(*by_tool(event, url), url)]
         case UseOtherTool(tool_input):
-            named = () if _only_looks(event.tool) else _named_paths("", tool_input, host.budget)
-            paths = tuple(host.resolve(path, host.cwd) for path in islice(named, MAX_TOOL_STRINGS))
-            return [Unknown(*by_tool(event, event.tool), "hookd has no model of this tool", paths)]
+            return [_of_other_tool(tool_input, event, host)]
     return []
 
 
@@ -84,12 +88,27 @@ def _on_file(event: Event, host: Host, action: Action, spelled: str, **details: 
     return FileEffect(*by_tool(event, spelled), action, path, host.files.is_folder(path), alias, **details)
 
 
-def _only_looks(tool: str) -> bool:
-    words = {word.lower() for word in re.findall("[A-Z]?[a-z]+", tool.rpartition("__")[2])}
-    return bool(words & _LOOKING_VERBS) and not words & _CHANGING_VERBS
+def _of_other_tool(tool_input: Any, event: Event, host: Host) -> Unknown:
+    """Only the words in its name and the keys of its input say what it does."""
+    words = {word.lower() for word in re.findall("[A-Z]?[a-z]+", event.tool.rpartition("__")[2])}
+    only_looks = bool(words & _LOOKING_VERBS) and not words & _CHANGING_VERBS
+    named = () if only_looks else islice(_named_paths("", tool_input, host.budget), MAX_TOOL_STRINGS)
+    paths = [(key, host.resolve(path, host.cwd)) for key, path in named]
+    replaced = tuple(path for key, path in paths if _is_replaced(words, key, is_folder=host.files.is_folder(path)))
+    reason = "hookd has no model of this tool"
+    return Unknown(*by_tool(event, event.tool), reason, tuple(path for _, path in paths), replaced=replaced)
 
 
-def _named_paths(key: str, value: Any, budget: Budget) -> Iterator[str]:
+def _is_replaced(words: set[str], key: str, *, is_folder: bool) -> bool:
+    if words & _DELETING_VERBS:
+        return not (is_folder and _PLACE_KEY.search(key))
+    if is_folder or _SOURCE_KEY.search(key):
+        return False
+    return bool(words & _REWRITING_VERBS or (words & _PLACING_VERBS and _DESTINATION_KEY.search(key)))
+
+
+def _named_paths(key: str, value: Any, budget: Budget) -> Iterator[tuple[str, str]]:
+    """Each with its key."""
     budget.check()
     if isinstance(value, dict):
         for inner_key, inner in value.items():
@@ -98,4 +117,4 @@ def _named_paths(key: str, value: Any, budget: Budget) -> Iterator[str]:
         for inner in value:
             yield from _named_paths(key, inner, budget)
     elif isinstance(value, str) and 0 < len(value) <= MAX_NAMED_PATH_CHARACTERS and _PATH_KEY.search(key):
-        yield value.removeprefix("file://")
+        yield key, value.removeprefix("file://")

@@ -56,8 +56,8 @@ class Prediction:
 
     @cached_property
     def risks(self) -> list[WorkAtRisk]:
-        """The unsaved work that a shell command would delete, overwrite or edit."""
-        if not (self.is_shell and self.may_write and any(map(may_endanger, self.effects))):
+        """The unsaved work that the call would delete, overwrite or edit."""
+        if not (self.may_write and any(map(may_endanger, self.effects))):
             return []
         assessor = RiskAssessor(self.host, self.zones, self.results, self.authorship.is_own)
         return list(assessor.risks(effect for effect in self.effects if effect.step.group not in self.wipes))

@@ -20,6 +20,7 @@ from hookd.journal.project import Project
 from hookd.journal.recording import Beginning, Begun, Recording
 from hookd.journal.roots import root_of
 from hookd.journal.space import Space
+from hookd.journal.unheld import objection_to
 from hookd.model.caching import BoundedDict
 from hookd.model.events import Event, Moment
 from hookd.model.findings import Audience, Decision, Finding, new_id, notice
@@ -113,8 +114,8 @@ class Journal:
         except JournalFailure as failure:
             problem = f"calls here are not recorded or checked afterwards: {failure}"
         verdict = verdict.with_notices(*self._once(event, problem))
-        objection = next((keep.otherwise for keep in verdict.keeps if keep.otherwise and keep.path in unheld), None)
-        if objection is None or verdict.is_overridden:
+        objection = await objection_to(verdict, unheld, host)
+        if objection is None:
             return verdict
         project.submit(lambda recording, _: recording.mark_asked(beginning.id), host)
         return verdict.with_finding(objection)
@@ -186,8 +187,11 @@ class Journal:
         if about_changes:
             project = self.project_for(host, verdict.project)
             project.submit(lambda recording, _: recording.calls.link(about_changes, observation.call_ids), host)
-        ids = {path: finding for finding in reversed(about_changes) for path in finding.paths}.values()
+        others = [finding for finding in about_changes if finding.rule != "journal"]  # That names the call's own id.
+        ids = {path: finding for finding in reversed(others) for path in finding.paths}.values()
         told = dict.fromkeys(finding.id for finding in ids if finding.audience is not Audience.MODEL)
+        said = {path for finding in verdict.findings if finding.rule == "journal" for path in finding.paths}
+        told |= {loss.call_id: None for loss in observation.losses if loss.is_held and loss.path in said}
         return verdict.with_notices(*(notice("undo", f"`hookd undo {id_}` puts back what was there") for id_ in told))
 
     def _once(self, event: Event, problem: str | None) -> list[Finding]:

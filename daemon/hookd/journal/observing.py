@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from hookd.host import Host
 from hookd.journal.attribution import Recorded
 from hookd.journal.contents import StoredContent
+from hookd.journal.lost_work import lost_work
 from hookd.journal.open_calls import OpenCall
 from hookd.journal.states import State
 from hookd.model.effects import Action
@@ -48,6 +49,7 @@ def observation_of(
         others=tuple(others.values()) if paths else (),
         is_complete=bool(own and not own.flight.is_exact and (own.flight.may_write or recording.is_watched)),
         call_ids=tuple(call.id for call, _ in found),
+        losses=tuple(loss for call, recorded in found for loss in lost_work(recording, call, recorded, host)),
     )
 
 

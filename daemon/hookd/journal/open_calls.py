@@ -126,6 +126,8 @@ def _masked(call: OpenCall) -> OpenCall:
         folders=tuple(masked(frozenset(flight.folders))),
         predicted=masked(flight.predicted),
         named=masked(flight.named),
+        mentioned=masked(flight.mentioned),
+        expendable=masked(flight.expendable),
         creates=masked(flight.creates),
         settings=0,
         writes=(),

@@ -19,6 +19,7 @@ from hookd.journal.keeper import Keeper
 from hookd.journal.manifest import Manifest
 from hookd.journal.observing import observation_of
 from hookd.journal.open_calls import OpenCall, OpenCalls
+from hookd.journal.provenance import found_as
 from hookd.journal.repositories import Repositories
 from hookd.journal.space import Space
 from hookd.journal.transitions import Transitions
@@ -147,7 +148,8 @@ class Recording:
         self.calls.add(call, host.client.name, event.tool)
         self.calls.link(beginning.findings, [call.id])
         self._transitions.is_wanted = True
-        return Begun(call.id, frozenset(filter(self._is_unheld, beginning.keeps)), call.is_partial)
+        unheld = (path for path in beginning.keeps if self._is_unheld(path) and not self._is_own(path, event.session))
+        return Begun(call.id, frozenset(unheld), call.is_partial)
 
     def observe(self, event: Event, host: Host, ended: float) -> Observation:
         """Record the call that this event ends, and what the session's background calls have done so far."""
@@ -315,6 +317,10 @@ class Recording:
         if entry is None:
             return self.tree.coverage.host.files.is_file(path)
         return entry.state.is_unread or (entry.is_copy and not self.contents.has_copy(entry.state.content))
+
+    def _is_own(self, path: str, session: str) -> bool:
+        entry = self._manifest.get(path)
+        return entry is not None and found_as(self.database, session, path, entry.state) is None
 
     def _start_of_run(self, call: OpenCall, ending: Event | None, ended: float) -> float:
         """What changed while a call waited at a prompt is not its work. Nor is what a partial look before it missed."""

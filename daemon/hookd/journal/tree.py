@@ -162,7 +162,8 @@ class Tree:
         with suppress(PermissionError):
             status, entry = _status(path), self._manifest.get(path)
             if status and _is_file(status):
-                self._compare_file(path, status, entry, True, 0.0 if entry or was_known else None)
+                is_guarded = self.coverage.is_guarded(path)
+                self._compare_file(path, status, entry, is_guarded, 0.0 if entry or was_known else None)
             elif entry and entry.state.is_file:
                 self._remove(path, entry, _time_of_removal(path))
 

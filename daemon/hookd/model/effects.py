@@ -118,6 +118,7 @@ class Unknown(BaseEffect, tag="unknown"):
     target: str | None = None  # the path of a change, with a HOLE for each part that is not known
     action: Action | None = None  # what would happen to `target`
     subtree: bool = False
+    replaced: tuple[str, ...] = ()  # those of `paths` that a tool, to go by its name, deletes or rewrites
 
 
 def matching(target: str, paths: Iterable[str], *, subtree: bool) -> list[str]:

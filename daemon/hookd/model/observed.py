@@ -1,6 +1,7 @@
 """What a call did to files, as opposed to what it was predicted to do."""
 
 from collections.abc import Iterable
+from enum import StrEnum
 from typing import TYPE_CHECKING, Protocol
 
 from msgspec import Struct
@@ -36,6 +37,24 @@ class Change(Struct, frozen=True):
     before: Version | None = None
 
 
+class Fate(StrEnum):
+    DELETED = "deleted"
+    EMPTIED = "emptied"
+    REVERTED = "reverted"  # to a version that git holds
+
+
+class LostWork(Struct, frozen=True):
+    """An unsaved file, or a repository with unpushed commits, that a call destroyed without naming it."""
+
+    call_id: str  # the journal's
+    culprit: str  # the call, as a message names it
+    path: str
+    fate: Fate
+    is_held: bool  # an undo brings it back
+    in_background: bool = False  # so a person may have done it
+    commits: int = 0  # for a repository
+
+
 class CallInFlight(Struct, frozen=True, kw_only=True):
     """All that is kept about a call between the event before it and the event after it."""
 
@@ -52,6 +71,8 @@ class CallInFlight(Struct, frozen=True, kw_only=True):
     tree_operations: frozenset[TreeOperation] = frozenset()
     predicted: frozenset[str] = frozenset()
     named: frozenset[str] = frozenset()  # those of `predicted` that it spells out
+    mentioned: frozenset[str] = frozenset()  # what its own words name, to any program; not what its scripts do
+    expendable: frozenset[str] = frozenset()  # unsaved files that it backs up or compresses, and the session's own
     writes: tuple[FileEffect, ...] = ()  # without their content
     moves: tuple[FileEffect, ...] = ()  # Afterwards they cannot be worked out, since their sources are gone.
     foreseen: frozenset[str] = frozenset()  # fingerprints of the new texts that were judged before it
@@ -69,6 +90,7 @@ class Observation(Struct, frozen=True):
     others: tuple[CallInFlight, ...] = ()  # overlapping and background calls
     is_complete: bool = False  # every covered file was compared
     call_ids: tuple[str, ...] = ()  # the journal's, of the calls that made the changes
+    losses: tuple[LostWork, ...] = ()
 
     @property
     def calls(self) -> tuple[CallInFlight, ...]:
@@ -84,6 +106,7 @@ class Observation(Struct, frozen=True):
                 others=both.others + other.others,
                 is_complete=both.is_complete or other.is_complete,
                 call_ids=both.call_ids + other.call_ids,
+                losses=both.losses + other.losses,
             )
         return both
 

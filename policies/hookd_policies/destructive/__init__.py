@@ -6,6 +6,10 @@ unpushed commits. A file that is named literally is a deliberate choice: it pass
 `hookd undo`. So does whatever is in a temp folder, or was made by this session. What someone else has put
 into a folder that the session made, or has changed there between its calls, is not the session's.
 
+A delete, overwrite or in-place edit, by the shell, Write, Edit or an MCP tool whose name says so, gets `ask` too if it
+may reach an unsaved file of which the [journal](#journal) can keep no copy, such as one over 32 MB. That holds for a
+name that is only partly known, as in `"$day.mov"`. Appends, and programs that hookd has no model of, never ask.
+
 Build output may go: what a build, an install or a test run makes again, such as an ignored `dist` or `node_modules`.
 A folder that holds tracked files is never build output, and a name such as `vendor` or `public` alone is not enough.
 Even in build output, `.env` files, keys, databases, uploads, model weights and checkouts with unsaved work are the
@@ -34,11 +38,12 @@ WATCHED_PROGRAMS = frozenset({*CLIENTS, *DOWNLOADERS, *DISK_WIPES.programs, *RES
 
 @policy("destructive", default=True)
 def destructive(call: Call, settings: Settings) -> Iterator[Finding | Keep]:
+    if call.may_write:
+        yield from lost_work(call)
     if not call.is_shell:
         return
     findings: list[Finding] = []
     if call.may_write:
-        yield from lost_work(call)
         findings += (*machine_wipes(call), *forced_pushes(call))
     if not WATCHED_PROGRAMS.isdisjoint(call.programs):
         findings += (*disk_wipes(call), *downloaded_code(call), *destructive_queries(call), *resets(call))

@@ -11,7 +11,10 @@ SAVE_FILES = "Save it first (`git stash -u`; copy what git ignores), or name eac
 SAVE_LOOSE_FILES = "Move what matters elsewhere first, or name each file that should go."
 SAVE_COMMITS = "Push them or keep them on another branch first, or ask the user."
 SAVE_STASHES = "Apply it first, or keep it on a branch with `git stash branch`."
+COPY_FIRST = "Copy it or move it aside first, or ask the user."
 SPELL_OUT = "Check with `git status` and `git log`, then spell out the folder and names in a call of its own."
+
+VERBS: dict[Action | None, str] = {Action.OVERWRITE: "overwrite", Action.DELETE: "delete", Action.MOVE: "delete"}
 
 
 def lost_work(call: Call) -> Iterator[Finding | Keep]:
@@ -19,11 +22,25 @@ def lost_work(call: Call) -> Iterator[Finding | Keep]:
     for risk in call.risks:
         if not risk.is_named:
             steps.setdefault((risk.effect.program, risk.effect.step.group), []).append(risk)
-        elif risk.lost and call.covers(risk.target):
-            problem = f"{_cause(risk, call)} {call.show(risk.target)}, and no copy of it could be kept"
-            yield Keep(risk.target, Finding(risk.target, problem, "Move it aside instead.", Decision.ASK))
-    for risks in steps.values():
-        yield from _bulk_loss(call, risks)
+    findings = [finding for risks in steps.values() for finding in _bulk_loss(call, risks)]
+    yield from findings
+    asked_about = {path for finding in findings for path in finding.paths}
+    for risk in call.risks:
+        yield from _needed_copies(call, risk, asked_about)
+
+
+def _needed_copies(call: Call, risk: WorkAtRisk, asked_about: set[str]) -> Iterator[Finding | Keep]:
+    """What is not asked about passes only if the journal has a copy."""
+    files = [file for file in risk.exposed if file not in asked_about and call.covers(file)]
+    if risk.is_cut_short and risk.target not in asked_about and call.covers(risk.target):
+        problem = f"{_cause(risk, call)} more unsaved files in {call.show(risk.target)} than hookd can check"
+        yield Finding(risk.target, problem, "Take a smaller folder at a time.", Decision.ASK)
+    elif files:
+        cause = _cause(risk, call)
+        for file in files:
+            call.host.budget.check()
+            problem = f"{cause} {call.show(file)}, and no copy of it could be kept"
+            yield Keep(file, Finding(file, problem, COPY_FIRST, Decision.ASK))
 
 
 def _bulk_loss(call: Call, risks: Sequence[WorkAtRisk]) -> Iterator[Finding]:
@@ -63,7 +80,7 @@ def _cause(risk: WorkAtRisk, call: Call) -> str:
     elif "/.git/" in risk.target:
         verb = "break a repository that holds"
     else:
-        verb = "overwrite" if effect.action is Action.OVERWRITE else "delete"
+        verb = VERBS.get(effect.action, "change")
     mood = "would" if risk.is_certain and not isinstance(effect, Unknown) else "may"
     cause = call.quote(effect.source, 50) if isinstance(effect, Discard) else shorten(effect.program, 50)
     return f"`{cause}` {mood} {verb}"

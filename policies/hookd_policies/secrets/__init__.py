@@ -58,6 +58,7 @@ def _destroyed_files(call: Call) -> Iterator[tuple[str, Action | None, str, str 
         return
     if not call.is_shell:
         yield from ((c.program, c.action, c.path, c.alias) for c in call.changes if c.action is Action.OVERWRITE)
+        return
     for risk in call.risks:
         effect = risk.effect
         if isinstance(effect, FileEffect):

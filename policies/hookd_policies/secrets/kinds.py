@@ -16,7 +16,7 @@ def is_copy_store(path: str, call: Call) -> bool:
     if "/hookd" not in path:
         return False
     state = call.host.resolve(call.host.places.state, "/")
-    return path == state or f"{path}/".startswith(f"{state}/copies/")
+    return path == state or f"{path}/".startswith((f"{state}/copies/", f"{state}/journal/"))
 
 
 def _start_of(path: str, call: Call) -> bytes:

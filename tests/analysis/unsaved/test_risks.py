@@ -1,11 +1,10 @@
 """Which files get a copy before a call."""
 
-import json
 import os
 
 import pytest
-from hookd.host.copies import MAX_FILE_BYTES
 
+from hookd.config.journal import DEFAULTS, MEGABYTE
 from hookd.host.files import Files
 from hookd.host.git import Git
 from tests.support.lab import UNSAVED_WORK
@@ -51,16 +50,15 @@ def test_usual_calls_need_no_git_and_no_walk(lab, monkeypatch, command):
 
 def test_a_named_file_comes_back(live):
     live.bash(UNSAVED_WORK)
-    before, _ = live.call("rm draft.md")
+    before, _ = live.call("rm draft.md", session_id="one")
     assert before.outcome == "pass"
-    (copy,) = (c for c in json.loads(live.run("undo", "--json").stdout)["copies"] if c["path"].endswith("draft.md"))
-    live.run("undo", copy["id"])
+    live.run("undo", "--session", "one")
     assert (live.project / "draft.md").read_text() == "draft\n"
 
 
 def test_a_named_file_that_is_too_large_to_copy_asks(live):
     for name in ("video.mov", "build/bundle.js"):
-        os.truncate(live.write(name), MAX_FILE_BYTES + 1)
+        os.truncate(live.write(name), DEFAULTS.max_file_mb * MEGABYTE + 1)
     reply, _ = live.begin("rm video.mov")
     assert reply.outcome == "ask"
     assert "no copy of it could be kept" in reply.text

@@ -7,7 +7,7 @@ tracked files, which is never build output.
 import math
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fnmatch import translate
 from functools import cache, lru_cache
 
@@ -19,7 +19,8 @@ from hookd.host.files import MAX_READ_BYTES, Files, Kind
 from hookd.model.paths import child, is_within, name_of, parent, relative, upwards
 
 MAX_ENTRIES_SEARCHED = 200_000
-SAMPLE_BYTES = 64 << 10
+SAMPLE_BYTES = 8 << 10
+HEADER_BYTES = 300
 
 _OWN_COMMIT = re.compile(r"\t(?:commit|cherry-pick|revert|rebase|merge|am)\b")
 
@@ -45,14 +46,7 @@ class BuildOutput:
 
     def is_output_file(self, path: str, *, is_ignored: bool) -> bool:
         """Whether a tool makes this file, wherever it lies."""
-        name = name_of(path)
-        if _has_users_name(name):
-            return False
-        if _matches(signs.GENERATED_FILES, name) or (is_ignored and _matches(signs.GENERATED_IF_IGNORED, name)):
-            return True
-        if _matches(signs.GENERATED_IF_BINARY, name):
-            return b"\0" in self._start_of(path)
-        return is_ignored and self._files.read_start(path, 4) in signs.EXECUTABLE_MAGIC_BYTES
+        return _is_generated(name_of(path), lambda: self._start_of(path), is_ignored=is_ignored)
 
     def is_users(self, path: str, output: str) -> bool:
         """Whether a file below the output folder is the user's all the same."""
@@ -174,6 +168,29 @@ class BuildOutput:
 
     def _start_of(self, path: str) -> bytes:
         return self._files.read_start(path, SAMPLE_BYTES) or b""
+
+
+def was_scratch(path: str, start: bytes, *, is_ignored: bool) -> bool:
+    """Whether a file that is gone was a tool's. `path` starts at the project's top, and `start` is its first bytes."""
+    *folders, name = path.split("/")
+    if _has_users_name(name) or any(_matches(signs.USERS_FOLDERS, folder) for folder in folders):
+        return False
+    is_marked = any(mark in start[:HEADER_BYTES] for mark in signs.GENERATED_MARKS)
+    if is_marked or start.startswith(signs.EXECUTABLE_MAGIC_BYTES):
+        return True
+    places = signs.SCRATCH_FOLDERS + (f" {signs.CODE_FOLDERS}" if _matches(signs.NEVER_USERS, name) else "")
+    is_in_scratch_folder = is_ignored and any(_matches(places, folder) for folder in folders)
+    return is_in_scratch_folder or _is_generated(name, lambda: start, is_ignored=is_ignored)
+
+
+def _is_generated(name: str, start: Callable[[], bytes], *, is_ignored: bool) -> bool:
+    if _has_users_name(name):
+        return False
+    if _matches(signs.GENERATED_FILES, name) or (is_ignored and _matches(signs.GENERATED_IF_IGNORED, name)):
+        return True
+    if _matches(signs.GENERATED_IF_BINARY, name):
+        return b"\0" in start()
+    return is_ignored and start().startswith(signs.EXECUTABLE_MAGIC_BYTES)
 
 
 def _has_users_name(name: str) -> bool:

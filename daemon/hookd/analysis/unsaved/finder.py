@@ -1,8 +1,7 @@
 """Find what exists only at or below a path: unsaved files, ignored ones that are not build output, and history."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
-from itertools import islice
+from collections.abc import Callable, Iterable, Sequence
 
 from msgspec import Struct
 
@@ -31,6 +30,15 @@ class Unsaved(Struct):
     repositories: list[str] = []  # the checkouts that those commits and stashes are in
     is_certain: bool = True  # False where git could not tell
     spares_checkouts: bool = False  # as `git clean` does with a single `-f`
+    is_wanted: Callable[[str], bool] | None = None  # only such files are listed
+
+    @property
+    def is_cut_short(self) -> bool:
+        """Whether there may be more files than are listed."""
+        return len(self.files) >= MAX_FILES
+
+    def wants(self, file: str) -> bool:
+        return self.is_wanted is None or self.is_wanted(file)
 
     def add_history(self, checkout: str, history: Loss | None) -> None:
         self.is_certain &= history is not None
@@ -82,7 +90,14 @@ class UnsavedFinder:
         self._found[key] = found
         return found
 
-    def among(self, unsaved: Iterable[str], ignored: Sequence[str], *, spares_checkouts: bool) -> Unsaved:
+    def files_below(self, path: str, earlier: Sequence[GitOperation], is_wanted: Callable[[str], bool]) -> Unsaved:
+        """Like `below`, but other files than the wanted ones do not count against `MAX_FILES`."""
+        found = Unsaved(is_wanted=is_wanted)
+        if self._host.files.exists(path):
+            self._add(path, earlier, found)
+        return found
+
+    def among(self, unsaved: Iterable[str], ignored: Sequence[str], *, spares_checkouts: bool = False) -> Unsaved:
         """The unsaved work among paths that git listed. A folder stands for all that it holds."""
         found = Unsaved(spares_checkouts=spares_checkouts)
         self._ignored.update(ignored)
@@ -174,19 +189,20 @@ class UnsavedFinder:
             self._add(path, earlier, found)
         elif is_ignored or is_folder:
             self._add_untracked(path, earlier, found, is_ignored=is_ignored)
-        elif self._host.files.exists(path):
+        elif found.wants(path) and self._host.files.exists(path):
             found.files.append(path)
 
     def _add_untracked(self, start: str, earlier: Sequence[GitOperation], found: Unsaved, *, is_ignored: bool) -> None:
         """Add the files at or below `start`, of which git holds no version, except build output."""
         files = self._host.files
         pending = [start]
-        while pending and len(found.files) < MAX_FILES:
+        while pending and not found.is_cut_short:
             files.budget.check()
             path = pending.pop()
             kind = files.kind(path)
             if kind is not Kind.FOLDER:
-                if kind in (Kind.FILE, Kind.LINK) and not self._is_output(path, is_ignored=is_ignored):
+                is_wanted = kind in (Kind.FILE, Kind.LINK) and found.wants(path)
+                if is_wanted and not self._is_output(path, is_ignored=is_ignored):
                     found.files.append(path)
             elif path != start and self._is_checkout(path):
                 self._add(path, earlier, found)
@@ -202,9 +218,10 @@ class UnsavedFinder:
         return output is not None and not self._output.is_users(file, output)
 
     def _add_users_paths(self, output: str, start: str, earlier: Sequence[GitOperation], found: Unsaved) -> None:
-        for path in sorted(islice(self._output.users_paths(output, start), MAX_FILES)):
+        for path in sorted(self._output.users_paths(output, start)):
             if not self._host.files.is_folder(path):
-                found.files.append(path)
+                if found.wants(path):
+                    found.files.append(path)
             elif self._is_checkout(path):
                 self._add(path, earlier, found)
 

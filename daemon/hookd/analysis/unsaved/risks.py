@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from msgspec import Struct
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from hookd.analysis.losses import loss_of
 from hookd.analysis.results import Results
@@ -23,13 +23,12 @@ from hookd.model.effects import (
     Unknown,
     matching,
 )
-from hookd.model.paths import is_within, parent, upwards
+from hookd.model.paths import child, is_within, parent, upwards
 
 # Up to this size, a copy costs less than asking git whether one is needed.
 SMALL_FILE_BYTES = 1 << 20
 
 _HARMS = frozenset({Action.DELETE, Action.OVERWRITE, Action.EDIT})
-_KERNEL_FOLDERS = ("/dev/", "/proc/", "/sys/")
 
 
 class WorkAtRisk(Struct, frozen=True):
@@ -39,13 +38,17 @@ class WorkAtRisk(Struct, frozen=True):
     target: str  # the file, folder or checkout, by the name that it has before the call
     files: Sequence[str] = ()  # the files to copy before the call
     lost: Sequence[str] = ()  # the files whose content would be gone, less the session's own
+    exposed: Sequence[str] = ()  # those, and the edited ones: only a copy would bring them back as they are
     commits: Sequence[str] = ()
     stashes: Sequence[str] = ()
     is_named: bool = False  # one file, named literally
     is_certain: bool = True  # False where git could not tell
+    is_cut_short: bool = False  # it reaches more files than are listed
 
 
 def may_endanger(effect: Effect) -> bool:
+    if isinstance(effect, Unknown) and effect.replaced:
+        return True
     if isinstance(effect, FileEffect | Unknown):
         return effect.action in _HARMS or effect.action is Action.MOVE
     return type(effect) is Discard
@@ -85,6 +88,8 @@ class RiskAssessor:
                 self._track(effect)
             elif type(effect) is Unknown and effect.target and effect.action in _HARMS:
                 yield from self._of_unknown(effect, effect.target)
+            elif type(effect) is Unknown:
+                yield from self._of_other_tool(effect)
             elif type(effect) is Discard and effect.what is not Discarded.REMOTE_BRANCHES:
                 yield from self._of_discard(effect)
             elif type(effect) is GitStep:
@@ -130,61 +135,78 @@ class RiskAssessor:
         moved_in = self._moved_below.get(effect.path, ()) if effect.subtree else ()
         for path in (effect.path, *moved_in):
             target = self._original_path(path)
-            if target and not self._is_worthless(target):
+            if target and not self._zones.is_worthless(target):
                 yield self._of_path(effect, target)
 
     def _of_path(self, effect: FileEffect, target: str) -> WorkAtRisk:
         in_core = self._finder.repository_broken_by(target) is not None
         is_named = not (effect.sweep or effect.subtree or in_core)
-        is_edit = self._is_edit(effect, target) and (not in_core or target.endswith("/config"))
-        if is_named and self._is_small(target) and not self._finder.may_be_output(target):
-            found = Unsaved([target])
-        else:
-            found = self._finder.below(target, self._steps)
+        found = self._unsaved_at(target, effect, is_named=is_named)
         stayed = [file for file in found.files if file == target or not self._was_moved_out(file, target)]
         files = [file for file in stayed if not self._zones.is_disposable(file)]
-        if is_edit:
+        if self._lives_on(effect, target) and not in_core:
             return WorkAtRisk(effect, target, files, is_named=is_named)
-        lost = [file for file in files if not self._was_created(file) and not self._has_backup(file)]
+        exposed = self._only_copies(files)
+        risk = WorkAtRisk(effect, target, files, exposed=exposed, is_named=is_named, is_cut_short=found.is_cut_short)
+        if self._is_edit(effect) and (not in_core or target.endswith("/config")):
+            return risk
         if self._was_created(target) and all(map(self._has_own_history, found.repositories)):
-            return WorkAtRisk(effect, target, files, lost, is_named=is_named)
-        return WorkAtRisk(
-            effect,
-            target,
-            files,
-            lost,
-            commits=found.commits,
-            stashes=found.stashes,
-            is_named=is_named,
-            is_certain=found.is_certain,
-        )
+            return replace(risk, lost=exposed)
+        return replace(risk, lost=exposed, commits=found.commits, stashes=found.stashes, is_certain=found.is_certain)
+
+    def _unsaved_at(self, target: str, effect: FileEffect | Unknown, *, is_named: bool) -> Unsaved:
+        """A small named file is taken to be unsaved. If no copy of it can be kept, the journal asks git after all."""
+        if (
+            is_named
+            and self._is_small(target)
+            and (effect.cause is Cause.TOOL or not self._finder.may_be_output(target))
+        ):
+            return Unsaved([target])
+        found = self._finder.below(target, self._steps)
+        if found.is_cut_short:  # The session's own files must not hide someone else's.
+            return self._finder.files_below(target, self._steps, lambda file: not self._was_created(file))
+        return found
+
+    def _only_copies(self, files: Iterable[str]) -> list[str]:
+        return [file for file in files if not self._was_created(file) and not self._has_backup(file)]
+
+    def _of_other_tool(self, effect: Unknown) -> Iterator[WorkAtRisk]:
+        for path in effect.replaced:
+            if not (self._zones.is_worthless(path) or self._zones.is_vital(path)):
+                found = self._unsaved_at(path, effect, is_named=True)
+                exposed = self._only_copies(found.files)
+                yield WorkAtRisk(effect, path, found.files, exposed=exposed, is_cut_short=found.is_cut_short)
 
     def _of_unknown(self, effect: Unknown, target: str) -> Iterator[WorkAtRisk]:
-        """The risk of a change whose path is only partly known.
-
-        If even the folder is unknown, the project's unsaved files are copied but not counted as lost.
-        """
+        """The risk of a change whose path is partly known. One that is wholly unknown is left to the journal."""
         host, is_anywhere = self._host, target.startswith(HOLE)
         key = (*astuple(effect), len(self._steps))
-        if key in self._assessed:
+        if key in self._assessed or effect.cause.is_git or not target.strip(f"{HOLE}/."):
             return
         self._assessed.add(key)
-        empties_folder = effect.action is Action.DELETE and not is_anywhere
         folder = host.project_of(host.cwd) if is_anywhere else parent(target.partition(HOLE)[0])
-        is_bounded = empties_folder or host.checkout_of(folder)
-        if not is_bounded or self._zones.is_vital(folder) or self._is_worthless(f"{folder}/{HOLE}"):
+        if self._zones.is_worthless(f"{folder}/{HOLE}"):
             return
-        if effect.cause.is_git or (is_anywhere and effect.action is Action.OVERWRITE):
-            return
-        files = matching(target, self._finder.below(folder, self._steps).files, subtree=effect.subtree)
-        lost = [file for file in files if not self._was_created(file)] if empties_folder else []
-        yield WorkAtRisk(effect, folder, files, lost)
+
+        def is_wanted(file: str) -> bool:
+            return bool(matching(target, [file], subtree=effect.subtree)) and not self._was_created(file)
+
+        is_vital = self._zones.is_vital(folder) or folder in self._zones.temp_folders
+        if is_vital:  # It is too large to walk.
+            entries = (child(folder, name) for name in host.files.entries(folder))
+            found = self._finder.among((), list(filter(is_wanted, filter(host.files.is_file, entries))))
+        else:
+            found = self._finder.files_below(folder, self._steps, is_wanted)
+        files = [file for file in found.files if not self._zones.is_disposable(file)]
+        lost = files if effect.action is Action.DELETE and not (is_anywhere or is_vital) else []
+        exposed = [] if effect.cause is Cause.TRASH else files
+        yield WorkAtRisk(effect, folder, files, lost, exposed, is_cut_short=found.is_cut_short)
 
     def _of_discard(self, effect: Discard) -> Iterator[WorkAtRisk]:
         host, checkout, pathspecs = self._host, effect.place.checkout, effect.selection.pathspecs
         if pathspecs and len(effect.named) == len(pathspecs):
             return  # each of them has a file effect
-        if self._is_worthless(checkout) and self._is_worthless(host.main_checkout(checkout)):
+        if self._zones.is_worthless(checkout) and self._zones.is_worthless(host.main_checkout(checkout)):
             return
         loss = loss_of(host, effect)
         if loss is None:
@@ -193,7 +215,9 @@ class RiskAssessor:
         spares_checkouts = effect.what is Discarded.UNTRACKED and not effect.selection.repositories
         found = self._finder.among(loss.unsaved, loss.ignored, spares_checkouts=spares_checkouts)
         yield from (
-            WorkAtRisk(effect, file, [file], [file], is_named=True) for file in effect.named if file in found.files
+            WorkAtRisk(effect, file, [file], [file], self._only_copies([file]), is_named=True)
+            for file in effect.named
+            if file in found.files
         )
         lost = [
             file
@@ -207,6 +231,8 @@ class RiskAssessor:
             checkout,
             files=[*found.files, *loss.conflicted],
             lost=lost,
+            exposed=[*lost, *loss.conflicted],
+            is_cut_short=found.is_cut_short,
             commits=(*loss.commits, *found.commits),
             stashes=(*loss.stashes, *found.stashes),
             is_certain=found.is_certain,
@@ -221,19 +247,21 @@ class RiskAssessor:
         status = self._host.files.status(path)
         return status is not None and status.st_size <= SMALL_FILE_BYTES and not self._host.files.is_folder(path)
 
-    def _is_worthless(self, path: str) -> bool:
-        return path.startswith(_KERNEL_FOLDERS) or self._zones.is_disposable(path)
-
-    def _is_edit(self, effect: FileEffect, target: str) -> bool:
-        """Whether the content lives on: edited, rewritten from itself, compressed, or in the trash."""
+    def _lives_on(self, effect: FileEffect, target: str) -> bool:
+        """Whether the content stays as it is: written again, compressed, or in the trash."""
         if effect.action is Action.OVERWRITE and effect.sweep:
             old = self._host.files.read_bytes(target) if effect.origin else None
-            is_same = old is not None and old == self._host.files.read_bytes(effect.origin or "")
-            return is_same or (effect.path in self._read and effect.content != "")
+            return old is not None and old == self._host.files.read_bytes(effect.origin or "")
         if effect.action is Action.DELETE:
             shorter, longer = sorted((effect.path, self._last_made), key=len)
             is_converted = effect.path in self._read and longer.rpartition(".")[0] == shorter
             return is_converted or effect.cause is Cause.TRASH
+        return False
+
+    def _is_edit(self, effect: FileEffect) -> bool:
+        """A file that is rewritten from itself counts."""
+        if effect.action is Action.OVERWRITE and effect.sweep:
+            return effect.path in self._read and effect.content != ""
         return effect.action is Action.EDIT
 
     def _was_moved_out(self, file: str, folder: str) -> bool:

@@ -11,10 +11,10 @@ import structlog
 
 from hookd.config.journal import DEFAULTS, MEGABYTE
 from hookd.host.saving import make_private_folder
-from hookd.journal.mirrors.git_folder import entries_of, is_repository, witnesses_of
+from hookd.journal.mirrors.git_folder import entries_of, is_repository, refs_of, witnesses_of
 from hookd.journal.mirrors.mirror import About, Mirror
 from hookd.journal.mirrors.pruning import Kind, Usage, to_prune, usage_of
-from hookd.journal.mirrors.reader import Reader
+from hookd.journal.mirrors.reader import Reader, lines_from
 from hookd.journal.mirrors.restoring import CannotRestore, restore
 from hookd.model.paths import child
 
@@ -72,6 +72,15 @@ class Mirrors:
     def has(self, name: str) -> bool:
         """Whether `restore` has something to work from."""
         return is_repository(f"{self._folder}/{name}/git")
+
+    def unpushed_commits(self, name: str) -> int:
+        """Stashes count. Where the pushed history is not mirrored, so does only the last commit of each branch."""
+        git = f"{self._folder}/{name}/git"
+        with suppress(OSError):
+            return int(lines_from(git, "rev-list", "--count", "--all", "--not", "--remotes")[0])
+        refs = refs_of(git)
+        pushed = {id_ for ref, id_ in refs.items() if ref.startswith("refs/remotes/")}
+        return len({id_ for ref, id_ in refs.items() if ref.startswith(("refs/heads/", "refs/stash"))} - pushed)
 
     def restore(self, name: str, git_folder: str) -> list[str]:
         """Put a deleted repository back. Returns a sentence for each thing that it lacks.
