@@ -13,6 +13,7 @@ import pytest
 
 from tests.faults.load import refusal_id
 from tests.support.installed import Home
+from tests.support.journals import put, usage
 from tests.support.programs import require
 
 UNSHARE = ("unshare", "--mount", "--map-root-user")
@@ -46,6 +47,17 @@ def full_disk(home):
     assert recorded[-1] == refusal_id(replies[-1])
 
 
+def more_files_than_the_disk_has_room_for(home):
+    home.frozen_write()
+    for number in range(40):
+        put(home.project / f"file{number}", 30_000 if number % 2 else 90_000)
+    replies = [home.pre("Bash", {"command": "make"}) for _ in range(3)]
+    assert "some files here have no copy" in "".join(reply.text for reply in replies)
+    assert usage(home)["files_held"] > 1
+    disk = shutil.disk_usage(home.path)
+    assert disk.free > disk.total * 0.05
+
+
 def read_only_project(home):
     write = home.frozen_write()
     mount("--bind", "-o", "ro", home.project, home.project)
@@ -63,7 +75,7 @@ def on_a_small_disk(scenario, folder):
         home.stop_daemon()
 
 
-@pytest.mark.parametrize("scenario", [full_disk, read_only_project])
+@pytest.mark.parametrize("scenario", [full_disk, more_files_than_the_disk_has_room_for, read_only_project])
 def test_a_disk_that_takes_nothing_changes_no_decision(lab, scenario):
     require("unshare", "mount")
     if subprocess.run([*UNSHARE, "true"]).returncode:

@@ -28,6 +28,7 @@ COMMANDS = {
     "mark": "Record that a rule should not have fired.",
     "audit": "Replay past sessions against today's rules.",
     "undo": "List the kept copies of files, or put one back.",
+    "forget": "Erase what the journal holds of some files, or all of it.",
     "allow": "Let one refused call through.",
     "pause": "Stop refusing calls for a while.",
     "resume": "End a pause.",

@@ -4,8 +4,10 @@ from typing import Any
 import click
 
 from hookd import clients
+from hookd.cli.here import Here
 from hookd.cli.output import json_option, print_json, print_line, print_table
 from hookd.cli.times import age, clock
+from hookd.journal.usage import Usage, usage
 from hookd.model.errors import HookdError
 from hookd.model.paths import is_within
 from hookd.model.places import Places
@@ -35,31 +37,40 @@ def status(session: str | None, as_json: bool) -> None:
     report = calling.status(places, session)
     if report is None:
         if as_json:
-            print_json({"daemon": None, "sessions": []})
+            print_json({"daemon": None, "sessions": [], "journal": _usage({})})
         else:
             print_line("hookd is stopped. Once it is installed, the next event or `hookd start` starts it.")
         sys.exit(EXIT_STOPPED)
-    sessions = report["sessions"]
+    sessions, methods = report["sessions"], report.pop("methods", {})
     if session and len(sessions) != 1:
         found = f"{len(sessions)} sessions have" if sessions else "no session has"
         raise HookdError(f"{found} an id that starts with {session!r}. `hookd status` lists them.")
     if session:
         sessions[0]["files_changed"] = _files_changed(sessions[0]["id"])
     if as_json:
-        print_json(report)
+        print_json(report | {"journal": _usage(methods)})
     elif session:
         _print_detail(sessions[0])
     else:
-        _print_overview(report["daemon"], sessions, places.home)
+        _print_overview(report["daemon"], sessions, places.home, _usage(methods))
         _print_outdated_entries(places)
 
 
-def _print_overview(daemon: dict[str, Any], sessions: list[Session], home: str) -> None:
+def _usage(methods: dict[str, str]) -> Usage:
+    here = Here()
+    return usage(here.host, here.layers, methods)
+
+
+def _print_overview(daemon: dict[str, Any], sessions: list[Session], home: str, journal: Usage) -> None:
     print_line(f"hookd {daemon['version']} is running: pid {daemon['pid']}, up {age(daemon['started'])}.")
     if fault := daemon.get("state_fault"):
-        print_line(f"Its state cannot be saved ({fault}), so no copies are kept.", fg="yellow")
+        print_line(f"Its state cannot be saved ({fault}), so a restart loses sessions and refusals.", fg="yellow")
     if daemon["paused_until"]:
         print_line(f"The rules are paused until {clock(daemon['paused_until'])}.", fg="yellow")
+    print_line(f"Journal: {journal.size_line}.")
+    print_line(f"Coverage: {journal.fault or journal.coverage_line}.")
+    for gap in journal.not_linked:
+        print_line(f"Coverage: {gap}.", fg="yellow")
     if not sessions:
         print_line("No sessions yet.")
         return

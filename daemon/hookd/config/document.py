@@ -88,6 +88,8 @@ def read_document(content: bytes, *, is_user: bool, plugins: Sequence[Plugin] = 
                 _check_patterns("floor", floor)
             elif name == "examples":
                 examples = msgspec.convert(value, Examples)
+            elif name == "journal" and not is_user:
+                raise msgspec.ValidationError("belongs in the user settings, since all projects share one store")
             elif name not in known:
                 raise msgspec.ValidationError(UNKNOWN_TABLE)
             elif known[name].is_array and not isinstance(values[name], list):

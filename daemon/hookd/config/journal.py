@@ -19,6 +19,14 @@ class JournalSettings(Settings, frozen=True):
     max_file_mb: Amount = 32
     max_links_mb: Amount = 1024
 
+    @property
+    def max_bytes(self) -> float:
+        return self.max_mb * MEGABYTE
+
+    @property
+    def max_seconds(self) -> float:
+        return self.max_days * 24 * 3600
+
     def summary(self) -> None:
         return None
 

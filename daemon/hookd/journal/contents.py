@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from hookd.host.budget import Budget
-from hookd.host.saving import write_atomically
+from hookd.host.saving import make_private_folder, write_atomically
 from hookd.journal.layout import database_path
 from hookd.journal.mirrors import Mirrors
 from hookd.journal.states import content_id
@@ -24,19 +24,34 @@ _IS_USED = """
     UNION ALL SELECT 1 FROM transitions WHERE after_content = ?1
 """
 
+# The large copies, and the reflinks whose file has changed.
+_SIZE = """
+    SELECT file_bytes + (
+        SELECT TOTAL(size) FROM contents
+        WHERE is_clone AND NOT EXISTS (SELECT 1 FROM files WHERE content = contents.id AND is_copy)
+    ) FROM totals
+"""
+
 
 class Contents:
     def __init__(self, folder: str, database: sqlite3.Connection) -> None:
         self.mirrors = Mirrors(folder)
-        self._folder = folder
+        self.folder = folder
+        self.pinned: set[bytes] = set()  # copies that this transaction is about to refer to
         self._database = database
 
     def path_of(self, id_: bytes) -> str:
         """Where a large copy is."""
-        return f"{self._folder}/copies/{id_.hex()}"
+        return f"{self.folder}/copies/{id_.hex()}"
 
     def has_copy(self, id_: bytes) -> bool:
-        return self._database.execute("SELECT 1 FROM contents WHERE id = ?", (id_,)).fetchone() is not None
+        row = self._database.execute("SELECT data IS NULL FROM contents WHERE id = ?", (id_,)).fetchone()
+        return row is not None and (not row[0] or os.path.exists(self.path_of(id_)))
+
+    def size(self) -> int:
+        """The bytes that count against the cap, the database's own among them."""
+        pages = self._number("PRAGMA page_count") - self._number("PRAGMA freelist_count")
+        return pages * self._number("PRAGMA page_size") + self._number(_SIZE)
 
     def held(self, ids: Iterable[bytes]) -> set[bytes]:
         """Those that can be read, from a copy or from git."""
@@ -59,31 +74,46 @@ class Contents:
         """Raises `OSError`."""
         is_small = len(data) <= MAX_ROW_BYTES
         if not is_small:
+            make_private_folder(f"{self.folder}/copies")
             write_atomically(self.path_of(id_), data, 0o600)
-        row = (id_, len(data), data if is_small else None)
-        self._database.execute("INSERT OR REPLACE INTO contents VALUES (?, ?, 0, ?)", row)
+        self._insert(id_, len(data), False, data if is_small else None)
 
     def add_clone(self, id_: bytes, size: int, clone: str) -> None:
         """Take over a reflinked file."""
         os.replace(clone, self.path_of(id_))
-        self._database.execute("INSERT OR REPLACE INTO contents VALUES (?, ?, 1, NULL)", (id_, size))
+        self._insert(id_, size, True, None)
 
-    def remove(self, id_: bytes) -> int:
-        """Returns the bytes that the copy took."""
-        row = self._database.execute("SELECT size, data IS NULL FROM contents WHERE id = ?", (id_,)).fetchone()
-        if row is None:
-            return 0
+    def remove(self, id_: bytes) -> None:
+        row = self._database.execute("SELECT data IS NULL FROM contents WHERE id = ?", (id_,)).fetchone()
         self._database.execute("DELETE FROM contents WHERE id = ?", (id_,))
-        size, is_file = row
-        if is_file:
-            with suppress(FileNotFoundError):
-                os.unlink(self.path_of(id_))
-        return int(size)
+        if row and row[0]:
+            Path(self.path_of(id_)).unlink(missing_ok=True)
 
-    def remove_unused(self, ids: Iterable[bytes]) -> int:
-        """Returns the bytes that this freed."""
-        copies = filter(self.has_copy, ids)
-        return sum(self.remove(id_) for id_ in copies if not self._database.execute(_IS_USED, (id_,)).fetchone())
+    def remove_unused(self, ids: Iterable[bytes]) -> None:
+        for id_ in filter(self.has_copy, ids):
+            if not self._database.execute(_IS_USED, (id_,)).fetchone():
+                self.remove(id_)
+
+    def remove_strays(self) -> list[bytes]:
+        """Delete the files that have no row. Returns the ids of the rows that have no file."""
+        missing = {id_.hex(): id_ for (id_,) in self._database.execute("SELECT id FROM contents WHERE data IS NULL")}
+        for file in list(Path(self.folder, "copies").glob("*")):
+            if missing.pop(file.name, None) is None:
+                file.unlink()
+        return list(missing.values())
+
+    def shrink(self) -> None:
+        """Give the database's free pages back to the disk."""
+        for _ in range(self._number("PRAGMA freelist_count")):  # Python takes one step of it, which frees one page.
+            self._database.execute("PRAGMA incremental_vacuum(1)").fetchall()
+
+    def _insert(self, id_: bytes, size: int, is_clone: bool, data: bytes | None) -> None:
+        self._database.execute("DELETE FROM contents WHERE id = ?", (id_,))  # REPLACE would skip the trigger.
+        self._database.execute("INSERT INTO contents VALUES (?, ?, ?, ?)", (id_, size, is_clone, data))
+        self.pinned.add(id_)
+
+    def _number(self, query: str) -> int:
+        return int(self._database.execute(query).fetchone()[0])
 
     def _read_copy(self, id_: bytes) -> bytes | None:
         row = self._database.execute("SELECT data FROM contents WHERE id = ?", (id_,)).fetchone()

@@ -1,6 +1,7 @@
 """Finds the paths that may have changed: from inotify's events where it can, and otherwise by a scan."""
 
 import os
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -25,8 +26,10 @@ class Detector:
         self._dirty: dict[str, bool] = {}
         self._large: dict[str, bool] = {}  # dirty too, but left for the next call
         if watches:
-            with suppress(WatchLimit):
+            try:
                 self.watcher = Watcher()
+            except WatchLimit:
+                self.met_watch_limit = sys.platform == "linux"
 
     @property
     def has_news(self) -> bool:

@@ -38,7 +38,8 @@ MAX_SESSIONS = 1024
 PARTLY_RECORDED = (
     "some calls here are only partly recorded, since the project is large and {}. `hookd doctor` says more"
 )
-NO_ROOM = "the journal is full, so some files here have no copy. `hookd doctor` says more"
+SET_ASIDE = "this project's journal was corrupt and is set aside, so earlier calls can no longer be undone"
+NO_ROOM = "the journal or its disk is full, so some files here have no copy. `hookd doctor` says more"
 
 Result = TypeVar("Result")
 
@@ -114,6 +115,9 @@ class Journal:
         except JournalFailure as failure:
             problem = f"calls here are not recorded or checked afterwards: {failure}"
         verdict = verdict.with_notices(*self._once(event, problem))
+        if (share := self.space.share_of(project.folder)).was_replaced:
+            share.was_replaced = False
+            verdict = verdict.with_notices(notice("journal", SET_ASIDE))
         objection = await objection_to(verdict, unheld, host)
         if objection is None:
             return verdict

@@ -3,24 +3,23 @@
 import fcntl
 import os
 import sqlite3
-import stat
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import BinaryIO
 
 from hookd.host.saving import make_private_folder
 from hookd.journal.contents import Contents
+from hookd.journal.eviction import LOST_SHARE
 from hookd.journal.manifest import Entry
+from hookd.journal.reading import OPEN_FLAGS, id_of, read_file
 from hookd.journal.space import Space
 from hookd.journal.states import State, content_id
 from hookd.model.paths import parent
 
 BATCH_FILES = 2000
 BATCH_BYTES = 8 << 20
-CHUNK_BYTES = 1 << 20
 FICLONE = 0x40049409  # from linux/fs.h
-_OPEN = os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW
 
 Found = tuple[str, os.stat_result]
 
@@ -31,15 +30,21 @@ class Keeper:
         self._contents = contents
         self._space = space
         self._database = database
+        self._forgotten = {identity for (identity,) in database.execute("SELECT identity FROM forgotten")}
 
-    def keep(self, files: Sequence[Found], *, asks_git: bool, is_urgent: bool) -> Iterator[tuple[str, Entry]]:
+    def keep(
+        self, files: Sequence[Found], *, asks_git: bool, is_urgent: bool, guarded: Container[str] = ()
+    ) -> Iterator[tuple[str, Entry]]:
         """An entry for each file, which is unread if its content is not held."""
         for batch in _batches(files):
-            read = [(path, status, _read(path, status)) for path, status in batch]
+            read = [
+                (path, status, None if self._is_forgotten(status) else read_file(path, status))
+                for path, status in batch
+            ]
             ids = {path: content_id(len(data), [data]) for path, _, data in read if data is not None}
             in_git = self._contents.mirrors.holding(ids.values()) if asks_git else set()
             for path, status, data in read:
-                if data is None or not (ids[path] in in_git or self._copy(ids[path], data, is_urgent)):
+                if data is None or not (ids[path] in in_git or self._copy(ids[path], data, is_urgent, path in guarded)):
                     yield path, Entry.seen(status, State.unread(status))
                 else:
                     state = State(status.st_mode, len(data), ids[path])
@@ -48,21 +53,25 @@ class Keeper:
     def keep_large(self, path: str, status: os.stat_result, is_tracked: Callable[[str], bool]) -> Entry:
         """A file past the cap is held only where that is free: by git, or as a reflink."""
         size = status.st_size
-        with suppress(OSError), open(os.open(path, _OPEN), "rb") as file:
-            if is_tracked(path) and self._contents.mirrors.holding([id_ := _id_of(file, size)]):
+        with suppress(OSError), open(os.open(path, OPEN_FLAGS), "rb") as file:
+            if is_tracked(path) and self._contents.mirrors.holding([id_ := id_of(file, size)]):
                 return Entry.seen(status, State(status.st_mode, size, id_))
-            return Entry.seen(status, State(status.st_mode, size, self._clone(file, size)), is_copy=True)
+            # A reflink counts once the file has changed, and is of no use if it would be evicted then.
+            if size <= self._space.settings.max_bytes * LOST_SHARE and not self._is_forgotten(status):
+                return Entry.seen(status, State(status.st_mode, size, self._clone(file, size)), is_copy=True)
         return Entry.seen(status, State.unread(status))
 
-    def _copy(self, id_: bytes, data: bytes, is_urgent: bool) -> bool:
+    def _is_forgotten(self, status: os.stat_result) -> bool:
+        return bool(self._forgotten) and State.unread(status).content in self._forgotten
+
+    def _copy(self, id_: bytes, data: bytes, is_urgent: bool, is_guarded: bool) -> bool:
         if self._contents.has_copy(id_):
+            self._contents.pinned.add(id_)
             return True
-        if self._space.take(len(data), self._database, self._contents, is_urgent=is_urgent):
-            try:
+        if self._space.take(len(data), self._database, self._contents, is_urgent=is_urgent, is_guarded=is_guarded):
+            with suppress(OSError):
                 self._contents.add(id_, data)
                 return True
-            except OSError:
-                self._space.give_back(len(data))
         self.ran_out_of_room = True
         return False
 
@@ -73,7 +82,7 @@ class Keeper:
         try:
             with open(draft, "w+b", opener=partial(os.open, mode=0o600)) as clone:
                 fcntl.ioctl(clone, FICLONE, file.fileno())
-                id_ = _id_of(clone, size)
+                id_ = id_of(clone, size)
         except OSError:
             os.unlink(draft)
             raise
@@ -91,20 +100,3 @@ def _batches(files: Sequence[Found]) -> Iterator[list[Found]]:
             batch, size = [], 0
     if batch:
         yield batch
-
-
-def _read(path: str, status: os.stat_result) -> bytes | None:
-    try:
-        if stat.S_ISLNK(status.st_mode):
-            return os.fsencode(os.readlink(path))
-        descriptor = os.open(path, _OPEN)
-        try:
-            return os.read(descriptor, status.st_size)
-        finally:
-            os.close(descriptor)
-    except OSError:
-        return None
-
-
-def _id_of(file: BinaryIO, size: int) -> bytes:
-    return content_id(size, iter(partial(file.read, CHUNK_BYTES), b""))

@@ -2,7 +2,9 @@
 
 import hashlib
 import os
+import sqlite3
 from contextlib import suppress
+from pathlib import Path
 
 from hookd.model.places import Places
 from hookd.store.database import Database
@@ -26,6 +28,22 @@ MIGRATIONS = (
 
     -- `data` is NULL for a copy that is a file of its own.
     CREATE TABLE contents (id BLOB PRIMARY KEY, size INTEGER, is_clone INTEGER, data BLOB);
+    CREATE INDEX large_contents ON contents (id) WHERE data IS NULL;
+    CREATE INDEX clones ON contents (id, size) WHERE is_clone;
+
+    -- The bytes of the copies that are files, reflinks aside.
+    CREATE TABLE totals AS SELECT 0 AS file_bytes;
+    CREATE TRIGGER file_added AFTER INSERT ON contents WHEN new.data IS NULL AND NOT new.is_clone
+    BEGIN UPDATE totals SET file_bytes = file_bytes + new.size; END;
+    CREATE TRIGGER file_removed AFTER DELETE ON contents WHEN old.data IS NULL AND NOT old.is_clone
+    BEGIN UPDATE totals SET file_bytes = file_bytes - old.size; END;
+
+    -- Files that a person has had forgotten, as `State.unread` names them. They get no copy until they change.
+    CREATE TABLE forgotten (identity BLOB PRIMARY KEY) WITHOUT ROWID;
+
+    -- At each sweep, the seconds that have certainly passed for this journal; and by that count, each call's end.
+    CREATE TABLE clock (seconds REAL, wall REAL, uptime REAL, last_call INTEGER, last_used REAL);
+    CREATE TABLE ages (call INTEGER PRIMARY KEY, ended REAL);
 
     -- Each difference that was found while a call was open. They go when no open call is older.
     CREATE TABLE transitions (
@@ -88,3 +106,15 @@ def database_path(folder: str) -> str:
 def open_database(folder: str) -> Database:
     """What is deleted from it is overwritten, since it holds the content of files."""
     return Database(database_path(folder), MIGRATIONS, lock_seconds=LOCK_SECONDS, erases=True)
+
+
+def writable(folder: str) -> sqlite3.Connection:
+    """A second connection to a journal that exists. It waits for no reader for long."""
+    connection = sqlite3.connect(f"{Path(database_path(folder)).as_uri()}?mode=rw", timeout=0.05, uri=True)
+    connection.execute("PRAGMA secure_delete = 1")
+    return connection
+
+
+def released_copies_folder(places: Places) -> str:
+    """Where hookd kept copies before it had a journal."""
+    return f"{places.state}/copies"

@@ -59,6 +59,14 @@ class Manifest:
         rows = self._database.execute(f"SELECT folder, name FROM files WHERE inode IN ({','.join(map(str, inodes))})")
         return [child(os.fsdecode(folder), os.fsdecode(name)) for folder, name in rows]
 
+    def with_copy(self, id_: bytes) -> list[tuple[str, Entry]]:
+        rows = self._database.execute(f"SELECT folder, {_COLUMNS} FROM files WHERE content = ? AND is_copy", (id_,))
+        return [(child(os.fsdecode(folder), os.fsdecode(name)), _entry(*rest)) for folder, name, *rest in rows]
+
+    def all(self) -> list[tuple[str, Entry]]:
+        rows = self._database.execute(f"SELECT folder, {_COLUMNS} FROM files")
+        return [(child(os.fsdecode(folder), os.fsdecode(name)), _entry(*rest)) for folder, name, *rest in rows]
+
     def outside(self, root: str) -> list[str]:
         top = os.fsencode(root)
         query = "SELECT folder, name FROM files WHERE folder < ?1 OR (folder > ?1 AND folder < ?2) OR folder >= ?3"

@@ -10,10 +10,12 @@ from typing import TypeVar
 from hookd.config.layers import Layers
 from hookd.host import Host
 from hookd.host.saving import make_private_folder
+from hookd.journal.eviction import reconcile
 from hookd.journal.lane import Lane
 from hookd.journal.layout import folder_of, journals_folder, open_database
 from hookd.journal.recording import Recording
 from hookd.journal.space import Space
+from hookd.journal.usage import AT_WATCH_LIMIT, SCANNED, WATCHED
 from hookd.model.places import Places
 from hookd.store.database import Database
 
@@ -42,6 +44,7 @@ class Project:
         self._places = places
         self._layers = layers
         self._space = space
+        self._share = space.share_of(self.folder)
         self._database: Database | None = None
         self._recording: Recording | None = None
         self._host: Host | None = None  # that of the last task
@@ -58,22 +61,38 @@ class Project:
         recording = self._recording
         return recording is not None and recording.tree.has_backlog
 
+    @property
+    def method(self) -> str | None:
+        """How its changes are found."""
+        detector = self._recording and self._recording.detector
+        if not detector:
+            return None
+        return WATCHED if detector.watcher else AT_WATCH_LIMIT if detector.met_watch_limit else SCANNED
+
     def submit(self, task: Callable[[Recording, Host], Result], host: Host) -> Future[Result]:
         """The task gets a fresh look at the machine from `host`'s folder."""
-        self.last_used = time.monotonic()
-        return self._lane.submit(lambda: self._run(task, host))
+        self.last_used = self._share.last_used = time.monotonic()
+        return self._lane.submit(lambda: self._run_submitted(task, host))
 
     def close(self) -> Future[None]:
         done = self._lane.submit(self._close)
         self._lane.stop()
         return done
 
+    def _run_submitted(self, task: Callable[[Recording, Host], Result], host: Host) -> Result:
+        if self._share.needs_refill and not self.open_sessions:
+            self._close()  # A project that starts reads each file that has no copy.
+        return self._run(task, host)
+
     def _run(self, task: Callable[[Recording, Host], Result], host: Host) -> Result:
         self._host = host
+        if self._database is None:
+            self._space.may_open.wait()
         try:
-            with self._open().transaction() as connection:
+            with self._share.lock, self._open().transaction() as connection:
                 recording = self._recording or self._new_recording(connection)
                 result = task(recording, host.afresh())
+                self._space.settle(recording.contents)
         except Exception:
             self._close()  # What is in memory no longer agrees with the database.
             raise
@@ -87,12 +106,15 @@ class Project:
             for folder in (journals_folder(self._places), self.folder):
                 make_private_folder(folder)
             self._database = open_database(self.folder)
+            self._share.is_open, self._share.needs_refill = True, False
+            self._share.was_replaced |= self._database.was_replaced
         return self._database
 
     def _new_recording(self, connection: sqlite3.Connection) -> Recording:
         statement = "INSERT INTO project (root) SELECT ? WHERE NOT EXISTS (SELECT 1 FROM project)"
         connection.execute(statement, (os.fsencode(self.root),))
         self._recording = Recording(self.root, self.has_tree, self.folder, connection, self._layers, self._space)
+        reconcile(connection, self._recording.contents)
         return self._recording
 
     def _close(self) -> None:
@@ -100,6 +122,8 @@ class Project:
             self._recording.close()
         if self._database:
             self._database.close()
+            self._share.is_open = False
+            self._share.was_replaced |= self._database.was_replaced
         self._recording = self._database = None
 
     def _chores(self) -> tuple[float, int | None]:
@@ -135,6 +159,7 @@ class Project:
             self._recording.tidy_up()
             if not self._recording.calls:
                 self._recording.detector.update_mirrors()
+                self._share.do_chore(self._recording.database, self._recording.contents)
 
     def _rest_after(self, work: Callable[[], object], host: Host) -> None:
         started = time.monotonic()

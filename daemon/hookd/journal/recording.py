@@ -214,8 +214,7 @@ class Recording:
         self._transitions.is_wanted = bool(self.calls)
         self._transitions.drop_until(min((call.since for call in self.calls), default=self._transitions.last))
         released, self._transitions.released = self._transitions.released, set()
-        if freed := self.contents.remove_unused(released):
-            self._space.give_back(freed)
+        self.contents.remove_unused(released)
 
     def close(self) -> None:
         if self.detector:

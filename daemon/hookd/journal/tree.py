@@ -219,7 +219,8 @@ class Tree:
             else:
                 entries.append((path, Entry.seen(one.status, State.unread(one.status))))
         asks_git = len(readable) > MANY_FILES or any(changed[path].time is None for path, _ in readable)
-        entries += self._keeper.keep(readable, asks_git=asks_git, is_urgent=True)
+        guarded = {path for path, _ in readable if changed[path].is_guarded}
+        entries += self._keeper.keep(readable, asks_git=asks_git, is_urgent=True, guarded=guarded)
         self._manifest.put(entries)
         for path, entry in entries:
             one = changed[path]

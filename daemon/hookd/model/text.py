@@ -25,6 +25,14 @@ def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number} {plural or noun + 's'}"
 
 
+def size_of(byte_count: float) -> str:
+    """Such as "3.5 MB"."""
+    for unit, size in (("GB", 1 << 30), ("MB", 1 << 20), ("kB", 1 << 10)):
+        if byte_count >= size:
+            return f"{round(byte_count / size, 1):g} {unit}"
+    return counted(int(byte_count), "byte")
+
+
 def some_of(names: Sequence[str], shown: int = 3) -> str:
     """A list for a message, such as "a, b, c and 4 more"."""
     head = list(names[:shown])

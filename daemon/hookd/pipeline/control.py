@@ -5,6 +5,7 @@ import math
 import os
 from typing import Any
 
+import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -12,6 +13,7 @@ from hookd import clients
 from hookd.analysis.redaction import mask_stored
 from hookd.host import Host
 from hookd.host.budget import Budget
+from hookd.journal.forgetting import forget
 from hookd.journal.journal import Journal
 from hookd.journal.recording import Recording
 from hookd.model.events import Event, Moment
@@ -27,6 +29,8 @@ class ControlRequest(Struct):
     id: str = ""
     seconds: float = 0
     journals: tuple[str, ...] = ()  # projects' roots, as the hex of their bytes
+    forgotten: tuple[str, ...] = ()  # paths, as the hex of their bytes
+    everything: bool = False
 
 
 class Control:
@@ -35,7 +39,7 @@ class Control:
         self._store = recorder.store
         self._outcomes = recorder.outcomes
         self._journal = journal
-        self.handlers = {"record": self.record, "allow": self.allow, "pause": self.pause}
+        self.handlers = {"record": self.record, "allow": self.allow, "pause": self.pause, "forget": self.forget}
 
     async def allow(self, request: ControlRequest) -> dict[str, Any]:
         refusal = self._store.overrides.allow(request.id)
@@ -62,6 +66,10 @@ class Control:
             host = Host(clients.client(), self._places, {}, root, Budget(math.inf))
             await asyncio.wrap_future(self._journal.project_at(root).submit(Recording.record_so_far, host))
         return {}
+
+    async def forget(self, request: ControlRequest) -> dict[str, Any]:
+        paths = None if request.everything else [os.fsdecode(bytes.fromhex(path)) for path in request.forgotten]
+        return msgspec.structs.asdict(await forget(self._journal, self._store.database, self._places, paths))
 
     async def _note(self, request: ControlRequest, name: str, what: str, path: str | None = None) -> str:
         """Put the request in the ledger, and return the entry's id."""

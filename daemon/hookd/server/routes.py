@@ -2,6 +2,7 @@
 
 import asyncio
 import hmac
+import os
 import sqlite3
 from collections.abc import Callable
 from functools import partial
@@ -86,7 +87,8 @@ class Routes:
             await asyncio.sleep(0)  # events go first
         sessions.sort(key=lambda session: -session["last_seen"])
         condition = {"paused_until": store.overrides.paused_until, "state_fault": store.database.check()}
-        return msgspec.json.encode({"daemon": self._identity | condition, "sessions": sessions})
+        methods = {os.path.basename(one.folder): one.method for one in self._service.journal.projects.values()}
+        return msgspec.json.encode({"daemon": self._identity | condition, "sessions": sessions, "methods": methods})
 
     async def _control(self, name: str, body: bytes) -> bytes:
         try:

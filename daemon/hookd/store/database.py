@@ -11,6 +11,8 @@ from hookd.model.errors import HookdError
 
 # The loop must not wait long for a lock that some other program holds.
 LOCK_SECONDS = 0.05
+# One large transaction would otherwise leave the write-ahead log at its size.
+MAX_IDLE_LOG_BYTES = 4 << 20
 
 # Each takes the format to its next version.
 MIGRATIONS = (
@@ -83,6 +85,14 @@ class Database:
             self.fault = None
         return self.fault
 
+    def check_integrity(self) -> None:
+        """Read the whole file, and set it aside if it is corrupt."""
+        is_sound = True
+        with suppress(sqlite3.Error), self.transaction() as connection:
+            is_sound = connection.execute("PRAGMA quick_check(1)").fetchone() == ("ok",)
+        if not is_sound:
+            self._set_aside()
+
     def close(self) -> None:
         if self._connection:
             self._connection.close()
@@ -96,6 +106,7 @@ class Database:
         try:
             _migrate(connection, self._path, self._migrations)
             connection.execute(f"PRAGMA secure_delete = {int(self._erases)}")
+            connection.execute(f"PRAGMA journal_size_limit = {MAX_IDLE_LOG_BYTES}")
         except BaseException:
             connection.close()
             raise

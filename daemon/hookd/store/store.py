@@ -30,9 +30,9 @@ class Store:
         """What the user has to hear about the database."""
         path = self._places.database
         if fault := self.database.fault:
-            return f"{path} cannot be written ({fault}), so no copies are kept, and calls that need one get `ask`"
+            return f"{path} cannot be written ({fault}), so sessions, refusals and pauses are not saved"
         if self.database.was_replaced:
-            return f"{path} was corrupt and is set aside, so `hookd undo` no longer lists the copies from before"
+            return f"{path} was corrupt and is set aside, so earlier sessions, refusals and pauses are forgotten"
         return None
 
     def append(self, entry: ledger.Entry) -> None:

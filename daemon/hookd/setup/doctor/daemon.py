@@ -50,7 +50,8 @@ def check_daemon(setup: Setup) -> Iterator[Result]:
         socket = setup.host.show(installed.daemon.usable_socket())
         yield ok(f"hookd {daemon['version']} (pid {daemon['pid']}) answers on {socket}")
     if fault := daemon.get("state_fault"):
-        problem = f"{setup.host.show(setup.host.places.database)} cannot be written ({fault}), so no copies are kept"
+        path = setup.host.show(setup.host.places.database)
+        problem = f"{path} cannot be written ({fault}), so sessions and refusals are not saved"
         yield fail(problem, "Close the program that holds it, or make it writable.")
     if until := daemon["paused_until"]:
         yield warn(f"the rules are paused until {time.strftime('%H:%M', time.localtime(until))}", "Run `hookd resume`.")

@@ -13,6 +13,7 @@ from hookd.model.text import printable
 from hookd.setup.doctor.daemon import check_daemon, check_units
 from hookd.setup.doctor.git import check_git
 from hookd.setup.doctor.install import check_install
+from hookd.setup.doctor.journal import check_journal
 from hookd.setup.doctor.profiles import check_ledger, check_profiles
 from hookd.setup.doctor.protection import check_protection
 from hookd.setup.doctor.setup import Setup
@@ -38,6 +39,7 @@ def examine(setup: Setup, layers: tuple[Layer, ...], plan: Plan) -> Iterator[Row
         "daemon": check_daemon(setup),
         "profile": check_profiles(layers, plan, setup.host),
         "ledger": check_ledger(setup.host),
+        "journal": check_journal(layers, setup.host),
         "protection": check_protection(layers, setup),
         "other hooks": client.other_hooks(),
     }

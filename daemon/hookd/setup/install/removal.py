@@ -9,8 +9,10 @@ from msgspec.structs import replace
 
 from hookd.clients.installer import HookFile, Installer
 from hookd.host.saving import write_atomically
+from hookd.journal.usage import store_bytes
 from hookd.model.errors import HookdError
 from hookd.model.places import Places
+from hookd.model.text import size_of
 from hookd.setup.install import control, systemd
 from hookd.setup.install.change import changes_to
 from hookd.store.installed import record, wrapper
@@ -49,6 +51,7 @@ class Removal:
             yield from (f"Would remove {path}" for path in self._own_paths())
             if skill := self.installer.installed_skill(self.places):
                 yield f"Would remove {skill}"
+            yield from self._what_remains()
 
     def carry_out(self) -> Iterator[str]:
         # The record goes first: a session is not allowed to drop the entries of a file that is still on it.
@@ -70,6 +73,7 @@ class Removal:
             yield "Removed the /reflect skill."
         if self._remove_hookd():
             yield f"Uninstalled hookd. What it recorded stays in {self.places.state}."
+            yield from self._what_remains()
             if self._script.exists():
                 yield (
                     f"A session may still be running, so a shim that does nothing stays in {self.places.data}. "
@@ -77,6 +81,14 @@ class Removal:
                 )
         elif not self.settings_changes:
             yield "hookd is not installed."
+            yield from self._what_remains()
+
+    def _what_remains(self) -> Iterator[str]:
+        if size := store_bytes(self.places):
+            yield (
+                f"The journal stays, with copies of your files ({size_of(size)}), and no longer expires. "
+                "`hookd undo` still works, and `hookd forget --all` erases it."
+            )
 
     @property
     def _script(self) -> Path:
