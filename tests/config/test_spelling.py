@@ -3,7 +3,10 @@
 import json
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from hookd.config.patterns import Patterns
 from tests.config.test_layers import notices, user_settings, verdicts
 from tests.support.guard import decide_write
 
@@ -124,3 +127,21 @@ def test_a_new_session_looks_at_the_files_again(lab):
     assert notices(lab) == []
     lab.write("later/file")
     assert "`later/`" in lab.judge(lab.event("SessionStart", source="startup")).findings[0].message
+
+
+NAMES = st.sampled_from(["a", "b", "a.md", "B.md", "x y"])
+GLOBS = st.sampled_from(["a", "b", "*", "**", "*.md", "[ab]", "?", "x\\ y"])
+LINES = st.builds(
+    lambda sign, start, parts, end: sign + start + "/".join(parts) + end,
+    st.sampled_from(["", "", "!"]),
+    st.sampled_from(["", "/"]),
+    st.lists(GLOBS, min_size=1, max_size=3),
+    st.sampled_from(["", "/"]),
+)
+
+
+@given(st.lists(LINES, max_size=3), st.lists(NAMES, max_size=3), st.lists(NAMES, max_size=4), st.booleans())
+def test_a_folders_files_match_together_as_they_do_one_by_one(lines, folders, names, folds_case):
+    patterns = Patterns(lines, folds_case=folds_case)
+    expected = [name for name in names if patterns.match("/".join([*folders, name]), False)]
+    assert patterns.matching("/".join(folders), names) == expected

@@ -1,7 +1,8 @@
 """Path patterns in gitignore syntax."""
 
+import fnmatch
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 from itertools import takewhile
 
@@ -10,6 +11,7 @@ from pathspec import GitIgnoreSpec
 
 from hookd.host.files import fold
 from hookd.host.gitignore import Gitignore
+from hookd.model.caching import cached_property
 from hookd.model.file_names import TOOL_FOLDERS
 from hookd.model.paths import is_within, name_of
 
@@ -20,6 +22,7 @@ class Patterns:
     def __init__(self, lines: Sequence[str], *, folds_case: bool = False) -> None:
         self._folds_case = folds_case
         lines = [fold(line) if folds_case else line for line in lines]
+        self._lines = lines
         self._rules = _compiled(tuple(lines))
         starts = {literal_start(line) for line in lines if not line.startswith("!")}
         self.anchors = tuple(sorted(starts - {""}))  # all matches of an anchored pattern lie at or below its anchor
@@ -27,6 +30,24 @@ class Patterns:
 
     def match(self, path: str, is_folder: bool) -> bool:
         return bool(path and self._rules.ignores(fold(path) if self._folds_case else path, is_folder))
+
+    def matching(self, folder: str, names: Collection[str]) -> list[str]:
+        """`match` for many files of one folder. Outside a matched folder, a look at the name rules out most."""
+        if not (folder and self._positive.match(folder, True)):
+            names = [name for name in names if self._last_names.match(fold(name) if self._folds_case else name)]
+        return [name for name in names if self.match(f"{folder}/{name}" if folder else name, False)]
+
+    @cached_property
+    def _positive(self) -> "Patterns":
+        lines = [line for line in self._lines if not line.startswith("!")]
+        return self if len(lines) == len(self._lines) else Patterns(lines, folds_case=self._folds_case)
+
+    @cached_property
+    def _last_names(self) -> re.Pattern[str]:
+        """Matches at least every name that a pattern for files can end in."""
+        endings = (line.rstrip().rpartition("/")[2] for line in self._lines if not line.startswith("!"))
+        globs = ("*" if "\\" in ending or "[" in ending else ending for ending in endings if ending)
+        return re.compile("|".join(map(fnmatch.translate, globs)) or "(?!)")
 
     def may_match_below(self, folder: str) -> bool:
         """Tool folders count only for a pattern that leads into them: `LICENSE` does not mean node_modules."""

@@ -50,7 +50,7 @@ class Area:
             if is_within(folder, start):
                 above = f"{prefix}{relative(folder, start)}".rstrip("/")
                 if patterns.may_match_below(above):
-                    held.update(name for name in names if patterns.match(f"{above}/{name}".lstrip("/"), False))
+                    held.update(patterns.matching(above, names))
             elif parent(start) == folder and name_of(start) in names and patterns.match(prefix.rstrip("/"), False):
                 held.add(name_of(start))
         return held

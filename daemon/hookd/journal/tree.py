@@ -257,7 +257,8 @@ class Tree:
                     self._large.append((entry.state.size, path))
                 elif entry.state.is_unread:
                     with suppress(OSError):
-                        if State.unread(status := os.lstat(path)) == entry.state:
+                        status = os.lstat(path)
+                        if stamp_number(status) == entry.stamp or State.unread(status) == entry.state:
                             readable.append((path, status))
         self._manifest.put(list(self._keeper.keep(readable, asks_git=True, is_urgent=False)))
 
