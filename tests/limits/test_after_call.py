@@ -1,10 +1,11 @@
 """What the check after a call misses, or blames wrongly."""
 
 import time
+from types import SimpleNamespace
 
 import pytest
 
-from hookd.journal import calls
+from hookd.journal import open_calls
 
 REGEN = "echo v=3 > protected/config.txt"
 
@@ -14,14 +15,6 @@ def test_a_writer_hides_other_changes_of_its_call(lab, served):
     other = "echo x >> protected/gen/api.json"
     assert lab.call("make", other)[1].outcome == "block"
     assert lab.call("scripts/bump.sh; make", other)[1].outcome == "pass"
-
-
-def test_a_daemon_killed_during_a_call_skips_the_check(live):
-    assert live.call("make", "echo v=2 > protected/config.txt")[1].outcome == "block"
-    _, end = live.begin("make")
-    live.kill_daemon()
-    live.bash(REGEN)
-    assert end().outcome == "pass"
 
 
 def test_a_write_through_an_earlier_hard_link_is_caught_only_afterwards(lab, served):
@@ -42,8 +35,8 @@ def test_a_persons_change_during_a_call_is_blamed_on_the_call(lab, served):
 def test_a_background_command_is_not_watched_past_its_time(lab, served, monkeypatch, command, response, seconds):
     lab.begin(command)[1](tool_response=response)
     for elapsed, outcome in ((seconds - 60, "note"), (seconds + 1, "pass")):
-        monkeypatch.setattr(calls, "monotonic", lambda elapsed=elapsed: time.monotonic() + elapsed)
-        served.service.watcher.calls.expire()
+        clock = SimpleNamespace(time=time.time, monotonic=lambda elapsed=elapsed: time.monotonic() + elapsed)
+        monkeypatch.setattr(open_calls, "time", clock)
         lab.write("protected/config.txt", str(elapsed))
         assert lab.pre("Read", {"file_path": "notes.txt"}).outcome == outcome
 
@@ -55,9 +48,20 @@ def test_a_floating_pattern_does_not_reach_into_tool_folders(lab, served):
         assert lab.call("make", change)[1].outcome == outcome
 
 
-def test_an_understood_call_is_not_searched_for_in_barren_folders(lab, served):
-    assert lab.call("make", "mkdir scripts/protected; touch scripts/protected/new")[1].outcome == "block"
-    assert lab.call("date > log", "mkdir build/protected; touch build/protected/new")[1].outcome == "pass"
+def test_an_opaque_change_outside_the_project_is_not_recorded(live):
+    live.write("../elsewhere.txt", "mine")
+    live.call("make", "rm ../elsewhere.txt notes.txt")
+    listed = live.run("changes", "--json").stdout
+    assert "notes.txt" in listed and "elsewhere.txt" not in listed
+
+
+@pytest.mark.parametrize(("watch", "outcome"), [("true", "block"), ("false", "pass")])
+def test_without_inotify_a_command_that_seems_read_only_is_not_scanned(lab, served, watch, outcome):
+    lab.write("../.config/hookd/config.toml", f"[journal]\nwatch = {watch}")
+    lab.call("make", "true")
+    _, end = lab.begin("ls")
+    lab.bash(REGEN)
+    assert end().outcome == outcome
 
 
 @pytest.mark.parametrize(("size", "outcomes"), [(1 << 20, ["deny", "block"]), (5 << 20, ["pass", "pass"])])

@@ -153,6 +153,7 @@ class Recording:
 
     def observe(self, event: Event, host: Host, ended: float) -> Observation:
         """Record the call that this event ends, and what the session's background calls have done so far."""
+        self.expire()
         mine = [call for call in self.calls if call.session == event.session]
         ending = (call for call in mine if call.call_id == event.call_id and not call.in_background)
         own = next(ending, None) if event.moment is Moment.AFTER_CALL else None
@@ -163,6 +164,7 @@ class Recording:
             own.flight = own.flight.also_changing(host.resolve(path, host.cwd) for path in event.named_files)
         self._look(mine if event.moment is Moment.SESSION_START else due, host)
 
+        stored_since = {call.id: call.since for call in mine}
         found: list[tuple[OpenCall, list[Recorded]]] = []
         for call in due:
             # What a read-only call seems to have done is more likely another call's work, and that one will report it.
@@ -178,7 +180,7 @@ class Recording:
             self._end(own, event)
         for call in mine:
             if call is not own:
-                self._close_if_over(call, event)
+                self._close_if_over(call, event, stored_since[call.id])
         return observation
 
     def record_so_far(self, host: Host) -> None:
@@ -351,15 +353,15 @@ class Recording:
             self._ended.append((time.monotonic(), call.flight))
             self._close(call)
 
-    def _close_if_over(self, call: OpenCall, event: Event) -> None:
+    def _close_if_over(self, call: OpenCall, event: Event, since: int) -> None:
+        """`since` is as it was stored."""
         if call.in_background:
             moves_on = event.moment in (Moment.AFTER_CALL, Moment.PROMPT)
             if event.moment is Moment.SESSION_END or (
                 call.call_id == event.finished_call if call.has_ending else moves_on
             ):
                 self._close(call)
-            else:
-                call.uptime, call.lifetime = time.monotonic(), call.lifetime - call.age
+            elif call.since != since:
                 self.calls.save(call)
         elif event.moment is Moment.SESSION_START and not event.compacted:
             self._give_up_on(call)  # Its client was killed, or it would have reported the session's end.
