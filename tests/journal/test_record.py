@@ -252,3 +252,11 @@ def test_any_name_is_recorded(lab, served, name):
     (lab.project / name).unlink()
     end()
     assert held_before(lab) == {name: b"odd"}
+
+
+def test_installed_packages_are_not_entered_for_a_pattern_that_matches_at_any_depth(lab, served):
+    lab.write("node_modules/left/lib/deep/index.js")
+    lab.call("make", "true")
+    (project,) = served.service.journal.projects.values()
+    entered = project.submit(lambda recording, _: list(recording.tree.folders), lab.host()).result()
+    assert [lab.short(folder) for folder in entered if "node_modules" in folder] == ["node_modules"]

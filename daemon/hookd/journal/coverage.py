@@ -11,7 +11,7 @@ from hookd.config.scope import Area, Scope
 from hookd.host import Host
 from hookd.model.caching import cached_property
 from hookd.model.file_names import TOOL_FOLDERS, VERSION_CONTROL_FOLDERS
-from hookd.model.paths import child, is_within, name_of, parent
+from hookd.model.paths import child, is_within, name_of, parent, upwards
 from hookd.model.places import PROFILE_NAME
 from hookd.store.ledger import PROJECT_FOLDER
 
@@ -60,9 +60,7 @@ class Coverage:
             if self._output.may_hold_users(folder, output):
                 return Zone(output=output)
         may_hold_profile = not above.output and name_of(folder) not in TOOL_FOLDERS
-        if may_hold_profile or any(scope.may_cover_below(folder, self.host) for scope in self._scopes):
-            return GUARDED_ONLY
-        return None
+        return GUARDED_ONLY if may_hold_profile or self._may_hold_guarded(folder, above.output) else None
 
     def guarded_among(self, folder: str, names: Collection[str]) -> set[str]:
         guarded = {name for scope in self._scopes for name in scope.covering(folder, names, self.host)}
@@ -94,6 +92,11 @@ class Coverage:
         checkout = self.host.checkout_of(parent(path))
         names = self.host.git.names(checkout, "ls-files", "--", f":(literal){path}") if checkout else []
         return names is None or any(name_of(name) not in PLACEHOLDERS for name in names)
+
+    def _may_hold_guarded(self, folder: str, output: str | None) -> bool:
+        """A pattern has to lead through each folder on the way, or `*.lock` would reach into every installed package."""
+        way = [above for above in upwards(folder) if is_within(above, output or folder)]
+        return any(all(scope.may_cover_below(above, self.host) for above in way) for scope in self._scopes)
 
     def _is_excluded(self, path: str, *, is_folder: bool) -> bool:
         return self._excluded is not None and self._excluded.holds(path, is_folder, self.host)
