@@ -13,6 +13,7 @@ BENCHMARKS = (
     "sweeps",
     "content",
     "commands",
+    "changes",
     "reports",
     "audit",
 )

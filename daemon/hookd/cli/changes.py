@@ -1,5 +1,6 @@
 import json
 import shutil
+import textwrap
 import time
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -22,9 +23,10 @@ DEFAULT_LIMIT = 50
 PLAIN_WIDTH = 200
 MIN_WIDTH = 80
 MAX_CALL_WIDTH = 48
-MIN_NAME_WIDTH = 16
-# The columns before CALL, with their gaps.
-FIXED_WIDTH = 48
+MIN_NAME_WIDTH = 6
+# Up to this width, a list of one session leaves its column to the files.
+NARROW_WIDTH = 110
+INDENT = " " * 12
 KIND_LABELS = {"created": "new", "deleted": "deleted"}
 
 
@@ -78,10 +80,13 @@ def _described(calls: list[PastCall]) -> list[dict[str, object]]:
 
 
 def _table(calls: list[PastCall], pager: Pager) -> Iterator[str]:
-    room = (max(shutil.get_terminal_size().columns, MIN_WIDTH) if pager.is_terminal else PLAIN_WIDTH) - FIXED_WIDTH
+    width = max(shutil.get_terminal_size().columns, MIN_WIDTH) if pager.is_terminal else PLAIN_WIDTH
+    has_sessions = width > NARROW_WIDTH or len({call.session for call in calls}) > 1
+    start = f"{'ID':10}  {'TIME':11}  {'SESSION   ' * has_sessions}{'LINES':^11}  "
+    room = width - len(start)
     titles = [printable(" ".join((call.command or call.tool).split())) for call in calls]
     call_width = min(max(map(len, ["CALL", *titles])), MAX_CALL_WIDTH, room * 2 // 5)
-    yield pager.styled(f"{'ID':10}  {'TIME':11}  {'SESSION':8}  {'LINES':^11}  {'CALL':{call_width}}  FILES", bold=True)
+    yield pager.styled(f"{start}{'CALL':{call_width}}  FILES", bold=True)
 
     files = [file_changes([call]) for call in calls]
     comparisons = compare(chain.from_iterable(files), OVERVIEW_BYTES)
@@ -90,13 +95,15 @@ def _table(calls: list[PastCall], pager: Pager) -> Iterator[str]:
         cells = (
             pager.styled(call.id, fg="yellow"),
             time.strftime("%m-%d %H:%M", time.localtime(call.time)),
-            f"{printable(call.session)[:8] or '-':8}",
+            f"{printable(call.session)[:8] or '-':8}" if has_sessions else "",
             pager.styled(f"{f'+{added}':>5}", fg="green") + " " + pager.styled(f"{f'-{removed}':5}", fg="red"),
             shorten(title, call_width).ljust(call_width),
             _fitted(names, room - call_width - 2),
         )
-        yield "  ".join(cells).rstrip()
-        yield from (pager.styled(f"{'':12}{printable(text)}", dim=True) for text in notes_on(call))
+        yield "  ".join(filter(None, cells)).rstrip()
+        for text in notes_on(call):
+            lines = textwrap.wrap(printable(text), width, initial_indent=INDENT, subsequent_indent=INDENT)
+            yield from (pager.styled(line, dim=True) for line in lines)
 
 
 def _summary(comparisons: Iterator[Comparison]) -> tuple[int, int, list[str]]:

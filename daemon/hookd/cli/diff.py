@@ -1,5 +1,4 @@
 import os
-import re
 from itertools import chain
 
 import click
@@ -57,8 +56,8 @@ def diff(operands: tuple[str, ...], session: str, since: str | None) -> None:
 
 
 def _is_id(operand: str, history: History) -> bool:
-    """A name such as `db` or `cafe` is a path if it exists, or if a call deleted it."""
-    if not re.fullmatch("[0-9a-f]+", operand) or os.path.lexists(operand):
+    """A word is a path if it exists, or if a call deleted it."""
+    if not operand.isalnum() or os.path.lexists(operand):
         return False
     return not history.calls(selection_of(paths=[operand]), limit=1)
 

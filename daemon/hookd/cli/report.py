@@ -17,7 +17,7 @@ BLOCKS = "▁▂▃▄▅▆▇█"
 
 @click.command()
 @with_filter_options
-@click.option("--html", metavar="FILE", help="Write one self-contained page with charts.")
+@click.option("--html", metavar="FILE", help="Write one page: charts, or with --session its calls and their diffs.")
 @json_option
 def report(ledgers: Ledgers, wanted: Filter, html: str | None, as_json: bool) -> None:
     """Count this project's findings by rule, and show where they cluster and what followed them.
@@ -25,7 +25,18 @@ def report(ledgers: Ledgers, wanted: Filter, html: str | None, as_json: bool) ->
     \b
     Example:
       hookd report --since 30d --html report.html
+      hookd report --session 5f3a --html night.html
     """
+    if html and wanted.session:
+        from hookd.cli.session_page import page_for
+
+        page, contents = page_for(ledgers, wanted)
+        _write_private(html, page)
+        if as_json:
+            print_json(report_of(ledgers, wanted))
+        else:
+            print_line(f"Wrote {html}, with {contents}.")
+        return
     summary = report_of(ledgers, wanted)
     if html:
         from hookd.reports.page import page_of

@@ -5,7 +5,7 @@ import math
 import os
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, BinaryIO
 
 from msgspec import Struct
@@ -69,7 +69,10 @@ class Ledgers:
         self.skipped: Skipped = Counter()
         self._reader = LineReader(Row, ledger.FORMAT_VERSION, self.skipped)
         self._calls = {} if file else load_calls(self.places)
-        self.sources = [self._named(file)] if file else self._found()
+        self.file = file
+        self.sources = [self._named(file) if file else self._in_state_folder()]
+        if not file:
+            self.include(dict.fromkeys([self.project, *(self._calls if everywhere else ())]))
         self.title = clean(file or ("all projects" if everywhere else self.project))
 
     @cached_property
@@ -92,6 +95,16 @@ class Ledgers:
     def calls(self) -> ByDay:
         wanted = self._calls.values() if self.everywhere else [self._calls.get(printable(self.project), {})]
         return sum(map(Counter, wanted), Counter())
+
+    def include(self, projects: Iterable[str]) -> None:
+        """Read these projects' ledgers too."""
+        for project in projects:
+            folder = child(project, ledger.PROJECT_FOLDER)
+            source = Source(child(folder, ledger.FILE_NAME), project)
+            if os.path.islink(folder):
+                self.skipped["files"] += 1
+            elif source not in self.sources:
+                self.sources.append(source)
 
     def rows(self, source: Source, wanted: Filter) -> Iterator[Row]:
         return _wanted(self._reader.read_all(source.path), source, wanted)
@@ -153,16 +166,9 @@ class Ledgers:
         owner, is_owned, _ = path.rpartition(f"/{ledger.PROJECT_FOLDER}/")
         return Source(path, owner if is_owned else self.project)
 
-    def _found(self) -> list[Source]:
+    def _in_state_folder(self) -> Source:
         only = None if self.everywhere else printable(self.project)
-        sources = [Source(child(self.places.state, ledger.FILE_NAME), self.project, only)]
-        for project in dict.fromkeys([self.project, *(self._calls if self.everywhere else ())]):
-            folder = child(project, ledger.PROJECT_FOLDER)
-            if os.path.islink(folder):
-                self.skipped["files"] += 1
-            else:
-                sources.append(Source(child(folder, ledger.FILE_NAME), project))
-        return sources
+        return Source(child(self.places.state, ledger.FILE_NAME), self.project, only)
 
 
 def _lies_in(folder: str, row: Row, project: str) -> bool:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import jinja2
 
+from hookd.model.text import counted
 from hookd.reports.summary import Report
 
 MAX_BARS = 60
@@ -14,12 +15,18 @@ MIN_BARS = 14
 MAX_CLUSTERS = 20
 
 
-def page_of(report: Report) -> str:
-    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+def render(template: str, **values: object) -> str:
+    loader = jinja2.FileSystemLoader(Path(__file__).parent)
+    environment = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     environment.filters["number"] = "{:,}".format
-    template = environment.from_string(Path(__file__).with_suffix(".html").read_text("utf-8"))
+    environment.filters["counted"] = counted
+    return environment.get_template(template).render(values)
+
+
+def page_of(report: Report) -> str:
     days_a_bar, bars = _timeline(report.days)
-    return template.render(
+    return render(
+        "page.html",
         report=report,
         clusters=report.clusters[:MAX_CLUSTERS],
         outcomes=sum((Counter(rule.outcomes) for rule in report.rules), Counter()),

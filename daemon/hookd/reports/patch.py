@@ -22,6 +22,7 @@ from hookd.reports.hunks import Hunk
 MAX_BYTES = 128 << 20
 BINARY_LINE_BYTES = 52
 NO_BLOB = "0" * 40
+SHORT_ID_DIGITS = 12
 
 _LINE_LENGTHS = " " + string.ascii_uppercase + string.ascii_lowercase
 
@@ -95,7 +96,7 @@ class Patch:
     def _section(self, name: str, comparison: Comparison, hunks: list[Hunk]) -> Iterator[Line]:
         before, after = comparison.change.before, comparison.change.after
         old, new = _quoted(f"a/{name}"), _quoted(f"b/{name}")
-        header = [f"diff --git {old} {new}", *_modes_and_ids(before, after)]
+        header = [f"diff --git {old} {new}", *_modes_and_ids(before, after, is_binary=comparison.is_binary)]
         old, new = old if before else "/dev/null", new if after else "/dev/null"
         if hunks:  # The tab marks the end of a name that has spaces.
             header += [f"{sign} {side}" + "\t" * (" " in side) for sign, side in (("---", old), ("+++", new))]
@@ -118,10 +119,11 @@ def _git_mode(state: State) -> str:
     return "120000" if stat.S_ISLNK(state.mode) else "100755" if state.mode & stat.S_IXUSR else "100644"
 
 
-def _modes_and_ids(before: State | None, after: State | None) -> list[str]:
+def _modes_and_ids(before: State | None, after: State | None, *, is_binary: bool) -> list[str]:
+    digits = None if is_binary else SHORT_ID_DIGITS  # git applies binary data only to a blob that is named in full
     old_mode, new_mode = (state and _git_mode(state) for state in (before, after))
     old_id, new_id = (state.content.hex() if state else NO_BLOB for state in (before, after))
-    index = f"index {old_id}..{new_id}"
+    index = f"index {old_id[:digits]}..{new_id[:digits]}"
     if not before:
         return [f"new file mode {new_mode}", index]
     if not after:
