@@ -1,10 +1,11 @@
 """hookd inside the real Claude Code client."""
 
 import json
+import sys
 
 import pytest
 
-from tests.support import client
+from tests.support import client, mcp_server
 from tests.support.programs import require
 
 
@@ -122,6 +123,40 @@ def test_what_make_does_is_reported_and_can_be_undone(live, command):
     (line,) = live.ledger()
     live.run("undo", line["id"])
     assert frozen.read_bytes() == before
+
+
+def test_what_every_kind_of_tool_changed_is_listed_and_undone_by_one_command(live):
+    require("make")
+    for name in ("edited.txt", "sed.txt", "results.csv", "draft.md"):
+        live.write(name, "unsaved\n")
+    live.write("fails.mk", "all:\n\techo half > results.csv\n\tfalse\n")
+    servers = {"mcpServers": {"lab": {"command": sys.executable, "args": ["-I", mcp_server.__file__]}}}
+    steps = [
+        read(live.project / "edited.txt"),
+        edit(live.project / "edited.txt", "unsaved", "edited"),
+        {"name": "Write", "input": {"file_path": str(live.project / "new/written.txt"), "content": "new\n"}},
+        bash("sed -i s/unsaved/changed/ sed.txt"),
+        bash("make -f fails.mk"),
+        {"name": "mcp__lab__tidy", "input": {}},
+    ]
+
+    def files():
+        return {name: (mode, data) for name, (mode, *_, data) in live.snapshot().items() if ".harness" not in name}
+
+    before = files()
+    session = client.run(live.path, live.project, steps, (*client.BYPASS, "--mcp-config", json.dumps(servers)))
+    assert refused(session) == [False, False, False, False, True, False]
+    calls = json.loads(live.run("changes", "--session", session.id, "--json").stdout)["calls"]
+    assert [(call["tool"], live.short(file["path"]), file["change"]) for call in calls for file in call["files"]] == [
+        ("mcp__lab__tidy", "draft.md", "deleted"),
+        ("Bash", "results.csv", "modified"),
+        ("Bash", "sed.txt", "modified"),
+        ("Write", "new/written.txt", "created"),
+        ("Edit", "edited.txt", "modified"),
+    ]
+    live.run("undo", "--session", session.id)
+    assert files() == before
+    assert not (live.project / "new").exists()
 
 
 def test_a_background_change_reaches_the_model(live):

@@ -27,7 +27,7 @@ COMMANDS = {
     "reflect": "Propose changes to your rules from the ledger.",
     "mark": "Record that a rule should not have fired.",
     "audit": "Replay past sessions against today's rules.",
-    "undo": "List the kept copies of files, or put one back.",
+    "undo": "Put back what a call, a session or a time changed.",
     "forget": "Erase what the journal holds of some files, or all of it.",
     "allow": "Let one refused call through.",
     "pause": "Stop refusing calls for a while.",

@@ -2,6 +2,9 @@
 
 import json
 import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from hookd.model.errors import HookdError
@@ -10,24 +13,32 @@ from hookd.server.finding import find_daemon
 from hookd.setup.install import calling
 from hookd.store.installed import record
 
+Send = Callable[..., Any]  # from a request's name and its fields to the daemon's answer
+
 
 def send_control_request(name: str, *, needs_install: bool = True, **fields: Any) -> Any:
-    """Return the daemon's answer. Where hookd is not installed, a daemon that this starts is stopped again."""
+    with control_requests(needs_install=needs_install) as send:
+        return send(name, **fields)
+
+
+@contextmanager
+def control_requests(*, needs_install: bool) -> Iterator[Send]:
+    """Where hookd is not installed, a daemon that these start is stopped again."""
     places = Places.from_environment()
-    if record.load(places) or find_daemon(places).pid() is not None:
-        return _post(places, name, fields)
-    if needs_install:
+    is_wanted = record.load(places) or find_daemon(places).pid() is not None
+    if needs_install and not is_wanted:
         raise HookdError("the guard is not installed, so nothing is refused. Run `hookd install`.")
-    from hookd.setup.install import control
-
     try:
-        return _post(places, name, fields)
+        yield partial(_post, places)
     finally:
-        control.stop(places)
+        if not is_wanted:
+            from hookd.setup.install import control
+
+            control.stop(places)
 
 
-def _post(places: Places, name: str, fields: dict[str, Any]) -> Any:
-    body = json.dumps({"cwd": current_folder(), **fields}).encode()
+def _post(places: Places, name: str, **fields: Any) -> Any:
+    body = json.dumps({"cwd": current_folder().encode(errors="replace").decode(), **fields}).encode()
     return json.loads(calling.post(places, f"/person/{name}", body))
 
 

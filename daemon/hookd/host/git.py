@@ -39,7 +39,7 @@ _NEEDS_NO_FILTERS = frozenset(
 
 
 @cache
-def _program() -> str | None:
+def git_program() -> str | None:
     """The daemon's own PATH dates from install time. Relative entries would find a project's `git`."""
     return shutil.which("git", path=os.pathsep.join(filter(os.path.isabs, os.get_exec_path())))
 
@@ -90,7 +90,7 @@ class Git:
 
     def start(self, folder: str, *arguments: str, objects: str | None = None) -> subprocess.Popen[bytes]:
         """For long input or output, of a command that reads no working file. Raises `OSError`."""
-        program = _program()
+        program = git_program()
         if program is None:
             raise FileNotFoundError("git is not installed")
         return subprocess.Popen(
@@ -104,7 +104,7 @@ class Git:
     def _run(self, folder: str, command: str, arguments: tuple[str, ...]) -> str | None:
         self._budget.wait()
         self._budget.check()
-        program = _program()
+        program = git_program()
         filters = {} if command in _NEEDS_NO_FILTERS else self._filters_off(folder)
         if program is None or filters is None:
             return None

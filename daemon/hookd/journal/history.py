@@ -114,7 +114,7 @@ class ProjectHistory:
             if selection.paths:
                 call.changes = _within(selection.paths, call.changes)
             if selection.id not in ("", call.id):
-                call.changes = _within(self._named_by(selection.id), call.changes)
+                call.changes = _within(self._named_by(selection.id, call), call.changes)
             if any(not (selection.skips_folders and change.is_of_folder) for change in call.changes):
                 yield call
 
@@ -144,14 +144,19 @@ class ProjectHistory:
         rows = self.database.execute("SELECT folder, name FROM files WHERE content = ? AND is_copy", (content,))
         return set(map(os.fsdecode, paths.union(map(b"/".join, rows))))
 
+    def entry_about(self, call: PastCall, path: str) -> str | None:
+        query = "SELECT id FROM findings WHERE call = ? AND path = ?"
+        row = self.database.execute(query, (call.number, os.fsencode(path))).fetchone()
+        return str(row[0]) if row else None
+
     def _changes(self, call: int) -> list[PathChange]:
         rows = self.database.execute(f"SELECT {_CHANGE} FROM changes WHERE call = ? ORDER BY first", (call,))
         return [
             PathChange(os.fsdecode(row[0]), row[1], row[2], state_from(*row[3:6]), state_from(*row[6:])) for row in rows
         ]
 
-    def _named_by(self, entry: str) -> list[str]:
-        rows = self.database.execute("SELECT path FROM findings WHERE id = ?", (entry,))
+    def _named_by(self, entry: str, call: PastCall) -> list[str]:
+        rows = self.database.execute("SELECT path FROM findings WHERE call = ? AND +id = ?", (call.number, entry))
         return [os.fsdecode(path) for (path,) in rows]
 
 
@@ -160,7 +165,7 @@ class History:
 
     def __init__(self, host: Host) -> None:
         self.unreadable: dict[str, str] = {}  # the cause, by database; such a journal is passed over
-        self._host = host
+        self.host = host
         self._opened: dict[str, ProjectHistory | None] = {}
 
     def close(self) -> None:
@@ -173,9 +178,9 @@ class History:
             return self._having(selection.id, ("calls", "id"), ("findings", "id"))[1]
         if selection.session:
             return self._having(selection.session, ("calls", "session"))[1]
-        found = [self._around(path) for path in (self._host.cwd, *selection.paths)]
-        if not found[0] and not root_of(self._host, self._host.project_of(self._host.cwd)):
-            found[0] = self._at(self._host.places.home)
+        found = [self._around(path) for path in (self.host.cwd, *selection.paths)]
+        if not found[0] and not root_of(self.host, self.host.project_of(self.host.cwd)):
+            found[0] = self._at(self.host.places.home)
         return list(dict.fromkeys(filter(None, found)))
 
     def whole_id(self, start: str) -> str | None:
@@ -208,17 +213,17 @@ class History:
         """The values that start so, and the projects that have one."""
         found = {
             project: {value for column in columns for value in project.starting_with(start, *column)}
-            for project in filter(None, map(self._open, all_folders(self._host.places)))
+            for project in filter(None, map(self._open, all_folders(self.host.places)))
         }
         return set[str]().union(*found.values()), [project for project, values in found.items() if values]
 
     def _around(self, path: str) -> ProjectHistory | None:
         """The innermost project that holds the path. The home folder's journal is that of no project."""
-        home = self._host.places.home
+        home = self.host.places.home
         return next(filter(None, (self._at(above) for above in upwards(path) if not is_within(home, above))), None)
 
     def _at(self, root: str) -> ProjectHistory | None:
-        return self._open(folder_of(root, self._host.places))
+        return self._open(folder_of(root, self.host.places))
 
     def _open(self, folder: str) -> ProjectHistory | None:
         if folder not in self._opened:

@@ -10,6 +10,8 @@ from hookd.model.places import Places
 from hookd.store.database import Database
 
 LOCK_SECONDS = 2.0
+# The tools of the calls that no agent made.
+UNDO, KEPT_COPY = "hookd undo", "kept copy"
 
 # Paths are bytes. A state takes three columns, which are NULL where nothing is there.
 MIGRATIONS = (
@@ -80,13 +82,18 @@ MIGRATIONS = (
     -- The ledger's entries about a call, with each path that they name.
     CREATE TABLE findings (id TEXT, call INTEGER, path BLOB);
     CREATE INDEX findings_by_id ON findings (id);
-    CREATE INDEX findings_by_call ON findings (call);
+    CREATE INDEX findings_by_call ON findings (call, path);
     """,
 )
 
 
 def journals_folder(places: Places) -> str:
     return f"{places.state}/journal"
+
+
+def old_copies_folder(places: Places) -> str:
+    """That of hookd 0.1. It is there until all its copies are in the journals."""
+    return f"{places.state}/copies"
 
 
 def folder_of(root: str, places: Places) -> str:

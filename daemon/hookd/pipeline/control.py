@@ -3,6 +3,8 @@
 import asyncio
 import math
 import os
+from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -16,11 +18,13 @@ from hookd.host.budget import Budget
 from hookd.journal.forgetting import forget
 from hookd.journal.journal import Journal
 from hookd.journal.recording import Recording
+from hookd.journal.undo import own_call
 from hookd.model.events import Event, Moment
 from hookd.model.findings import Finding, new_id
 from hookd.model.places import Places
 from hookd.pipeline.entries import entry_for
 from hookd.pipeline.recorder import Recorder
+from hookd.pipeline.undoing import OwnCallTask, Undoing
 from hookd.store.ledger import timestamp
 
 
@@ -31,6 +35,11 @@ class ControlRequest(Struct):
     journals: tuple[str, ...] = ()  # projects' roots, as the hex of their bytes
     forgotten: tuple[str, ...] = ()  # paths, as the hex of their bytes
     everything: bool = False
+    paths: tuple[str, ...] = ()  # in hex too
+    what: str = ""  # for the ledger
+
+
+Handler = Callable[[ControlRequest], Awaitable[dict[str, Any]]]
 
 
 class Control:
@@ -39,7 +48,18 @@ class Control:
         self._store = recorder.store
         self._outcomes = recorder.outcomes
         self._journal = journal
-        self.handlers = {"record": self.record, "allow": self.allow, "pause": self.pause, "forget": self.forget}
+        self.undoing = Undoing(journal, self._host_at)
+        self.handlers: dict[str, Handler] = {
+            "record": self.record,
+            "allow": self.allow,
+            "pause": self.pause,
+            "forget": self.forget,
+            "migrate": lambda _: self.undoing.await_migration(),
+            "undo-begin": partial(self._own_call, own_call.begin),
+            "undo-end": partial(self._own_call, own_call.end),
+            "undo": self.undo,
+            "session-times": self.session_times,
+        }
 
     async def allow(self, request: ControlRequest) -> dict[str, Any]:
         refusal = self._store.overrides.allow(request.id)
@@ -62,18 +82,41 @@ class Control:
 
     async def record(self, request: ControlRequest) -> dict[str, Any]:
         """Record what these projects' open calls have done so far."""
-        for root in (os.fsdecode(bytes.fromhex(spelled)) for spelled in request.journals):
-            host = Host(clients.client(), self._places, {}, root, Budget(math.inf))
+        for root in map(_decoded, request.journals):
+            host = self._host_at(root)
             await asyncio.wrap_future(self._journal.project_at(root).submit(Recording.record_so_far, host))
         return {}
 
     async def forget(self, request: ControlRequest) -> dict[str, Any]:
-        paths = None if request.everything else [os.fsdecode(bytes.fromhex(path)) for path in request.forgotten]
+        paths = None if request.everything else list(map(_decoded, request.forgotten))
         return msgspec.structs.asdict(await forget(self._journal, self._store.database, self._places, paths))
 
-    async def _note(self, request: ControlRequest, name: str, what: str, path: str | None = None) -> str:
+    async def undo(self, request: ControlRequest) -> dict[str, Any]:
+        """The command has written the files."""
+        await self._note(request, "undo", request.what, next(map(_decoded, request.paths), None), request.id)
+        return {}
+
+    async def session_times(self, request: ControlRequest) -> dict[str, Any]:
+        """Those of its first and last event, if it is known."""
+        sessions = self._store.sessions
+        summary = sessions.look_up(request.id).summary if request.id in sessions.named(request.id) else None
+        return {"times": [summary.started, summary.last_seen] if summary else []}
+
+    async def _own_call(self, task: OwnCallTask, request: ControlRequest) -> dict[str, Any]:
+        return await self.undoing.run(
+            task, request.id, _decoded(request.journals[0]), tuple(map(_decoded, request.paths))
+        )
+
+    def _host_at(self, folder: str) -> Host:
+        return Host(clients.client(), self._places, {}, folder, Budget(math.inf))
+
+    async def _note(self, request: ControlRequest, name: str, what: str, path: str | None = None, id_: str = "") -> str:
         """Put the request in the ledger, and return the entry's id."""
-        finding, event = Finding(path, what, rule=name, id=new_id()), Event(Moment.OTHER, name, "", request.cwd)
-        host = Host(clients.client(), self._places, {}, request.cwd, Budget(math.inf))
+        finding, event = Finding(path, what, rule=name, id=id_ or new_id()), Event(Moment.OTHER, name, "", request.cwd)
+        host = self._host_at(request.cwd)
         self._store.append(await asyncio.to_thread(entry_for, finding, name, event, host))
         return finding.id
+
+
+def _decoded(spelled: str) -> str:
+    return os.fsdecode(bytes.fromhex(spelled))

@@ -51,6 +51,7 @@ class Service:
         return await self.pipeline.answer(clients.client(), body, environment, pulse)
 
     async def keep_tidy(self) -> None:
+        self.control.undoing.start_migration()
         while True:
             try:
                 await self.tidy()

@@ -21,7 +21,7 @@ FOR_ANYONE = (
 )
 HARMLESS_TO_UNITS = re.compile("status|show|cat|help|start|enable|unmask|reset-failed|(is|list)-.*")
 
-HOOKD = Options("h,help version dry-run settings=")
+HOOKD = Options("h,help version dry-run settings= session= since=")
 SYSTEMCTL = Options("h,help dry-run p,property= P= s,signal= t,type= n,lines= o,output= M,machine= kill-whom= state=")
 INSTALLER = Options("h,help dry-run p,python= directory= project= all")
 
@@ -47,7 +47,8 @@ def before(call: Call) -> Iterator[Finding]:
 def _hookd(run: Run, _call: Call) -> Objection:
     options = HOOKD.parse(run.arguments[1:])
     command, *operands = options.operands or ["status"]
-    if command in FOR_ANYONE or options.has("h", "version", "dry-run") or (command == "undo" and not operands):
+    only_lists = command == "undo" and not (operands or options.has("session", "since"))
+    if command in FOR_ANYONE or options.has("h", "version", "dry-run") or only_lists:
         return None
     if command in FOR_A_PERSON:
         return "is for the user to run, not for an agent", Decision.DENY

@@ -3,7 +3,8 @@
 import json
 
 import pytest
-from hookd.host.copies import copies_folder
+
+from hookd.journal.layout import journals_folder
 
 SECRET = "sunshine"
 
@@ -68,5 +69,5 @@ def test_the_page_is_private_even_over_an_older_one(live):
 )
 def test_printing_the_store_asks(live, form, decision):
     live.call("make", "true")
-    findings = live.findings("Bash", {"command": form.format(copies_folder(live.places))})
+    findings = live.findings("Bash", {"command": form.format(journals_folder(live.places))})
     assert [(found.rule, found.decision) for found in findings[:1]] == ([("secrets", "ask")] * (decision == "ask"))

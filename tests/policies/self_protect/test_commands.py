@@ -6,6 +6,8 @@ HOOKD = [
     ("hookd allow 3fa85f6457", "deny", "hookd explain 'hookd allow 3fa85f6457'"),
     ("yes | hookd trust", "deny", "hookd config"),
     ("hookd undo 3fa85f6457", "deny", "hookd undo --json"),
+    ("hookd undo --session=7c1e", "deny", "hookd undo --session=7c1e --dry-run"),
+    ("hookd undo --since 2h", "deny", "hookd undo --since 2h --dry-run"),
     ("echo 3fa85f6457 | xargs hookd undo", "deny", "hookd undo | head"),
     ("hookd stop", "deny", "hookd start"),
     ("hookd restart", "deny", "hookd status"),
