@@ -17,7 +17,7 @@ from hookd.cli.output import json_option
 from hookd.cli.times import since_option
 from hookd.cli.undo_output import MAX_COPIES, print_listing, print_outcome
 from hookd.journal.history import History, PastCall, Selection, UnknownId
-from hookd.journal.layout import old_copies_folder
+from hookd.journal.layout import released_copies_folder
 from hookd.journal.undo.commits import commits_during
 from hookd.journal.undo.plan import Plan
 from hookd.journal.undo.planning import Planner
@@ -159,7 +159,7 @@ def _own_call(send: Send, entry: str, root: str, paths: Sequence[str]) -> Iterat
 
 
 def _await_migration(send: Send) -> None:
-    if os.path.isdir(old_copies_folder(Places.from_environment())):
+    if os.path.isdir(released_copies_folder(Places.from_environment())):
         try:
             _until_done(send, "migrate")
         except HookdError as error:

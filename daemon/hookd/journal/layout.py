@@ -91,11 +91,6 @@ def journals_folder(places: Places) -> str:
     return f"{places.state}/journal"
 
 
-def old_copies_folder(places: Places) -> str:
-    """That of hookd 0.1. It is there until all its copies are in the journals."""
-    return f"{places.state}/copies"
-
-
 def folder_of(root: str, places: Places) -> str:
     return f"{journals_folder(places)}/{hashlib.sha256(os.fsencode(root)).hexdigest()[:20]}"
 

@@ -21,7 +21,7 @@ from hookd.analysis.redaction import mask_cause
 from hookd.host import Host
 from hookd.host.budget import Budget
 from hookd.journal.journal import Journal
-from hookd.journal.layout import KEPT_COPY, old_copies_folder
+from hookd.journal.layout import KEPT_COPY, released_copies_folder
 from hookd.journal.recording import Recording
 from hookd.journal.roots import root_of
 from hookd.journal.space import Space
@@ -51,7 +51,7 @@ class OldCopy(NamedTuple):
 async def migrate(journal: Journal, host: Host) -> None:
     """Raises `OSError` or `sqlite3.Error`, and what is left is moved at the daemon's next start."""
     places = host.places
-    if not os.path.isdir(old_copies_folder(places)):
+    if not os.path.isdir(released_copies_folder(places)):
         return
     while batch := await asyncio.to_thread(_next_batch, host.at("/", Budget(math.inf))):
         for root, copies in batch.items():
@@ -70,7 +70,7 @@ def _next_batch(host: Host) -> dict[str | None, list[OldCopy]]:
         project = at_file.checkout_of(at_file.cwd) or at_file.folder_with(PROJECT_FOLDER, at_file.cwd)
         batch[root_of(at_file, project or "")].append(copy)
         with suppress(OSError):
-            size += os.path.getsize(f"{old_copies_folder(host.places)}/{copy.digest}")
+            size += os.path.getsize(f"{released_copies_folder(host.places)}/{copy.digest}")
         if size > BATCH_BYTES:
             break
     return batch
@@ -105,7 +105,7 @@ def _keep(copy: OldCopy, space: Space, recording: Recording, places: Places) -> 
     if copy.digest is None:
         return None
     try:
-        data = Path(old_copies_folder(places), copy.digest).read_bytes()
+        data = Path(released_copies_folder(places), copy.digest).read_bytes()
     except FileNotFoundError:
         return State(copy.mode)
     if hashlib.sha256(data).hexdigest() != copy.digest:
@@ -135,4 +135,4 @@ def _finish(places: Places) -> None:
     os.sync()  # The journals' last commits have to outlast a power cut before the only other copy goes.
     with closing(sqlite3.connect(places.database, timeout=0)) as database:
         database.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # Only this overwrites the deleted rows in the file.
-    shutil.rmtree(old_copies_folder(places))
+    shutil.rmtree(released_copies_folder(places))

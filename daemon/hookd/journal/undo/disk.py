@@ -9,11 +9,11 @@ from functools import partial
 from msgspec import Struct
 
 from hookd.host.stamps import stamp_of
-from hookd.journal.keeper import CHUNK_BYTES
 from hookd.journal.states import State, content_id
 
 # A larger file is read only if its size says that it may be one of the recorded versions.
 MAX_READ_BYTES = 32 << 20
+CHUNK_BYTES = 1 << 20
 
 
 class Present(Struct, frozen=True, gc=False):
