@@ -100,3 +100,18 @@ def test_files_past_the_finders_limit_are_not_passed_over(lab, monkeypatch):
     assert lab.decide('sed -i 1d "data/$(mystery).csv"') == "ask"
     verdict = lab.judge(lab.event("PreToolUse", "Bash", {"command": 'sed -i 1d "data/$(mystery).mov"'}))
     assert {lab.short(keep.path) for keep in verdict.keeps if keep.otherwise} == {"data/z.mov"}
+
+
+def test_what_git_status_leaves_out(live):
+    live.bash("git -c protocol.file.allow=always submodule -q add ./ libs/own; git commit -qm own")
+    assert live.begin("rm -rf libs")[0].outcome == "pass"
+    live.bash("git update-index --assume-unchanged notes.txt; git update-index --skip-worktree src/app.py")
+    live.bash("seq 300000 | tee notes.txt src/app.py > libs/own/draft")
+    commands = ["rm notes.txt", "rm -rf src", "rm -rf libs"]
+    assert outcomes(live, commands) == dict.fromkeys(commands, "ask")
+
+
+def test_a_search_and_replace_asks_only_if_the_large_file_has_the_word(live):
+    live.bash("seq 1000000 > app.db; echo old.name | tee -a app.db > a.txt; echo other.name > b.txt")
+    for word, outcome in (("old.name", "ask"), ("other\\.name", "pass")):
+        assert live.begin(f"grep -rl '{word}' --exclude-dir=.git | xargs sed -i s/name/x/")[0].outcome == outcome

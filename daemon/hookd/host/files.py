@@ -1,5 +1,6 @@
 """A read-only view of the file system. It serves for one moment, and asks the disk each question once."""
 
+from contextlib import suppress
 import os
 import re
 import stat
@@ -15,6 +16,7 @@ from hookd.host.budget import Budget
 from hookd.model.paths import child, name_of, parent
 
 MAX_READ_BYTES = 4 << 20
+MAX_SEARCHED_BYTES = 512 << 20
 MAX_SYMLINK_HOPS = 40
 ENTRIES_BETWEEN_CHECKS = 100
 
@@ -103,6 +105,20 @@ class Files:
                 return file.read(size)
         except OSError:
             return None
+
+    def lacks(self, path: str, text: bytes) -> bool:
+        """Whether a regular file surely does not contain the text. It is read in pieces, so it may be a large one."""
+        status = self.status(path)
+        if status is None or not stat.S_ISREG(status.st_mode) or status.st_size > MAX_SEARCHED_BYTES:
+            return False
+        self.budget.before_reading(status.st_size)
+        with suppress(OSError), open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
+            for start in range(0, status.st_size, MAX_READ_BYTES):
+                self.budget.check()
+                if text in os.pread(file.fileno(), MAX_READ_BYTES + len(text), start):
+                    return False
+            return True
+        return False
 
     def read_text(self, path: str) -> str | None:
         content = self.read_bytes(path)

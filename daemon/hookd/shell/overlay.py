@@ -73,6 +73,10 @@ class Overlay(Files):
             return entry.content.text().encode(errors="surrogateescape")
         return self.disk.read_bytes(entry.origin, limit) if entry.origin else None
 
+    def lacks(self, path: str, text: bytes) -> bool:
+        entry = self.entry(path)
+        return entry.content is None and entry.origin is not None and self.disk.lacks(entry.origin, text)
+
     def contents(self, path: str) -> Stream:
         """What the file holds at this point of the command."""
         entry = self.entry(path)

@@ -1,11 +1,12 @@
 """Find what exists only at or below a path: unsaved files, ignored ones that are not build output, and history."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 
 from msgspec import Struct
 
-from hookd.analysis.losses import Loss, history_of, tracked_in, unsaved_in
+from hookd.analysis.losses import Loss, history_of, tracked_in, unsaved_in, unwatched_in
 from hookd.analysis.unsaved.build_output import BuildOutput
 from hookd.analysis.unsaved.signs import PLACEHOLDERS
 from hookd.analysis.zones import Zones
@@ -16,7 +17,10 @@ from hookd.model.paths import all_upwards, child, is_within, name_of, parent, up
 
 MAX_FILES = 20_000
 MAX_SINGLE_PATH_QUERIES = 3
+# Up to this size, a copy costs less than asking git whether one is needed.
+SMALL_FILE_BYTES = 1 << 20
 
+_SUBMODULE_PATH = re.compile(r'^\s*path\s*=\s*"?(.+?)"?\s*$', re.MULTILINE)
 # The parts of `.git` without which git cannot find the history.
 _REPOSITORY_CORE = ("HEAD", "config", "index", "objects", "packed-refs", "reftable", "refs/heads", "refs/stash", "logs")
 
@@ -74,6 +78,7 @@ class UnsavedFinder:
         self._tracked_folders: dict[str, set[str] | None] = {}
         self._ignored: set[str] = set()  # git lists a folder as ignored only if it tracks nothing in it
         self._statuses: dict[tuple[str, int], _Status | None] = {}
+        self._unwatched: dict[str, list[str]] = {}
         self._histories: dict[str, Loss | None] = {}
         self._found: dict[tuple[str, int], Unsaved] = {}
 
@@ -115,6 +120,10 @@ class UnsavedFinder:
         files = self._host.files
         is_spare = inner.count("/") > 1 and files.is_folder(path) and not files.entries(path)  # git makes it again
         return None if is_spare else checkout
+
+    def is_small(self, path: str) -> bool:
+        status = self._host.files.status(path)
+        return status is not None and status.st_size <= SMALL_FILE_BYTES and not self._host.files.is_folder(path)
 
     def may_be_output(self, file: str) -> bool:
         """Whether it would be build output if git ignored it. This asks git nothing."""
@@ -182,6 +191,24 @@ class UnsavedFinder:
             return
         for entry in status.at(path):
             self._add_listed(entry, earlier, found, is_ignored=not status.ignored.isdisjoint(upwards(entry)))
+        if checkout:
+            self._add_unlisted(checkout, path, earlier, found)
+
+    def _add_unlisted(self, checkout: str, path: str, earlier: Sequence[GitOperation], found: Unsaved) -> None:
+        """`git status` says nothing of submodules, or of files that git was told not to look at.
+
+        The journal holds the small ones among those, which are often unchanged.
+        """
+        files = self._host.files
+        for name in _SUBMODULE_PATH.findall(files.read_text(child(checkout, ".gitmodules")) or ""):
+            submodule = files.resolve(name, checkout)
+            if submodule != checkout and is_within(submodule, path) and self._is_checkout(submodule):
+                self._add(submodule, earlier, found)
+        if files.is_folder(path) or not self.is_small(path):
+            if checkout not in self._unwatched:
+                self._unwatched[checkout] = unwatched_in(self._host, checkout)
+            inside = (file for file in self._unwatched[checkout] if is_within(file, path) and found.wants(file))
+            found.files += (file for file in inside if files.is_file(file) and not self.is_small(file))
 
     def _add_listed(self, path: str, earlier: Sequence[GitOperation], found: Unsaved, *, is_ignored: bool) -> None:
         is_folder = self._host.files.is_folder(path)

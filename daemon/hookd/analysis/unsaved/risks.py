@@ -25,9 +25,6 @@ from hookd.model.effects import (
 )
 from hookd.model.paths import child, is_within, parent, upwards
 
-# Up to this size, a copy costs less than asking git whether one is needed.
-SMALL_FILE_BYTES = 1 << 20
-
 _HARMS = frozenset({Action.DELETE, Action.OVERWRITE, Action.EDIT})
 
 
@@ -158,7 +155,7 @@ class RiskAssessor:
         """A small named file is taken to be unsaved. If no copy of it can be kept, the journal asks git after all."""
         if (
             is_named
-            and self._is_small(target)
+            and self._finder.is_small(target)
             and (effect.cause is Cause.TOOL or not self._finder.may_be_output(target))
         ):
             return Unsaved([target])
@@ -242,10 +239,6 @@ class RiskAssessor:
         """Whether the session was the last to commit, stash or switch there."""
         reflog = f"{checkout}/.git/logs/HEAD"
         return self._was_created(reflog if self._host.files.exists(reflog) else f"{checkout}/.git/HEAD")
-
-    def _is_small(self, path: str) -> bool:
-        status = self._host.files.status(path)
-        return status is not None and status.st_size <= SMALL_FILE_BYTES and not self._host.files.is_folder(path)
 
     def _lives_on(self, effect: FileEffect, target: str) -> bool:
         """Whether the content stays as it is: written again, compressed, or in the trash."""

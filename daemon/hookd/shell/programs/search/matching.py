@@ -1,5 +1,6 @@
 """What a search for lines would print, whichever program makes it."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 
 from msgspec.structs import replace
@@ -28,6 +29,7 @@ WITHOUT_LINES = ("l", "files-without-match", "c", "q")
 _OPAQUE = ("z", "U", "json", "pre", "encoding")
 _DECORATING = ("A", "B", "C", "b", "replace", "vimgrep", "column", "heading", "passthru", *"0123456789")
 _USUAL = frozenset("nrREFHe")  # with only these, a pattern says all about the matches
+_PLAIN = re.compile(r"""(?:[\w ./:@=,'"-]|\\[./()\[\]-])+""", re.ASCII)
 
 Walk = Callable[[str], list[str] | None]  # the files to search below a folder, spelled as they are printed
 
@@ -35,6 +37,11 @@ Walk = Callable[[str], list[str] | None]  # the files to search below a folder, 
 def searched(options: Parsed) -> list[str]:
     """The operands, less the one that is the pattern."""
     return options.operands if options.has("e", "f") else options.operands[1:]
+
+
+def _needed_text(pattern: str) -> str:
+    """A word that every match holds. Empty unless the pattern is plain text and dots."""
+    return max(re.findall(r"\w+", pattern), key=len, default="") if _PLAIN.fullmatch(pattern) else ""
 
 
 class Search:
@@ -156,9 +163,19 @@ class Search:
             if timer.has_run_out():
                 return None
             text = self._run.contents(file).text()
+            if text == HOLE and self._cannot_match(file):
+                continue
             if not (self.skips_binary and "\0" in text[:BINARY_PROBE_CHARACTERS]):
                 reports.append(self._report(file, text, is_named))
         return None if files is None else "".join(reports)
+
+    def _cannot_match(self, file: str) -> bool:
+        """A file that is too large to read as text, such as a database, can still be searched for plain words."""
+        options, path = self._options, self._run.path(file)
+        if options.has("v", "f", "c", "files-without-match") or self._ignores_case(self._patterns) or not path:
+            return False
+        words = [_needed_text(pattern or "") for pattern in self._translated(self._patterns)]
+        return all(words) and all(self._run.files.lacks(path, word.encode()) for word in words)
 
     def _stand_in(self, operand: str, is_named: bool) -> str:
         if not (self._lists_files or is_named) or self._options.has("json"):
