@@ -115,3 +115,19 @@ def test_a_search_and_replace_asks_only_if_the_large_file_has_the_word(live):
     live.bash("seq 1000000 > app.db; echo old.name | tee -a app.db > a.txt; echo other.name > b.txt")
     for word, outcome in (("old.name", "ask"), ("other\\.name", "pass")):
         assert live.begin(f"grep -rl '{word}' --exclude-dir=.git | xargs sed -i s/name/x/")[0].outcome == outcome
+
+
+def test_a_persons_change_just_after_a_call_is_not_the_sessions(live):
+    live.call("seq 9000 > own.csv; seq 9000 > taken.csv")
+    live.bash("seq 9001 > taken.csv")
+    assert outcomes(live, ["rm own.csv", "rm taken.csv"]) == {"rm own.csv": "pass", "rm taken.csv": "ask"}
+
+
+@pytest.mark.parametrize(("setting", "outcome"), [("max-mb = 0", "ask"), ('action = "off"', "pass")])
+def test_a_journal_that_is_full_or_off_passes_only_with_a_copy(live, setting, outcome):
+    live.write("../.config/hookd/config.toml", f"{live.user_settings}{setting}\n")
+    draft = live.write("draft.md", "draft\n")
+    assert live.begin("rm notes.txt")[0].outcome in ("pass", "note")
+    assert live.call("rm draft.md", session_id="one")[0].outcome == outcome
+    live.run("undo", "--session", "one", check=False)
+    assert draft.exists() is (outcome == "pass")

@@ -59,7 +59,7 @@ class Prediction:
         """The unsaved work that the call would delete, overwrite or edit."""
         if not (self.may_write and any(map(may_endanger, self.effects))):
             return []
-        assessor = RiskAssessor(self.host, self.zones, self.results, self.authorship.is_own)
+        assessor = RiskAssessor(self.host, self.zones, self.results, self.authorship)
         return list(assessor.risks(effect for effect in self.effects if effect.step.group not in self.wipes))
 
     def files_below(self, scope: Scope, folder: str) -> list[str]:

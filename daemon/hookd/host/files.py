@@ -1,6 +1,5 @@
 """A read-only view of the file system. It serves for one moment, and asks the disk each question once."""
 
-from contextlib import suppress
 import os
 import re
 import stat

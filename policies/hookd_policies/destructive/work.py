@@ -64,7 +64,8 @@ def _bulk_loss(call: Call, risks: Sequence[WorkAtRisk]) -> Iterator[Finding]:
         losses.append(f"{'unsaved work in' if is_in_git else 'the only copy of'} {call.show_some(files)}")
         remedy = SAVE_FILES if is_in_git else SAVE_LOOSE_FILES
     if losses:
-        problem = f"{_cause(risks[0], call)} {', and '.join(reversed(losses))}"
+        culprit = next(risk for risk in risks if risk.lost or risk.commits or risk.stashes)
+        problem = f"{_cause(culprit, call)} {', and '.join(reversed(losses))}"
     elif not is_certain:
         problem = f"git cannot tell what `{call.quote(risks[0].effect.source)}` would discard"
     else:

@@ -24,15 +24,18 @@ class Authorship:
         self._session = session
         self._files = files
 
-    def is_own(self, path: str) -> bool:
-        """Whether the session made the path. For a folder, this says nothing about the files in it."""
+    def is_own(self, path: str, *, strictly: bool = False) -> bool:
+        """Whether the session made the path. For a folder, this says nothing about the files in it.
+
+        A change just after a call is taken for a formatter's, except `strictly`.
+        """
         made = self._made_at_or_above(path)
         if made is None:
             return False
         status = self._files.status(path)
         if status is None or (made == path and (self._files.is_folder(path) or not self._starts)):
             return True
-        grace = FORMATTER_SECONDS if made == path else 0.0
+        grace = FORMATTER_SECONDS if made == path and not strictly else 0.0
         if not self._was_running(status.st_ctime, grace):
             return False
         # `chmod -R` sets the ctime of anyone's file. An archive or `cp -p` gives the session's own an old mtime.

@@ -1,12 +1,15 @@
 """Follow a command's effects in order, and say for each what it puts at risk."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import filterfalse
 
 from msgspec import Struct
 from msgspec.structs import astuple, replace
 
 from hookd.analysis.losses import loss_of
 from hookd.analysis.results import Results
+from hookd.analysis.unsaved.authorship import Authorship
 from hookd.analysis.unsaved.finder import Unsaved, UnsavedFinder
 from hookd.analysis.zones import Zones
 from hookd.host import Host
@@ -59,11 +62,12 @@ def _is_arrival(effect: FileEffect, move: FileEffect) -> bool:
 class RiskAssessor:
     """Assesses one command. It tracks moves and copies, since a later step may use a file's new name."""
 
-    def __init__(self, host: Host, zones: Zones, results: Results, was_created: Callable[[str], bool]) -> None:
+    def __init__(self, host: Host, zones: Zones, results: Results, authorship: Authorship) -> None:
         self._host = host
         self._zones = zones
         self._results = results
-        self._was_created = was_created
+        self._was_created = authorship.is_own
+        self._is_surely_own = partial(authorship.is_own, strictly=True)
         self._finder = UnsavedFinder(host, zones)
         self._steps: list[GitOperation] = []
         self._read: set[str] = set()
@@ -147,9 +151,10 @@ class RiskAssessor:
         risk = WorkAtRisk(effect, target, files, exposed=exposed, is_named=is_named, is_cut_short=found.is_cut_short)
         if self._is_edit(effect) and (not in_core or target.endswith("/config")):
             return risk
+        lost = list(filterfalse(self._was_created, exposed))
         if self._was_created(target) and all(map(self._has_own_history, found.repositories)):
-            return replace(risk, lost=exposed)
-        return replace(risk, lost=exposed, commits=found.commits, stashes=found.stashes, is_certain=found.is_certain)
+            return replace(risk, lost=lost)
+        return replace(risk, lost=lost, commits=found.commits, stashes=found.stashes, is_certain=found.is_certain)
 
     def _unsaved_at(self, target: str, effect: FileEffect | Unknown, *, is_named: bool) -> Unsaved:
         """A small named file is taken to be unsaved. If no copy of it can be kept, the journal asks git after all."""
@@ -161,11 +166,11 @@ class RiskAssessor:
             return Unsaved([target])
         found = self._finder.below(target, self._steps)
         if found.is_cut_short:  # The session's own files must not hide someone else's.
-            return self._finder.files_below(target, self._steps, lambda file: not self._was_created(file))
+            return self._finder.files_below(target, self._steps, lambda file: not self._is_surely_own(file))
         return found
 
     def _only_copies(self, files: Iterable[str]) -> list[str]:
-        return [file for file in files if not self._was_created(file) and not self._has_backup(file)]
+        return [file for file in files if not self._is_surely_own(file) and not self._has_backup(file)]
 
     def _of_other_tool(self, effect: Unknown) -> Iterator[WorkAtRisk]:
         for path in effect.replaced:
@@ -186,7 +191,7 @@ class RiskAssessor:
             return
 
         def is_wanted(file: str) -> bool:
-            return bool(matching(target, [file], subtree=effect.subtree)) and not self._was_created(file)
+            return bool(matching(target, [file], subtree=effect.subtree)) and not self._is_surely_own(file)
 
         is_vital = self._zones.is_vital(folder) or folder in self._zones.temp_folders
         if is_vital:  # It is too large to walk.
@@ -195,7 +200,8 @@ class RiskAssessor:
         else:
             found = self._finder.files_below(folder, self._steps, is_wanted)
         files = [file for file in found.files if not self._zones.is_disposable(file)]
-        lost = files if effect.action is Action.DELETE and not (is_anywhere or is_vital) else []
+        empties_folder = effect.action is Action.DELETE and not (is_anywhere or is_vital)
+        lost = list(filterfalse(self._was_created, files)) if empties_folder else []
         exposed = [] if effect.cause is Cause.TRASH else files
         yield WorkAtRisk(effect, folder, files, lost, exposed, is_cut_short=found.is_cut_short)
 
@@ -228,7 +234,7 @@ class RiskAssessor:
             checkout,
             files=[*found.files, *loss.conflicted],
             lost=lost,
-            exposed=[*lost, *loss.conflicted],
+            exposed=self._only_copies([*found.files, *loss.conflicted]),
             is_cut_short=found.is_cut_short,
             commits=(*loss.commits, *found.commits),
             stashes=(*loss.stashes, *found.stashes),
