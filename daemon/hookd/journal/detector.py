@@ -69,6 +69,7 @@ class Detector:
         elif not self.watcher and (scans or was_watching):
             is_complete = self._scan(SCAN_SECONDS)
         tree.flush()
+        tree.refill_lost()
         return is_complete
 
     def work_ahead(self, *, skips_large: bool) -> None:
@@ -83,6 +84,7 @@ class Detector:
     def update_mirrors(self) -> None:
         for folder in self._repositories.update():
             self.watch(folder)
+        self.tree.refill_lost()
 
     def _take_events(self) -> None:
         for path, is_new in (self.watcher.take() if self.watcher else {}).items():

@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 
 from msgspec import Struct
 
@@ -66,6 +66,17 @@ class Manifest:
     def all(self) -> list[tuple[str, Entry]]:
         rows = self._database.execute(f"SELECT folder, {_COLUMNS} FROM files")
         return [(child(os.fsdecode(folder), os.fsdecode(name)), _entry(*rest)) for folder, name, *rest in rows]
+
+    def left_to_git(self) -> list[bytes]:
+        """The ids of the contents that have no copy. This reads the whole table."""
+        rows = self._database.execute("SELECT content FROM files WHERE NOT is_copy AND length(content) = 20")
+        return [content for (content,) in rows]
+
+    def with_contents(self, ids: Container[bytes]) -> list[tuple[str, Entry]]:
+        """Among those that have no copy. This reads the whole table."""
+        rows = self._database.execute(f"SELECT content, folder, {_COLUMNS} FROM files WHERE NOT is_copy")
+        found = (row[1:] for row in rows if row[0] in ids)
+        return [(child(os.fsdecode(folder), os.fsdecode(name)), _entry(*rest)) for folder, name, *rest in found]
 
     def outside(self, root: str) -> list[str]:
         top = os.fsencode(root)

@@ -9,6 +9,7 @@ from itertools import filterfalse
 
 from msgspec import Struct, field
 
+from hookd.config.journal import MEGABYTE
 from hookd.config.layers import Layers
 from hookd.host import Host
 from hookd.journal.attribution import Attribution, Recorded
@@ -27,7 +28,7 @@ from hookd.journal.tree import Tree
 from hookd.model.events import Event, Moment, RunShell
 from hookd.model.findings import Finding, new_id
 from hookd.model.observed import CallInFlight, Observation
-from hookd.model.paths import child, is_within
+from hookd.model.paths import is_within
 
 # How long calls wait, in all, for a project that has just been opened or whose coverage has changed.
 STARTING_SECONDS = 0.6
@@ -101,6 +102,7 @@ class Recording:
         has_news, self.tree.has_profile_news = self.tree.has_profile_news, False
         is_changed = self.guards.follow(in_force, self.tree.profiles, host, have_changed=has_news)
         self._space.settings = self.guards.settings
+        self.contents.mirrors.max_bytes = self.guards.settings.max_links_mb * MEGABYTE
         self.tree.coverage = self.guards.coverage(host)
         if self.detector is None or watched != self.guards.settings.watch:
             self._start(host)
@@ -255,8 +257,7 @@ class Recording:
         if self._has_tree:
             self.tree.sync_root(is_watched=True)
             self.tree.relist_all()
-            if (main := host.main_checkout(self.root)) != self.root:
-                self._repositories.entry_for(child(main, ".git"))
+            self._repositories.add_if_outside(host.git_folder(self.root), self.root)
         wanted = {path for call in self.calls for path in call.named}
         self._drop_elsewhere(set(self._manifest.outside(self.root)) - wanted)
 

@@ -246,6 +246,21 @@ class Tree:
         if readable:
             self._manifest.put(list(self._keeper.keep(readable, asks_git=True, is_urgent=is_urgent)))
 
+    def refill_lost(self) -> None:
+        """Read again the files that were left to git, and that no mirror holds any more."""
+        unread = []
+        for path, entry in self._repositories.lost_files(self._manifest):
+            with suppress(PermissionError):
+                if (status := _status(path)) and entry.stamp == stamp_number(status):
+                    unread.append((path, Entry.seen(status, State.unread(status))))
+                else:
+                    self.sync(path)
+        if unread:
+            self._manifest.put(unread)
+            self.fill((path for path, _ in unread[:BATCH_FILES]), is_urgent=False)
+            self._unfilled.extend({parent(path) for path, _ in unread[BATCH_FILES:]})
+        self.flush()
+
     def _fill_folders(self) -> None:
         readable: list[Found] = []
         limit = min(LARGE_FILE_BYTES, self.coverage.max_bytes(is_guarded=False))

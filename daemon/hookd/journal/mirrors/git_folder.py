@@ -15,7 +15,7 @@ METADATA_FOLDERS = frozenset(
 LFS_OBJECTS = "lfs/objects"
 ALTERNATES = "objects/info/alternates"
 
-# No use of git changes all of these at once, and a new repository has none with the same inode and time.
+# No use of git changes all of these at once, and a move changes none. A new repository or a copy has other ctimes.
 _WITNESSES = ("description", "config", "HEAD", "info/exclude", "refs", "refs/tags", "objects/info", "logs/refs")
 _SHA256 = re.compile(rb"^\s*objectformat\s*=\s*\"?sha256", re.IGNORECASE | re.MULTILINE)
 
@@ -23,6 +23,12 @@ _SHA256 = re.compile(rb"^\s*objectformat\s*=\s*\"?sha256", re.IGNORECASE | re.MU
 def is_repository(folder: str) -> bool:
     """By git's own test, which a half-deleted one soon fails."""
     return os.path.isfile(f"{folder}/HEAD") and all(os.path.isdir(f"{folder}/{name}") for name in ("objects", "refs"))
+
+
+def common_folder(folder: str) -> str:
+    """For a linked worktree's git folder, the one that has the objects and refs."""
+    pointer = os.fsdecode(content_of(f"{folder}/commondir").strip())
+    return os.path.normpath(os.path.join(folder, pointer))
 
 
 def is_sha256(folder: str) -> bool:
@@ -35,7 +41,7 @@ def witnesses_of(folder: str) -> frozenset[str]:
     for name in _WITNESSES:
         with suppress(OSError):
             status = os.lstat(child(folder, name))
-            found.add(f"{name} {status.st_ino} {status.st_mtime_ns}")
+            found.add(f"{name} {status.st_ino} {status.st_ctime_ns}")
     return frozenset(found)
 
 
@@ -47,17 +53,6 @@ def refs_of(folder: str) -> dict[str, bytes]:
         if value := content_of(child(folder, name)).strip():
             refs[name] = value
     return refs
-
-
-def has_current_branch(folder: str) -> bool:
-    """A detached HEAD needs none."""
-    head = content_of(f"{folder}/HEAD").strip()
-    branch = head.removeprefix(b"ref: ")
-    if branch == head:
-        return bool(head)
-    if content_of(child(folder, os.fsdecode(branch))) or content_of(f"{folder}/reftable/tables.list"):
-        return True
-    return b" %s\n" % branch in content_of(f"{folder}/packed-refs")
 
 
 def object_folders(folder: str) -> list[str]:

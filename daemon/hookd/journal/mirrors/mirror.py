@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -21,13 +22,15 @@ from hookd.journal.mirrors.git_folder import (
     refs_of,
     witnesses_of,
 )
-from hookd.journal.mirrors.metadata import Metadata, listing_of
+from hookd.journal.mirrors.metadata import Metadata
 from hookd.journal.mirrors.objects import ObjectLinks
-from hookd.journal.mirrors.unpushed import NoRoom, copy_unpushed
-from hookd.model.paths import name_of
+from hookd.journal.mirrors.unpushed import NoRoom, copy_unpushed, has_remote_refs
+from hookd.model.paths import is_within, name_of
 
 # A copy that takes longer goes on in the background.
 COPY_WAIT_SECONDS = 0.5
+RETRY_SECONDS = 60.0
+_UNWATCHED = ("/logs", "/rr-cache")  # These change only together with something else.
 NO_ROOM = "there is no room within `max_links_mb` and the disk"
 
 
@@ -36,6 +39,7 @@ class Part(Struct):
 
     is_sha256: bool = False
     unlinked: list[str] = []  # the folders of objects that are read where they are
+    lacks_pushed: bool = True  # the copies leave out what a remote has
     lacks_lfs: bool = False
     problem: str = ""  # why its unpushed commits have no copy
 
@@ -54,7 +58,9 @@ class Mirror:
         self.git = f"{folder}/git"
         self.about = about
         self.has_lost_objects = False  # of those that were read where they are
+        self.is_behind = False  # a copy was under way when it was last updated
         self._saved = b""
+        self._retry_at = 0.0
         self._links: dict[tuple[str, str], ObjectLinks] = {}
         self._metadata: dict[str, Metadata] = {}
         self._packs: dict[str, set[str]] = {}  # in each folder that is not linked
@@ -83,21 +89,20 @@ class Mirror:
         return not witnesses.isdisjoint(self.about.witnesses)
 
     def is_restored_in(self, git_folder: str) -> bool:
-        """Whether that folder has every ref that the mirror has, and the same config."""
-        configs = f"{self.git}/config", f"{git_folder}/config"
-        if content_of(configs[0]) != content_of(configs[1]):
+        """Whether that folder has the mirror's config, refs and reflog. A new clone has a reflog of its own."""
+        if content_of(f"{self.git}/config") != content_of(f"{git_folder}/config"):
             return False
-        if refs := refs_of(self.git):
-            return refs.items() <= refs_of(git_folder).items()
-        with suppress(OSError):  # Without commits, only the time tells it from a new repository.
-            return os.stat(configs[0]).st_mtime_ns == os.stat(configs[1]).st_mtime_ns
+        if not refs_of(self.git).items() <= refs_of(git_folder).items():
+            return False
+        if reflog := content_of(f"{self.git}/logs/HEAD"):
+            return content_of(f"{git_folder}/logs/HEAD").startswith(reflog)
+        with suppress(OSError):  # Without a reflog, only the time tells it from a new repository.
+            return os.stat(f"{self.git}/config").st_mtime_ns == os.stat(f"{git_folder}/config").st_mtime_ns
         return False
 
     def move_to(self, git_folder: str) -> None:
         self.about.git_folder = git_folder
-        self._links.clear()
-        self._metadata.clear()
-        self._copied.clear()
+        self._start_over()
 
     def object_folders(self) -> list[str]:
         """Those in which a blob can be counted on."""
@@ -120,31 +125,43 @@ class Mirror:
             source, target = self.about.git_folder + path, self.git + path
             if not is_repository(source):
                 continue
-            listing = listing_of(source)
-            paths += (path + module for module in listing.modules)
-            folders += (source + folder for folder in listing.folders if not folder.startswith(("/logs", "/rr-cache")))
             if path not in self._metadata:
                 self._metadata[path] = Metadata(source, target)
-                self.about.parts.setdefault(path, Part()).is_sha256 = is_sha256(source)
-            has_changed = self._metadata[path].follow(listing)
-            self._link_part(path, self.about.parts[path])  # second, so that no ref is newer than the objects
-            if has_changed:
+            metadata, part = self._metadata[path], self.about.parts.setdefault(path, Part())
+            listing = metadata.lister.listing()
+            paths += (path + module for module in listing.modules)
+            folders += (source + folder for folder in listing.folders if not folder.startswith(_UNWATCHED))
+            self._link_part(path, part)  # after the listing, so that no listed ref is newer than the objects
+            if metadata.follow(listing):
+                part.is_sha256 = is_sha256(source)
                 self._copied.discard(path)
         self._start_copying(room)
         return folders
 
-    def drop_copies(self) -> None:
+    def drop(self, path: str) -> None:
+        """Remove a submodule that is gone."""
+        self.wait()
+        shutil.rmtree(self.git + path, ignore_errors=True)
+        self.about.parts = {inner: part for inner, part in self.about.parts.items() if not is_within(inner, path)}
+        self._start_over()
+
+    def drop_copies(self, path: str) -> None:
         """The next update copies what is still unpushed."""
         self.wait()
-        for path, part in self.about.parts.items():
-            if part.unlinked:
-                shutil.rmtree(f"{self.git}{path}/objects", ignore_errors=True)
-                part.problem = NO_ROOM
-        self.move_to(self.about.git_folder)
+        for entry in entries_of(f"{self.git}{path}/objects"):
+            shutil.rmtree(entry.path, ignore_errors=True)
+        self.about.parts[path].problem = NO_ROOM
+        self._start_over()
 
     def wait(self) -> None:
         if self._copier:
             self._copier.join()
+
+    def _start_over(self) -> None:
+        self._links.clear()
+        self._metadata.clear()
+        self._copied.clear()
+        self._retry_at = 0.0
 
     def _link_part(self, path: str, part: Part) -> None:
         source, target = self.about.git_folder + path, self.git + path
@@ -166,11 +183,16 @@ class Mirror:
 
     def _start_copying(self, room: Callable[[], float]) -> None:
         due = [path for path, part in self.about.parts.items() if part.unlinked and path not in self._copied]
-        if due and not (self._copier and self._copier.is_alive()):
+        was_busy = self._is_copying()
+        if due and not was_busy and time.monotonic() >= self._retry_at:
             self._copied.update(due)
             self._copier = threading.Thread(target=self._copy, args=(due, room), name="mirror", daemon=True)
             self._copier.start()
             self._copier.join(COPY_WAIT_SECONDS)
+        self.is_behind = was_busy or self._is_copying()
+
+    def _is_copying(self) -> bool:
+        return self._copier is not None and self._copier.is_alive()
 
     def _copy(self, paths: list[str], room: Callable[[], float]) -> None:
         for path in paths:
@@ -178,7 +200,11 @@ class Mirror:
             try:
                 if is_repository(source):
                     copy_unpushed(source, self.git + path, room())
+                    part.lacks_pushed = has_remote_refs(source)
                     part.problem = ""
             except OSError as error:
-                self.has_lost_objects |= not part.problem
+                was_counted_on = not part.problem
                 part.problem = NO_ROOM if isinstance(error, NoRoom) else error.strerror or str(error)
+                self.has_lost_objects |= was_counted_on
+                self._copied.discard(path)
+                self._retry_at = time.monotonic() + RETRY_SECONDS

@@ -1,5 +1,6 @@
 """The mirrors of one project."""
 
+import math
 import os
 import secrets
 import shutil
@@ -13,11 +14,12 @@ from hookd.config.journal import DEFAULTS, MEGABYTE
 from hookd.host.saving import make_private_folder
 from hookd.journal.mirrors.git_folder import entries_of, is_repository, refs_of, witnesses_of
 from hookd.journal.mirrors.mirror import About, Mirror
-from hookd.journal.mirrors.pruning import Kind, Usage, to_prune, usage_of
+from hookd.journal.mirrors.pruning import Kind, Prunable, Usage, to_prune, usage_of
 from hookd.journal.mirrors.reader import Reader, lines_from
 from hookd.journal.mirrors.restoring import CannotRestore, restore
 from hookd.model.paths import child
 
+READER = "reader"
 SHARE_OF_FREE_SPACE = 0.25  # the most that one copy of unpushed commits may take
 
 log = structlog.get_logger()
@@ -32,8 +34,8 @@ class Mirrors:
     def __init__(self, folder: str) -> None:
         self.max_bytes: float = DEFAULTS.max_links_mb * MEGABYTE
         self._folder = f"{folder}/mirrors"
-        self._reader = Reader(f"{self._folder}/reader")
-        self._loss_marker = Path(self._folder, "lost")
+        self._reader = Reader(child(self._folder, READER))
+        self._loss_marker = Path(folder, "lost-blobs")
         self._loaded: dict[str, Mirror] | None = None
 
     def name_of(self, git_folder: str) -> str | None:
@@ -54,6 +56,10 @@ class Mirrors:
     def update(self, git_folder: str) -> list[str]:
         """Bring the mirror up to date, refs and all. Returns the folders in which a change makes it stale."""
         return self._update(self._mirror_of(git_folder)) if is_repository(git_folder) else []
+
+    def is_behind(self, git_folder: str) -> bool:
+        """Whether it needs another update, even if nothing changes."""
+        return any(mirror.is_behind for mirror in self._mirrors.values() if mirror.about.git_folder == git_folder)
 
     def note_gone(self, git_folder: str) -> None:
         """The repository that was there has taken with it the objects that could not be linked."""
@@ -100,22 +106,18 @@ class Mirrors:
 
         A deleted repository whose name a record still has is `referenced`: it does not expire, and it goes last.
         """
-        mirrors = list(self._mirrors.values())
-        for mirror in mirrors:
-            if mirror.is_live:
-                self._update(mirror)  # Its refs must not be left pointing at what is about to go.
-        chosen = to_prune(mirrors, max_bytes, dropped_before, referenced)
+        self._update_all(max_bytes)  # Refs must not be left pointing at what is about to go.
+        chosen = to_prune(list(self._mirrors.values()), max_bytes, dropped_before, referenced)
         if chosen:
             self._note_loss()
         for one in chosen:
-            if one.kind is Kind.DROPPED_OBJECTS:
-                for path in one.paths:
-                    Path(path).unlink(missing_ok=True)
-            elif one.kind is Kind.COPIES:
-                one.mirror.drop_copies()
-            else:
-                self._remove(one.mirror)
-        self._publish(*self._mirrors.values())
+            self._drop(one)
+        for entry in entries_of(self._folder):
+            if entry.is_dir() and entry.name not in (READER, *self._mirrors):  # Its `about.json` is damaged.
+                self._note_loss()
+                shutil.rmtree(entry.path, ignore_errors=True)
+        if chosen:
+            self._update_all(max_bytes)
         return sum(one.bytes for one in chosen)
 
     def erase(self) -> None:
@@ -123,13 +125,16 @@ class Mirrors:
         for mirror in list(self._mirrors.values()):
             self._remove(mirror)
         shutil.rmtree(self._folder, ignore_errors=True)
+        self._note_loss()
 
-    def take_loss(self) -> bool:
-        """Whether blobs may have gone since this was last asked, even under another daemon."""
+    @property
+    def has_lost_blobs(self) -> bool:
+        """Whether some that `holding` named may have gone since `note_checked`, even under another daemon."""
+        return os.access(self._loss_marker, os.F_OK)
+
+    def note_checked(self) -> None:
         with suppress(OSError):
             self._loss_marker.unlink()
-            return True
-        return False
 
     @property
     def _mirrors(self) -> dict[str, Mirror]:
@@ -154,7 +159,7 @@ class Mirrors:
     def _returned(self, git_folder: str, witnesses: frozenset[str]) -> Mirror | None:
         """The mirror of a repository that was moved here, or put back."""
         gone = [mirror for mirror in self._mirrors.values() if not mirror.is_live]
-        gone.sort(key=lambda mirror: mirror.about.git_folder != git_folder)
+        gone.sort(key=lambda mirror: (mirror.about.git_folder != git_folder, -len(refs_of(mirror.git))))
         moved = next((mirror for mirror in gone if mirror.is_of(witnesses)), None)
         return moved or next((mirror for mirror in gone if mirror.is_restored_in(git_folder)), None)
 
@@ -166,9 +171,15 @@ class Mirrors:
             mirror.save()  # first, so that no links are ever left where pruning cannot find them
         return mirror
 
-    def _update(self, mirror: Mirror) -> list[str]:
+    def _update_all(self, max_bytes: float) -> None:
+        for mirror in self._mirrors.values():
+            if mirror.is_live:
+                self._update(mirror, max_bytes)
+        self._publish()
+
+    def _update(self, mirror: Mirror, max_bytes: float = math.inf) -> list[str]:
         try:
-            return mirror.update(self._room)
+            return mirror.update(lambda: self._room(min(max_bytes, self.max_bytes)))
         except OSError as error:
             log.warning("a mirror is behind", repository=mirror.about.git_folder, cause=str(error))
             return [mirror.about.git_folder]
@@ -189,6 +200,17 @@ class Mirrors:
         with suppress(OSError):
             self._loss_marker.touch()
 
+    def _drop(self, one: Prunable) -> None:
+        if one.kind is Kind.DROPPED_OBJECTS:
+            for path in one.files:
+                Path(path).unlink(missing_ok=True)
+        elif one.kind is Kind.DROPPED_MODULE:
+            one.mirror.drop(one.part)
+        elif one.kind is Kind.COPIES:
+            one.mirror.drop_copies(one.part)
+        else:
+            self._remove(one.mirror)
+
     def _remove(self, mirror: Mirror) -> None:
         mirror.wait()
         del self._mirrors[mirror.name]
@@ -197,5 +219,5 @@ class Mirrors:
         shutil.rmtree(mirror.git, ignore_errors=True)
         shutil.rmtree(mirror.folder, ignore_errors=True)
 
-    def _room(self) -> float:
-        return min(self.max_bytes - self.usage().bytes, shutil.disk_usage(self._folder).free * SHARE_OF_FREE_SPACE)
+    def _room(self, max_bytes: float) -> float:
+        return min(max_bytes - self.usage().bytes, shutil.disk_usage(self._folder).free * SHARE_OF_FREE_SPACE)

@@ -7,7 +7,7 @@ from enum import IntEnum
 
 from msgspec import Struct
 
-from hookd.journal.mirrors.git_folder import LFS_OBJECTS, files_below, object_folders
+from hookd.journal.mirrors.git_folder import LFS_OBJECTS, files_below, is_repository, object_folders
 from hookd.journal.mirrors.mirror import Mirror
 
 
@@ -22,30 +22,46 @@ class Kind(IntEnum):
 
     UNUSED_MIRROR = 0  # of a repository that is gone, and that no record names
     DROPPED_OBJECTS = 1  # most are in a newer pack too
-    COPIES = 2
-    NEEDED_MIRROR = 3  # The only way back to a deleted repository. Half of one is no use, so it goes whole.
+    DROPPED_MODULE = 2
+    COPIES = 3
+    NEEDED_MIRROR = 4  # The only way back to a deleted repository. Half of one is no use, so it goes whole.
 
 
 class Prunable(Struct, frozen=True):
     kind: Kind
-    since: float
-    bytes: int
     mirror: Mirror
-    paths: tuple[str, ...] = ()
+    part: str
+    files: dict[str, os.stat_result]
+
+    @property
+    def since(self) -> float:
+        """Removing a link sets the ctime of the others, so this is when git dropped the last of the files."""
+        return max((status.st_ctime for status in self.files.values()), default=0)
+
+    @property
+    def bytes(self) -> int:
+        return _own_bytes(self.files.values()) + self.shared_bytes
+
+    @property
+    def shared_bytes(self) -> int:
+        """Each worktree's journal has a link to what git dropped, and pays its share."""
+        shared = (status for status in self.files.values() if status.st_nlink > 1)
+        return sum(status.st_size // status.st_nlink for status in shared) if self.kind is Kind.DROPPED_OBJECTS else 0
 
 
 def usage_of(mirrors: list[Mirror]) -> Usage:
     live = [mirror for mirror in mirrors if mirror.is_live]
-    gaps = tuple(gap for mirror in live for gap in _gaps(mirror))
-    return Usage(sum(_bytes(_statuses(mirror.git).values()) for mirror in mirrors), len(live), gaps)
+    own = sum(_own_bytes(_files(mirror.folder).values()) for mirror in mirrors)
+    shared = sum(one.shared_bytes for mirror in live for one in _prunable(mirror, is_needed=True))
+    return Usage(own + shared, len(live), tuple(gap for mirror in live for gap in _gaps(mirror)))
 
 
 def to_prune(mirrors: list[Mirror], max_bytes: float, dropped_before: float, needed: Container[str]) -> list[Prunable]:
     excess, chosen = usage_of(mirrors).bytes - max_bytes, []
-    prunable = [one for mirror in mirrors for one in _prunable(mirror, mirror.name in needed)]
+    prunable = [one for mirror in mirrors for one in _prunable(mirror, is_needed=mirror.name in needed)]
 
     def is_expired(one: Prunable) -> bool:
-        return one.kind <= Kind.DROPPED_OBJECTS and one.since < dropped_before
+        return one.kind < Kind.COPIES and one.since < dropped_before
 
     for one in sorted(prunable, key=lambda one: (not is_expired(one), one.kind, one.since)):
         if is_expired(one) or (excess > 0 and one.bytes):
@@ -54,30 +70,32 @@ def to_prune(mirrors: list[Mirror], max_bytes: float, dropped_before: float, nee
     return chosen
 
 
-def _prunable(mirror: Mirror, is_needed: bool) -> Iterator[Prunable]:
+def _prunable(mirror: Mirror, *, is_needed: bool) -> Iterator[Prunable]:
     if not mirror.is_live:
-        statuses = _statuses(mirror.folder).values()
-        kind = Kind.NEEDED_MIRROR if is_needed else Kind.UNUSED_MIRROR
-        yield Prunable(kind, _last_change(statuses), _bytes(statuses), mirror)
+        yield Prunable(Kind.NEEDED_MIRROR if is_needed else Kind.UNUSED_MIRROR, mirror, "", _files(mirror.folder))
         return
     for path, part in mirror.about.parts.items():
         source, target = mirror.about.git_folder + path, mirror.git + path
+        if path and not is_repository(source):
+            yield Prunable(Kind.DROPPED_MODULE, mirror, path, _files(target))
+            continue
+        dropped = _dropped(f"{target}/{LFS_OBJECTS}", [f"{source}/{LFS_OBJECTS}"])
         if part.unlinked:
-            yield Prunable(Kind.COPIES, 0, _bytes(_statuses(f"{target}/objects").values()), mirror)
+            yield Prunable(Kind.COPIES, mirror, path, _files(f"{target}/objects"))
         else:
-            yield from _dropped(mirror, f"{target}/objects", object_folders(source))
-        yield from _dropped(mirror, f"{target}/{LFS_OBJECTS}", [f"{source}/{LFS_OBJECTS}"])
+            dropped += _dropped(f"{target}/objects", object_folders(source))
+        yield from (Prunable(Kind.DROPPED_OBJECTS, mirror, path, files) for files in dropped)
 
 
-def _dropped(mirror: Mirror, folder: str, sources: list[str]) -> Iterator[Prunable]:
-    """A pack goes together with its index."""
+def _dropped(folder: str, sources: list[str]) -> list[dict[str, os.stat_result]]:
+    """The files that none of the sources has any more. A pack is grouped with its index."""
     in_git = {_stem(name) for source in sources for name, _ in files_below(source)}
     groups: dict[str, dict[str, os.stat_result]] = {}
-    for name, status in _statuses(folder).items():
+    for name, entry in files_below(folder):
         if _stem(name) not in in_git:
-            groups.setdefault(_stem(name), {})[f"{folder}/{name}"] = status
-    for group in groups.values():
-        yield Prunable(Kind.DROPPED_OBJECTS, _last_change(group.values()), _bytes(group.values()), mirror, tuple(group))
+            with suppress(OSError):
+                groups.setdefault(_stem(name), {})[entry.path] = entry.stat(follow_symlinks=False)
+    return list(groups.values())
 
 
 def _gaps(mirror: Mirror) -> Iterator[str]:
@@ -91,11 +109,11 @@ def _gaps(mirror: Mirror) -> Iterator[str]:
             yield f"the LFS objects of {git_folder} cannot be linked, and are not kept"
 
 
-def _statuses(folder: str) -> dict[str, os.stat_result]:
+def _files(folder: str) -> dict[str, os.stat_result]:
     found = {}
-    for name, entry in files_below(folder):
+    for _, entry in files_below(folder):
         with suppress(OSError):
-            found[name] = entry.stat(follow_symlinks=False)
+            found[entry.path] = entry.stat(follow_symlinks=False)
     return found
 
 
@@ -103,10 +121,5 @@ def _stem(name: str) -> str:
     return os.path.splitext(name)[0]
 
 
-def _bytes(statuses: Iterable[os.stat_result]) -> int:
+def _own_bytes(statuses: Iterable[os.stat_result]) -> int:
     return sum(status.st_size for status in statuses if status.st_nlink == 1)
-
-
-def _last_change(statuses: Iterable[os.stat_result]) -> float:
-    """Removing a link sets the ctime of the others, so this is when git dropped the last of them."""
-    return max((status.st_ctime for status in statuses), default=0)

@@ -47,7 +47,8 @@ def _prepare(git_folder: str, part: Part, own: str) -> list[str]:
         write_atomically(child(git_folder, ALTERNATES), alternates_naming(borrowed), 0o644)
     missing = []
     if len(borrowed) < len(part.unlinked):
-        missing.append(f"{git_folder} lacks the commits that a remote has: `git fetch --all --refetch` gets them")
+        if part.lacks_pushed:
+            missing.append(f"{git_folder} lacks the commits that a remote has: `git fetch --all --refetch` gets them")
         if part.problem:
             missing.append(f"{git_folder} may lack commits that no remote has, since {part.problem}")
     if part.lacks_lfs:

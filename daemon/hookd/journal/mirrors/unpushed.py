@@ -1,6 +1,7 @@
 """Where objects cannot be linked, packs of those that no remote has. Each round adds only what is new."""
 
 import os
+import shutil
 import tempfile
 
 from hookd.host.saving import write_atomically
@@ -13,7 +14,7 @@ _OBJECTS = ("rev-list", "--objects", "--no-object-names", "--missing=allow-any")
 
 
 class NoRoom(OSError):
-    pass
+    """The copy would go past the budget."""
 
 
 def copy_unpushed(source: str, target: str, room: float) -> None:
@@ -29,6 +30,10 @@ def copy_unpushed(source: str, target: str, room: float) -> None:
         os.makedirs(os.path.dirname(record), exist_ok=True)
         with open(record, "a") as file:
             file.writelines(f"{id_}\n" for id_ in (*commits, *loose))
+
+
+def has_remote_refs(source: str) -> bool:
+    return bool(lines_from(source, "for-each-ref", "--count=1", "refs/remotes"))
 
 
 def _tags(source: str) -> list[str]:
@@ -51,6 +56,9 @@ def _pack(ids: set[str], source: str, objects: str, room: float) -> None:
     if sum(int(size) for size in sizes if size.isdigit()) > room:
         raise NoRoom
     os.makedirs(f"{objects}/pack", exist_ok=True)
+    for entry in entries_of(objects):
+        if entry.name.startswith("tmp_"):  # left by a daemon that was killed
+            shutil.rmtree(entry.path, ignore_errors=True)
     with tempfile.TemporaryDirectory(dir=objects, prefix="tmp_") as draft:
         # Git drafts a pack among the objects that it reads, so it gets a folder of its own that borrows them.
         write_atomically(f"{draft}/info/alternates", alternates_naming([f"{source}/objects"]))
