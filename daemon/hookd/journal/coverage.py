@@ -94,7 +94,7 @@ class Coverage:
         return names is None or any(name_of(name) not in PLACEHOLDERS for name in names)
 
     def _may_hold_guarded(self, folder: str, output: str | None) -> bool:
-        """A pattern has to lead through each folder on the way, or `*.lock` would reach into every installed package."""
+        """A pattern has to lead through each folder on the way, or `*.lock` would reach into every package."""
         way = [above for above in upwards(folder) if is_within(above, output or folder)]
         return any(all(scope.may_cover_below(above, self.host) for above in way) for scope in self._scopes)
 
