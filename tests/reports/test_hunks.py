@@ -5,7 +5,9 @@ from hypothesis import strategies as st
 from hookd.reports import hunks
 from hookd.reports.comparing import count_lines
 
-TEXTS = st.lists(st.sampled_from([b"a\n", b"b\n", b"c\n", b"\n", b"d"]), max_size=40).map(b"".join)
+TEXTS = st.lists(st.sampled_from([b"a\n", b"\n", b"d"]) | st.integers(0, 12).map(b"%d\n".__mod__), max_size=40).map(
+    b"".join
+)
 
 
 def applied(before, found):
@@ -43,3 +45,9 @@ def test_hunks_are_right_where_the_search_is_cut_short(before, after):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(hunks, "MAX_SEARCHED_EDITS", 3)
         assert applied(before, hunks.hunks_between(before, after)) == after
+
+
+@pytest.mark.parametrize("cut", [1000, -1000])
+def test_a_long_block_that_moved_counts_once(cut):
+    lines = [b"%d\n" % number for number in range(5000)]
+    assert count_lines(hunks.hunks_between(b"".join(lines), b"".join(lines[cut:] + lines[:cut]))) == (1000, 1000)

@@ -1,6 +1,8 @@
 """The lines in which two texts differ, by Myers's algorithm. difflib takes quadratic time on a file with many edits."""
 
 import io
+from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -81,8 +83,40 @@ class _Path(Struct, gc=False):
     length: int
     earlier: "_Path | None"
 
+    def has_reached(self, old: Sequence[bytes], new: Sequence[bytes]) -> bool:
+        return self.x >= len(old) and self.y >= len(new)
+
 
 def _matches(old: Sequence[bytes], new: Sequence[bytes]) -> list[Match]:
+    if len(old) + len(new) <= MAX_SEARCHED_EDITS or _search(old, new, 0, 0).has_reached(old, new):
+        return _searched_matches(old, new)
+    # The search cannot see past a long block that has moved, so it runs only between the anchors.
+    matches: list[Match] = []
+    x = y = 0
+    for end_x, end_y in (*_anchors(old, new), (len(old), len(new))):
+        matches += [(x + dx, y + dy, length) for dx, dy, length in _searched_matches(old[x:end_x], new[y:end_y])]
+        matches.append((end_x, end_y, 1))
+        x, y = end_x + 1, end_y + 1
+    return matches[:-1]
+
+
+def _anchors(old: Sequence[bytes], new: Sequence[bytes]) -> list[tuple[int, int]]:
+    """As in patience diff: the most lines that each text has just once, and both in the same order."""
+    old_counts, new_counts = Counter(old), Counter(new)
+    places = {line: y for y, line in enumerate(new) if old_counts[line] == new_counts[line] == 1}
+    ends: list[_Path] = []  # for each length, the chain of anchors that ends earliest
+    for x, line in enumerate(old):
+        if (y := places.get(line)) is not None:
+            length = bisect_left(ends, y, key=lambda path: path.y)
+            ends[length : length + 1] = [_Path(x, y, 0, ends[length - 1] if length else None)]
+    anchors, path = [], ends[-1] if ends else None
+    while path:
+        anchors.append((path.x, path.y))
+        path = path.earlier
+    return anchors[::-1]
+
+
+def _searched_matches(old: Sequence[bytes], new: Sequence[bytes]) -> list[Match]:
     matches: list[Match] = []
     x = y = 0
     while x < len(old) and y < len(new):
@@ -109,7 +143,7 @@ def _search(old: Sequence[bytes], new: Sequence[bytes], start_x: int, start_y: i
     paths = [follow(start_x, start_y, None)]  # one for each diagonal that so many edits can reach
     for _ in range(MAX_SEARCHED_EDITS):
         for path in paths:
-            if path.x >= old_length and path.y >= new_length:
+            if path.has_reached(old, new):
                 return path
         between = [
             follow(left.x + 1, left.y, left) if left.x >= right.x else follow(right.x, right.y + 1, right)
