@@ -93,4 +93,6 @@ def test_the_daemon_moves_them_unasked(lab):
     deadline = time.monotonic() + 30
     while folder.exists() and time.monotonic() < deadline:
         time.sleep(0.05)
-    assert "c1" in lab.run("changes").stdout
+    (call,) = json.loads(lab.run("changes", "--json").stdout)["calls"]
+    assert (call["id"], [file["change"] for file in call["files"]]) == ("c1", ["deleted"])
+    assert "no recorded change" in lab.run("undo", "--since", "1h", check=False).stderr

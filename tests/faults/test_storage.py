@@ -133,7 +133,7 @@ def test_a_database_that_is_locked_at_the_start_is_announced_and_used_once_it_is
     with closing(sqlite3.connect(live.places.database)) as other:
         other.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE")
         first, second = (live.pre("Bash", {"command": "rm draft.md"}) for _ in range(2))
-        assert (first.outcome, second.outcome) == ("ask", "ask")
+        assert (first.outcome, second.outcome) == ("note", "pass")  # The journal has a database of its own.
         assert "database is locked" in first.json["systemMessage"]
         assert "database is locked" not in second.text
         assert "state.db cannot be written (database is locked)" in live.run("doctor", check=False).stdout

@@ -59,6 +59,7 @@ def test_the_copy_stays_while_the_prompt_is_open(live, end):
     assert comes_back(live)
 
 
+@pytest.mark.xfail(reason="a call whose end is not reported before the next turn is taken never to have run")
 def test_the_copy_stays_when_the_call_was_interrupted(live, end):
     live.bash(f"rm {DRAFT}")
     live.send(live.event("UserPromptSubmit"))

@@ -17,7 +17,7 @@ from hookd.cli.output import json_option
 from hookd.cli.times import since_option
 from hookd.cli.undo_output import MAX_COPIES, print_listing, print_outcome
 from hookd.journal.history import History, PastCall, Selection, UnknownId
-from hookd.journal.layout import released_copies_folder
+from hookd.journal.layout import KEPT_COPY, released_copies_folder
 from hookd.journal.undo.commits import commits_during
 from hookd.journal.undo.plan import Plan
 from hookd.journal.undo.planning import Planner
@@ -78,6 +78,8 @@ def _calls(history: History, selection: Selection) -> list[PastCall]:
     if selection.id and not id_:
         raise UnknownId(f"{selection.id!r} is no ID. To undo some paths, give an ID, --session or --since too.")
     calls = selected_calls(history, replace(selection, id=id_))
+    if not id_:  # A migrated copy does not say whose the changes after it were, so only its own ID selects it.
+        calls = [call for call in calls if call.tool != KEPT_COPY]
     for call in calls if number else ():
         call.changes = [change for change in call.changes if str(change.first) == number]
     if not any(call.changes for call in calls):

@@ -1,5 +1,6 @@
 """The journal's rows as a person thinks of them: the files that calls changed, and how sure that is."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
@@ -89,7 +90,7 @@ def notes_on(call: PastCall) -> list[str]:
 
 def _joined(project: ProjectHistory, rows: Sequence[PathChange]) -> list[FileChange]:
     runs: list[FileChange] = []
-    last = 0
+    last = -math.inf
     for row in sorted(rows, key=lambda row: (row.first, row.last)):
         before, after = _as_file(row.before), _as_file(row.after)
         if row.last <= last:  # Another call has this very change.

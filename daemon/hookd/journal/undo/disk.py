@@ -4,16 +4,15 @@ import os
 import stat
 from collections.abc import Collection
 from contextlib import suppress
-from functools import partial
 
 from msgspec import Struct
 
 from hookd.host.stamps import stamp_of
+from hookd.journal.reading import OPEN_FLAGS, id_of
 from hookd.journal.states import State, content_id
 
 # A larger file is read only if its size says that it may be one of the recorded versions.
 MAX_READ_BYTES = 32 << 20
-CHUNK_BYTES = 1 << 20
 
 
 class Present(Struct, frozen=True, gc=False):
@@ -42,8 +41,8 @@ def look_at(path: str, recorded: Collection[State] = ()) -> Present:
 
 
 def id_of_file(path: str) -> bytes | None:
-    with suppress(OSError), open(os.open(path, os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW), "rb") as file:
-        return content_id(os.fstat(file.fileno()).st_size, iter(partial(file.read, CHUNK_BYTES), b""))
+    with suppress(OSError), open(os.open(path, OPEN_FLAGS), "rb") as file:
+        return id_of(file, os.fstat(file.fileno()).st_size)
     return None
 
 
