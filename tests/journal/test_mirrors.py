@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from hookd.journal.mirrors import CannotRestore, Mirrors
+from tests.support.installed import wait_until
 from tests.support.mirrored import PRUNE, Mirrored, blob
 
 START = "git init -q -b main; commit one; commit two"
@@ -253,6 +254,7 @@ def test_links_count_only_once_git_has_dropped_them(repo):
     assert repo.mirrors.prune(500_000, dropped, ()) > 1_000_000
     assert repo.mirrors.usage().bytes < 100_000
     assert Mirrors(repo.store).has_lost_blobs
+    wait_until(lambda: not os.listdir(f"{repo.store}/mirrors/trash"))
     repo.delete_and_restore(name)
     repo.bash("git fsck")
 

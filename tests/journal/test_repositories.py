@@ -81,6 +81,16 @@ def test_a_worktrees_clean_files_need_no_copy(live, script):
     assert changes(live, side)["notes.txt"][1] == notes
 
 
+def test_clean_files_are_left_to_git_again_after_the_links_are_erased(live):
+    live.call("make", "true")
+    live.run("stop")
+    mirrors_of(live).erase()
+    live.pre("Write", {"file_path": str(live.project / "notes.txt"), "content": ""})
+    live.call("make", "true")
+    assert not any(is_copied(live, live.project / name) for name in ("notes.txt", "src/app.py"))
+    assert changes(live) == {}
+
+
 def test_files_are_copied_once_their_mirror_is_pruned(live):
     notes = (live.project / "notes.txt").read_bytes()
     live.call("make", "true")

@@ -257,8 +257,9 @@ class Tree:
                     self.sync(path)
         if unread:
             self._manifest.put(unread)
-            self.fill((path for path, _ in unread[:BATCH_FILES]), is_urgent=False)
-            self._unfilled.extend({parent(path) for path, _ in unread[BATCH_FILES:]})
+            at_once = 0 if self.unlisted else BATCH_FILES  # An unlisted folder may have a repository that holds them.
+            self.fill((path for path, _ in unread[:at_once]), is_urgent=False)
+            self._unfilled.extend({parent(path) for path, _ in unread[at_once:]})
         self.flush()
 
     def _fill_folders(self) -> None:

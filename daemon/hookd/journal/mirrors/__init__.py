@@ -9,6 +9,7 @@ unpushed     copies of what no remote has, where linking fails
 reader       asks git for blobs
 restoring    puts a deleted repository back
 pruning      what the links cost, and which go first
+    trash        removes them in the background
 """
 
 from hookd.journal.mirrors.mirrors import Mirrors

@@ -17,9 +17,10 @@ from hookd.journal.mirrors.mirror import About, Mirror
 from hookd.journal.mirrors.pruning import Kind, Prunable, Usage, to_prune, usage_of
 from hookd.journal.mirrors.reader import Reader, lines_from
 from hookd.journal.mirrors.restoring import CannotRestore, restore
+from hookd.journal.mirrors.trash import Trash
 from hookd.model.paths import child
 
-READER = "reader"
+READER, TRASH = "reader", "trash"
 SHARE_OF_FREE_SPACE = 0.25  # the most that one copy of unpushed commits may take
 
 log = structlog.get_logger()
@@ -35,6 +36,7 @@ class Mirrors:
         self.max_bytes: float = DEFAULTS.max_links_mb * MEGABYTE
         self._folder = f"{folder}/mirrors"
         self._reader = Reader(child(self._folder, READER))
+        self._trash = Trash(child(self._folder, TRASH))
         self._loss_marker = Path(folder, "lost-blobs")
         self._loaded: dict[str, Mirror] | None = None
 
@@ -113,9 +115,10 @@ class Mirrors:
         for one in chosen:
             self._drop(one)
         for entry in entries_of(self._folder):
-            if entry.is_dir() and entry.name not in (READER, *self._mirrors):  # Its `about.json` is damaged.
+            if entry.is_dir() and entry.name not in (READER, TRASH, *self._mirrors):  # Its `about.json` is damaged.
                 self._note_loss()
-                shutil.rmtree(entry.path, ignore_errors=True)
+                self._trash.add(entry.path)
+        self._trash.empty()
         if chosen:
             self._update_all(max_bytes)
         return sum(one.bytes for one in chosen)
@@ -203,7 +206,7 @@ class Mirrors:
     def _drop(self, one: Prunable) -> None:
         if one.kind is Kind.DROPPED_OBJECTS:
             for path in one.files:
-                Path(path).unlink(missing_ok=True)
+                self._trash.add(path)
         elif one.kind is Kind.DROPPED_MODULE:
             one.mirror.drop(one.part)
         elif one.kind is Kind.COPIES:
@@ -214,10 +217,7 @@ class Mirrors:
     def _remove(self, mirror: Mirror) -> None:
         mirror.wait()
         del self._mirrors[mirror.name]
-        with suppress(OSError):
-            os.unlink(f"{mirror.git}/HEAD")  # first, so that half a mirror is never restored
-        shutil.rmtree(mirror.git, ignore_errors=True)
-        shutil.rmtree(mirror.folder, ignore_errors=True)
+        self._trash.add(mirror.folder)
 
     def _room(self, max_bytes: float) -> float:
         return min(max_bytes - self.usage().bytes, shutil.disk_usage(self._folder).free * SHARE_OF_FREE_SPACE)
