@@ -3,7 +3,9 @@ import json
 
 def test_a_stopped_daemon_exits_with_3_and_stays_stopped(lab):
     done = lab.run("status", "--json", check=False)
-    assert (done.returncode, json.loads(done.stdout), lab.pid) == (3, {"daemon": None, "sessions": []}, None)
+    report = json.loads(done.stdout)
+    assert (done.returncode, report["daemon"], report["sessions"], lab.pid) == (3, None, [], None)
+    assert report["journal"]["bytes"] == 0
 
 
 def test_the_overview_and_the_detail(live):
@@ -16,7 +18,7 @@ def test_the_overview_and_the_detail(live):
     overview = live.run("status").stdout
     assert f"pid {live.pid}" in overview
     assert "\x1b" not in overview
-    row = overview.splitlines()[3].split()
+    row = overview.splitlines()[5].split()
     assert row[:2] + row[3:5] + row[-4:] == ["second", "~/project", "PreToolUse", "Bash,", "1", "2", "1", "deny"]
     assert "Subagent a1 (Explore) has read 1 file\n  src/app.py" in live.run("status", "sec").stdout
 

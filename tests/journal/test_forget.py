@@ -89,3 +89,12 @@ def test_uninstall_says_what_remains_and_forget_still_erases_it(live):
 def test_it_is_for_a_person_and_needs_paths_or_all(lab):
     assert lab.decide("hookd forget --all") == "deny"
     assert [lab.run("forget", *words, check=False).returncode for words in ((), ("a", "--all"), ("",))] == [2] * 3
+
+
+def test_a_corrupt_journal_goes_whole(live):
+    live.write("plan.md", "." * 200 * KB + SECRET)
+    live.call("make", "rm plan.md")
+    live.stop_daemon()
+    (folder(live) / "journal.db").write_text(SECRET * 1000)
+    live.run("forget", "plan.md")
+    assert files_with(live, SECRET) == []

@@ -3,6 +3,7 @@
 import os
 import sqlite3
 import stat
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
@@ -27,17 +28,19 @@ def stored_bytes(live):
 @pytest.mark.parametrize("writer", ["the calls", "a program between calls", "a program during a background call"])
 def test_the_versions_of_a_busy_database_do_not_evict_a_deleted_thesis(live, writer):
     configure(live, max_mb=3)
-    thesis, first = put(live.project / "thesis.md", 400 * KB), put(live.project / "app.db", 300 * KB)
+    thesis, versions = put(live.project / "thesis.md", 400 * KB), []
+    put(live.project / "app.db", 300 * KB)
     live.call("make clean", "rm thesis.md")
     if "background" in writer:
         live.call("make serve &", "true")
     for _ in range(12):
-        last = (live.project / "app.db").read_bytes()
         if writer != "the calls":
             live.bash("echo other >> app.db")
-            last += b"other\n"
+        versions.append((live.project / "app.db").read_bytes())
         live.call("make insert", "echo row >> app.db")
         assert stored_bytes(live) <= 3 * MB
+    first, *middle, last = versions
+    assert not all(is_held(live, data) for data in middle)
     assert [is_held(live, data) for data in (thesis, first, last, last + b"row\n")] == [True] * 4
     assert usage(live)["bytes"] <= 3 * MB
 
@@ -192,3 +195,38 @@ def test_the_table_is_a_fault_in_a_profile(lab):
     done = lab.run("config", check=False)
     assert done.returncode == 1
     assert "[journal] belongs in the user settings" in done.stdout + done.stderr
+
+
+def test_a_transaction_that_fails_leaves_no_file_and_no_wrong_count(live):
+    kept = put(live.project / "kept", 200 * KB)
+    live.call("make", "true")
+    before = usage(live)["bytes"]
+    with closing(sqlite3.connect(folder(live) / "journal.db")) as database:
+        database.execute("CREATE TRIGGER broken BEFORE INSERT ON files BEGIN SELECT RAISE(FAIL, 'broken'); END")
+        put(live.project / "passing", 500 * KB)
+        assert "broken" in "".join(reply.text for reply in live.call("make", "rm passing"))
+        database.execute("DROP TRIGGER broken")
+    live.call("make", "true")
+    assert (stored_bytes(live), is_held(live, kept)) == (200 * KB, True)
+    assert usage(live)["bytes"] == pytest.approx(before, abs=20 * KB)
+
+
+def test_printing_the_store_asks(live):
+    live.call("make", "true")
+    assert live.decide(f"strings {folder(live)}/journal.db") == "ask"
+
+
+def test_projects_that_work_at_once_share_one_cap(live):
+    configure(live, max_mb=4)
+    projects = [other_project(live, name) for name in "abc"]
+
+    def work(project):
+        thesis, fields = put(project / f"thesis-{project.name}", 100 * KB), {"cwd": str(project)}
+        live.call("make clean", f"rm {project}/thesis*", session_id=project.name, **fields)
+        for _ in range(10):
+            live.call("make", f"head -c 200000 /dev/urandom > {project}/app.db", session_id=project.name, **fields)
+        return is_held(live, thesis, project)
+
+    with ThreadPoolExecutor() as threads:
+        assert list(threads.map(work, projects)) == [True] * 3
+    assert stored_bytes(live) <= 4 * MB

@@ -104,7 +104,7 @@ class Contents:
 
     def shrink(self) -> None:
         """Give the database's free pages back to the disk."""
-        for _ in range(self._number("PRAGMA freelist_count")):  # Python takes one step of it, which frees one page.
+        for _ in range(self._number("PRAGMA freelist_count")):  # Python runs one step, which frees one page.
             self._database.execute("PRAGMA incremental_vacuum(1)").fetchall()
 
     def _insert(self, id_: bytes, size: int, is_clone: bool, data: bytes | None) -> None:

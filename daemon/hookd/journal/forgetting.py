@@ -5,7 +5,7 @@ import os
 import shutil
 import sqlite3
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 from msgspec import Struct
@@ -14,7 +14,7 @@ from hookd.journal.ageing import remove_calls
 from hookd.journal.contents import Contents
 from hookd.journal.eviction import mark_unread, reconcile
 from hookd.journal.journal import Journal
-from hookd.journal.layout import all_folders, database_path, journals_folder, released_copies_folder
+from hookd.journal.layout import database_path, journals_folder, released_copies_folder, writable
 from hookd.journal.manifest import Manifest
 from hookd.journal.space import Space
 from hookd.journal.states import State
@@ -46,10 +46,7 @@ async def forget(journal: Journal, state: Database, places: Places, paths: Seque
     try:
         await journal.close()
         _erase_released(state, places, is_named, done)
-        if paths is None:
-            await asyncio.to_thread(_erase_all, space, places)
-        for folder in all_folders(places):
-            await asyncio.to_thread(_erase_in, folder, space, is_named, paths or (), done)
+        await asyncio.to_thread(_erase_journals, space, places, paths, is_named, done)
     except TimeoutError as error:
         raise HookdError("a project's journal is busy, so not everything is erased. Try again.") from error
     finally:
@@ -57,13 +54,22 @@ async def forget(journal: Journal, state: Database, places: Places, paths: Seque
     return done
 
 
-def _erase_all(space: Space, places: Places) -> None:
-    for folder in list(Path(journals_folder(places)).glob("*/")):
-        with space.holding(str(folder), WAIT_SECONDS) as share:
+def _erase_journals(
+    space: Space, places: Places, paths: Sequence[str] | None, is_named: Callable[[str | bytes], bool], done: Forgotten
+) -> None:
+    """What is left of a corrupt journal goes whole, since nothing can tell what it holds."""
+    for folder in list(map(str, Path(journals_folder(places)).glob("*/"))):
+        Path(f"{database_path(folder)}.corrupt").unlink(missing_ok=True)
+        if paths is not None:
+            try:
+                _erase_in(folder, space, is_named, paths, done)
+                continue
+            except sqlite3.DatabaseError:
+                if os.path.exists(database_path(folder)):
+                    raise
+        with space.holding(folder, WAIT_SECONDS) as share:
             shutil.rmtree(folder)
             share.size = share.committed_size = 0
-    with suppress(FileNotFoundError):
-        shutil.rmtree(released_copies_folder(places))
 
 
 def _erase_released(state: Database, places: Places, is_named: Callable[[bytes], bool], done: Forgotten) -> None:
@@ -82,7 +88,6 @@ def _erase_released(state: Database, places: Places, is_named: Callable[[bytes],
 def _erase_in(
     folder: str, space: Space, is_named: Callable[[str | bytes], bool], paths: Sequence[str], done: Forgotten
 ) -> None:
-    Path(f"{database_path(folder)}.corrupt").unlink(missing_ok=True)  # Nothing can tell what it holds.
     with space.visit(folder, WAIT_SECONDS) as (database, contents):
         reconcile(database, contents)
         ids = _erase_history(database, contents, is_named, done)
@@ -104,7 +109,7 @@ def _erase_in(
         roots = [os.fsdecode(root) for (root,) in database.execute("SELECT root FROM project")]
         if ids or any(is_named(root) or is_within(path, root) for root in roots for path in paths):
             _erase_links(database, contents, space, ids, done)
-    _require_empty_log(folder)
+    _empty_log(folder)
 
 
 def _erase_history(
@@ -135,12 +140,13 @@ def _erase_links(
     for id_, data in contents.read(contents.held(wanted)):
         if space.take(len(data), database, contents, is_urgent=False):
             contents.add(id_, data)
-    done.unlinked += os.path.isdir(f"{contents.folder}/mirrors")
+    done.unlinked += contents.mirrors.usage().bytes > 0
     contents.mirrors.erase()
 
 
-def _require_empty_log(folder: str) -> None:
+def _empty_log(folder: str) -> None:
     """SQLite's write-ahead log holds old pages, and cannot be emptied while another program reads it."""
-    with suppress(FileNotFoundError):
-        if os.path.getsize(f"{database_path(folder)}-wal"):
-            raise HookdError(f"another program is reading {database_path(folder)}. End it, and try again.")
+    with closing(writable(folder)) as database:
+        is_busy, _, _ = database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+    if is_busy:
+        raise HookdError(f"another program is reading {database_path(folder)}. End it, and try again.")

@@ -14,7 +14,7 @@ from msgspec.structs import asdict, replace
 
 from hookd.host import Host
 from hookd.journal.contents import Contents, read_only
-from hookd.journal.layout import MIGRATIONS, all_folders, database_path, folder_of
+from hookd.journal.layout import all_folders, database_path, folder_of, require_known_format
 from hookd.journal.roots import root_of
 from hookd.journal.states import State, state_from
 from hookd.model.caching import cached_property
@@ -81,8 +81,7 @@ class ProjectHistory:
     def root(self) -> str:
         """Empty while the daemon is still setting the database up."""
         (version,) = self.database.execute("PRAGMA user_version").fetchone()
-        if version > len(MIGRATIONS):
-            raise HookdError(f"{database_path(self.folder)} was written by a newer hookd. Upgrade hookd.")
+        require_known_format(self.database, self.folder)
         row = version and self.database.execute("SELECT root FROM project").fetchone()
         return os.fsdecode(row[0]) if row else ""
 

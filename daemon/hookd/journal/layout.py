@@ -6,6 +6,7 @@ import sqlite3
 from contextlib import suppress
 from pathlib import Path
 
+from hookd.model.errors import HookdError
 from hookd.model.places import Places
 from hookd.store.database import Database
 
@@ -115,6 +116,12 @@ def writable(folder: str) -> sqlite3.Connection:
     connection = sqlite3.connect(f"{Path(database_path(folder)).as_uri()}?mode=rw", timeout=0.05, uri=True)
     connection.execute("PRAGMA secure_delete = 1")
     return connection
+
+
+def require_known_format(database: sqlite3.Connection, folder: str) -> None:
+    (version,) = database.execute("PRAGMA user_version").fetchone()
+    if version > len(MIGRATIONS):
+        raise HookdError(f"{database_path(folder)} was written by a newer hookd. Upgrade hookd.")
 
 
 def released_copies_folder(places: Places) -> str:

@@ -16,7 +16,8 @@ from itertools import groupby
 from hookd.config.journal import DEFAULTS
 from hookd.journal.contents import Contents, read_only
 from hookd.journal.eviction import Candidate, Rank, candidates, choose, evict
-from hookd.journal.layout import all_folders, journals_folder, open_database, writable
+from hookd.journal.layout import all_folders, journals_folder, open_database, require_known_format, writable
+from hookd.model.errors import HookdError
 from hookd.model.places import Places
 
 # A project's first copies leave the rest of the cap to the files that calls change.
@@ -40,6 +41,7 @@ class Share:
     lock: threading.Lock = field(default_factory=threading.Lock)
     size: int = 0
     committed_size: int = 0
+    transactions: int = 0
     is_open: bool = False
     last_used: float = -math.inf
     smallest_refused: float = math.inf
@@ -101,6 +103,7 @@ class Space:
         """Call it at the end of each transaction."""
         share = self.share_of(contents.folder)
         share.size = share.committed_size = contents.size()
+        share.transactions += 1
         contents.pinned.clear()
 
     def shortfall(self, size: float, *, is_urgent: bool) -> float:
@@ -121,18 +124,16 @@ class Space:
         """Never from the caller's own project. A project that is busy keeps its copies."""
         by_folder = sorted(chosen, key=lambda one: one.folder)
         for folder, group in groupby(by_folder, key=lambda one: one.folder):
-            ranks = {one.id: one.rank for one in group}
-            with suppress(TimeoutError, sqlite3.Error), self.visit(folder) as (database, contents):
-                now = candidates(folder, database, is_idle=self._is_idle(folder))
-                if evict(database, contents, [one.id for one in now if one.rank <= ranks.get(one.id, -1)]):
-                    self.share_of(folder).needs_refill = True
+            with suppress(TimeoutError, sqlite3.Error, HookdError):
+                self._evict_from(folder, {one.id: one.rank for one in group})
 
     @contextmanager
     def visit(self, folder: str, seconds: float = LOCK_SECONDS) -> Iterator[tuple[sqlite3.Connection, Contents]]:
-        """A transaction on a journal, from outside its lane. Raises `TimeoutError` and `sqlite3.Error`."""
+        """A transaction on a journal, from outside its lane. Raises `TimeoutError`, `sqlite3.Error`, `HookdError`."""
         with self.holding(folder, seconds) as share, closing(writable(folder)) as database:
             contents = Contents(folder, database)
             try:
+                require_known_format(database, folder)
                 with database:
                     yield database, contents
                     contents.shrink()
@@ -144,7 +145,9 @@ class Space:
                         share.was_replaced |= checked.was_replaced
                 raise
             self.settle(contents)
-            database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        with closing(writable(folder)) as database:
+            # The files get shorter only at a checkpoint. The first does the work, and holds up no writer.
+            database.executescript("PRAGMA wal_checkpoint(PASSIVE); PRAGMA wal_checkpoint(TRUNCATE)")
 
     @contextmanager
     def holding(self, folder: str, seconds: float = LOCK_SECONDS) -> Iterator[Share]:
@@ -174,6 +177,21 @@ class Space:
         contents.shrink()
         self.evict(one for one in chosen if one.folder != contents.folder)
         return True
+
+    def _evict_from(self, folder: str, ranks: dict[bytes, Rank]) -> None:
+        """Spares a copy that has become worth more. Ranking is slow, so it takes the lock only after a race."""
+
+        def still_chosen(database: sqlite3.Connection) -> list[bytes]:
+            now = candidates(folder, database, is_idle=self._is_idle(folder))
+            return [one.id for one in now if one.rank <= ranks.get(one.id, -1)]
+
+        with self.holding(folder) as share:
+            transactions = share.transactions
+        with closing(read_only(folder)) as reader:
+            ids = still_chosen(reader)
+        with self.visit(folder) as (database, contents):
+            if evict(database, contents, ids if share.transactions == transactions else still_chosen(database)):
+                share.needs_refill = True
 
     def _disk_shortfall(self, size: float, reserve_share: float = 1) -> float:
         disk = os.statvfs(journals_folder(self._places))
