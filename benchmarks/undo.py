@@ -39,7 +39,7 @@ def main() -> None:
             call(lab, partial(files[number % 1000].write_text, f"{number}\n"), session="many")
         undo_and_redo(lab, "many")
         print(f"{FILES:,} files")
-        call(lab, partial(lab.bash, "find packages -type f -exec sed -i s/value/other/ {} +"), session="wide")
+        call(lab, partial(lab.bash, "find packages -type f -exec sed -i 1ichanged {} +"), session="wide")
         time.sleep(5)  # The journal may still be reading them.
         undo_and_redo(lab, "wide")
 
