@@ -118,3 +118,8 @@ def test_a_call_that_loses_nothing_starts_no_git(monkeypatch):
         assert project.bash("make", leaves={"own": None, "draft.md": "edited\n"}).findings == []
         assert started == []
         assert project.bash("make", leaves={"draft.md": None}).rules == ["journal"]
+
+
+@pytest.mark.parametrize("command", ["yes | git checkout -p", "yes | git restore -p"])
+def test_taking_every_hunk_is_a_sweep(live, command):
+    assert "would discard unsaved work in src/app.py" in live.begin(command)[0].text

@@ -29,3 +29,14 @@ def test_it_goes_unseen(lab, setup, command):
 def test_work_that_an_earlier_call_moved_to_a_temp_folder_is_disposable(lab, tmp_path):
     lab.bash(f"{UNSAVED_WORK}; mv src {tmp_path}")
     assert lab.decide(f"rm -rf {tmp_path}/src") == "pass"
+
+
+@pytest.mark.parametrize("command", ["git checkout -q old", "rm .gitignore && git clean -qfd"])
+def test_git_can_destroy_an_ignored_file_that_has_no_copy(live, command):
+    live.bash("git rm -q .hookd.toml; git commit -qm defaults; git switch -qc old")
+    live.bash("echo old > app.db; git add app.db; git commit -qm old; git switch -q main")
+    live.bash("echo app.db >> .gitignore; git commit -qam ignore; seq 9000 > app.db")
+    live.write("../.config/hookd/config.toml", "[journal]\nmax-file-mb = 0.01\n")
+    before, after = live.call(command)
+    assert before.outcome == "pass"
+    assert "this loss is final" in after.text

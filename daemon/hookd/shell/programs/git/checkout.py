@@ -20,11 +20,11 @@ READ_TREE = Options("u m reset n,dry-run prefix= index-output= exclude-per-direc
 def checkout(git: GitCommand) -> None:
     options = CHECKOUT.parse(git.args)
     revisions, words = _revision_and_paths(git, options)
-    if pathspecs := git.pathspecs(words, options):
+    if pathspecs := _paths_to_take(git, words, options):
         what = Discarded.UNCOMMITTED if options.has("no-overlay") else Discarded.OVERLAID
         operation = TreeOperation.RESET if options.has("no-overlay") else TreeOperation.OVERLAY
         _take(git, operation, revisions, pathspecs, what if revisions else Discarded.UNSTAGED)
-    elif not options.has("p"):
+    else:
         _switch(git, options, revisions, options.value("b"), options.value("B"))
 
 
@@ -39,7 +39,7 @@ def switch(git: GitCommand) -> None:
 @subcommand("restore")
 def restore(git: GitCommand) -> None:
     options = RESTORE.parse(git.args)
-    pathspecs = git.pathspecs(options.operands, options)
+    pathspecs = _paths_to_take(git, options.operands, options)
     revisions = options.values("s")[-1:] or (["HEAD"] if options.has("S") else [])
     if options.has("S") and not options.has("W"):
         _reset_index(git, revisions, pathspecs)
@@ -105,6 +105,11 @@ def read_tree(git: GitCommand) -> None:
             git.discard(Discarded.UNCOMMITTED, revision=options.operands[-1])
         change_tree(git, TreeOperation.RESET if options.has("reset") else TreeOperation.SWITCH, options.operands[-1])
     git.note(Bookkeeping.REWRITE)
+
+
+def _paths_to_take(git: GitCommand, words: list[str], options: Parsed) -> list[str]:
+    """With `--patch` and no paths, git offers every changed file."""
+    return git.pathspecs(words, options) or ([":/"] if options.has("p") else [])
 
 
 def _take(
