@@ -127,7 +127,7 @@ def test_a_persons_change_just_after_a_call_is_not_the_sessions(live):
 def test_a_journal_that_is_full_or_off_passes_only_with_a_copy(live, setting, outcome):
     live.write("../.config/hookd/config.toml", f"{live.user_settings}{setting}\n")
     draft = live.write("draft.md", "draft\n")
-    assert live.begin("rm notes.txt")[0].outcome in ("pass", "note")
+    assert live.call("rm notes.txt")[0].outcome in ("pass", "note")
     assert live.call("rm draft.md", session_id="one")[0].outcome == outcome
-    live.run("undo", "--session", "one", check=False)
-    assert draft.exists() is (outcome == "pass")
+    undone = live.run("undo", "--session", "one", check=False)
+    assert draft.exists() is (outcome == "pass"), undone.stdout + undone.stderr
