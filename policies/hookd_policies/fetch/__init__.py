@@ -18,8 +18,8 @@ from msgspec import Struct
 
 from hookd.api import HOLE, Call, Fetch, Finding, policy
 from hookd.api import Settings as CommonSettings
+from hookd.model.hosts import host_of, plain_host
 from hookd.model.text import shorten
-from hookd_policies.fetch.hosts import host_of, plain_host
 
 
 class Entry(Struct, frozen=True, forbid_unknown_fields=True):

@@ -9,7 +9,7 @@ from hookd.shell.options import Parsed
 from hookd.shell.programs import program, takes
 from hookd.shell.programs.files import exists, listed_in, output_to, path_in
 
-_CURL = (
+CURL_OPTIONS = (
     "o,output= O,remote-name,remote-name-all J,remote-header-name output-dir= url= T,upload-file= K,config= no-clobber "
     "side,D,dump-header,c,cookie-jar,trace,trace-ascii,stderr,etag-save,libcurl,hsts,alt-svc= "
     "d,data,data-ascii,data-binary,data-urlencode,json,F,form,H,header,w,write-out= help,h version,V I,head "
@@ -22,7 +22,7 @@ _CURL = (
     "expect100-timeout,rate,request-target,proto-default,proxy-header,proxy-cacert,proxy-cert,proxy-key,mail-from,"
     "mail-rcpt= netrc parallel crlf"
 )
-_WGET = (
+WGET_OPTIONS = (
     "O,output-document= P,directory-prefix= o,output-file,save-cookies,rejected-log= a,append-output= i,input-file= n= "
     "r,recursive,m,mirror,p,page-requisites,x,force-directories N,timestamping,c,continue no-clobber spider "
     "content-disposition,trust-server-names post-file,body-file= help,h version,V "
@@ -43,7 +43,7 @@ def _split(url: str) -> tuple[str, str, str]:
 
 
 @program("curl")
-@takes(_CURL)
+@takes(CURL_OPTIONS)
 def curl(run: Invocation, options: Parsed) -> None:
     attached = [match[1] for value in options.values("d") if (match := _ATTACHED_FILE.match(value))]
     for file in attached + options.values("T"):
@@ -74,7 +74,7 @@ def _transfer(run: Invocation, options: Parsed, url: str, output: str) -> None:
 
 
 @program("wget")
-@takes(_WGET)
+@takes(WGET_OPTIONS)
 def wget(run: Invocation, options: Parsed) -> None:
     for file in options.values("post-file"):
         run.read(file)

@@ -9,6 +9,7 @@ MAX_HOST_CHARACTERS = 1024
 
 _SCHEME = re.compile(rf"(?:[a-z{HOLE}][a-z\d+.{HOLE}-]*:(?=/)|https?:)?/*", re.IGNORECASE)
 _AUTHORITY = re.compile(r"[^/?#]*")
+_LOOPBACK = re.compile(r"(?:.+\.)?localhost|127(?:\.\d+){1,3}|0\.0\.0\.0|::1?|host\.docker\.internal")
 _BLANKS = dict.fromkeys(map(ord, "\t\n\r"))
 
 
@@ -23,6 +24,11 @@ def host_of(url: str, *, as_browser: bool = True) -> str:
     authority = _AUTHORITY.findall(_SCHEME.sub("", url, count=1))[0].rpartition("@")[2]
     host = authority[1:].partition("]")[0] if authority.startswith("[") else authority.partition(":")[0]
     return plain_host(unquote(host))
+
+
+def is_loopback(host: str) -> bool:
+    """Whether a host, in the form of `plain_host`, is this machine."""
+    return bool(_LOOPBACK.fullmatch(host))
 
 
 def plain_host(host: str) -> str:
