@@ -1,6 +1,6 @@
 import pytest
 
-from hookd.catalogue.arguments import matches, parsed, verbatim
+from hookd.catalogue.arguments import matches, parsed
 
 
 @pytest.mark.parametrize(
@@ -34,11 +34,19 @@ def test_parsed_arguments(words, fires, passes):
 @pytest.mark.parametrize(
     ("words", "fires", "passes"),
     [
-        ("db drop", "ef db drop", "drop db"),
-        ("down -v", "-v down", "down -tv"),
-        ("reset !dev", "migrate reset", "dev reset"),
-        ("delete --all", "delete -- --all", "delete --all=false"),
+        ("db drop", "x DB Drop", "x drop db"),
+        ("down -v", "x down -vt 5", "x down -V"),
+        ("down -v", "x down -vt5", "x down -- -v"),
+        ("reset !dev", "x reset", "x reset dev"),
+        ("delete --all", "x delete --all=true", "x delete --all=false"),
+        ("delete ^ns", "x delete --wait ns a", "x delete pod ns"),
+        ("delete ^ns", "x --zone a delete --zone b ns", "x delete --zone=ns pod"),
+        ("delete ns", "x delete a ns", "x delete a --kind=ns"),
+        ("sync --mode=mirror", "x sync --mode mirror", "x sync mirror --mode copy"),
+        ("api -X delete", "x api -X=DELETE", "x api -X GET"),
+        ("apply -destroy", "terraform apply --destroy=true", "terraform apply -destroy=false"),
     ],
 )
-def test_verbatim_arguments(words, fires, passes):
-    assert [matches(words.split(), verbatim(line.split())) for line in (fires, passes)] == [True, False]
+def test_strict_arguments(words, fires, passes):
+    commands = (command.split() for command in (fires, passes))
+    assert [matches(words.split(), parsed(name, rest, strictly=True)) for name, *rest in commands] == [True, False]

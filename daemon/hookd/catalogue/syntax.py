@@ -12,6 +12,10 @@ class Syntax(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="ke
 
     one_dash: bool = False
     many_targets: bool = False
+    help_last: bool = False
+    value_options: frozenset[str] = frozenset()
+    flags: frozenset[str] = frozenset()
+    dry_run: tuple[str, ...] = ()
     aliases: dict[str, str] = {}
     same_options: tuple[tuple[str, ...], ...] = ()
 
@@ -29,4 +33,5 @@ def syntax_of(program: str) -> Syntax:
 @cache
 def _table() -> dict[str, Syntax]:
     content = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
-    return msgspec.convert(content, dict[str, Syntax])
+    entries = msgspec.convert(content, dict[str, Syntax])
+    return {program: syntax for programs, syntax in entries.items() for program in programs.split("|")}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from hookd.catalogue.lookup import listed_name, variables_of
 from hookd.model.effects import HOLE, Run
 from hookd.model.paths import name_of, parent
 from hookd.shell import builtins
@@ -133,9 +134,10 @@ def run_program(shell: Shell, arguments: list[str], state: State, source: str) -
     run = Invocation(shell, state, name, arguments[1:], source)
     stdin, stdout = shell.stdin, shell.stdout
     known_input, is_shown = (stdin.chunks and stdin.plain_text()) or None, stdout is shell.terminal
-    shell.effects.append(
-        Run(*run.common, tuple(arguments), state.cwd, known_input, stdin.producers, is_shown, shell.in_background)
-    )
+    effect = Run(*run.common, tuple(arguments), state.cwd, known_input, stdin.producers, is_shown, shell.in_background)
+    exported = filter(state.exported.__contains__, variables_of(listed_name(effect)))
+    effect.variables = tuple((key, value) for key in exported if (value := run.variable(key)) is not None)
+    shell.effects.append(effect)
 
     is_installed = "/" not in program or name_of(parent(program)) in _PROGRAM_FOLDERS
     if model := is_installed and models().get(name):

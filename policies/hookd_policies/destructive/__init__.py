@@ -29,6 +29,7 @@ from hookd.model.findings import Keep
 from hookd_policies.destructive.databases import CLIENTS, destructive_queries
 from hookd_policies.destructive.downloads import DOWNLOADERS, downloaded_code
 from hookd_policies.destructive.machine import DISK_WIPES, disk_wipes, machine_wipes
+from hookd_policies.destructive.operations import listed_operations
 from hookd_policies.destructive.pushes import forced_pushes
 from hookd_policies.destructive.resets import RESETS, resets
 from hookd_policies.destructive.work import lost_work
@@ -42,7 +43,7 @@ def destructive(call: Call, settings: Settings) -> Iterator[Finding | Keep]:
         yield from lost_work(call)
     if not call.is_shell:
         return
-    findings: list[Finding] = []
+    findings = list(listed_operations(call))
     if call.may_write:
         findings += (*machine_wipes(call), *forced_pushes(call))
     if not WATCHED_PROGRAMS.isdisjoint(call.programs):

@@ -1,0 +1,69 @@
+"""Find the catalogue's entries for a command."""
+
+import ipaddress
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from hookd.catalogue.arguments import Arguments, has_anywhere, matches, parsed
+from hookd.catalogue.entries import Harm, Operation, listed_programs, operations_of
+from hookd.catalogue.names import program_of
+from hookd.catalogue.rehearsals import is_rehearsal
+from hookd.model.effects import Run
+
+_HOST = re.compile(r"(?:[\w+:]+://)?(?:[^/?#]*@)?(?:\[([^\]]*)\]|([^:/?#]*))(?::\d*)?(?:[/?#].*)?")
+
+
+def operation_of(run: Run, harm: Harm = Harm.DESTROYS) -> Operation | None:
+    return next(matching_operations(run, harm), None)
+
+
+def matching_operations(run: Run, harm: Harm = Harm.DESTROYS) -> Iterator[Operation]:
+    """The entries with that harm which a run carries out. Help, dry runs and emulators have none."""
+    operations = [operation for operation in operations_of(listed_name(run)) if operation.harm is harm]
+    if not operations or is_rehearsal(arguments := arguments_of(run)):
+        return
+    for operation in operations:
+        if is_named(operation, arguments) and not _is_excused(operation, run, arguments):
+            yield operation
+
+
+def listed_name(run: Run) -> str:
+    return program_of(run, listed_programs())
+
+
+def arguments_of(run: Run) -> Arguments:
+    return parsed(listed_name(run), run.arguments[1:], strictly=True)
+
+
+def is_named(operation: Operation, arguments: Arguments) -> bool:
+    return any(matches(pattern, arguments) for pattern in operation.patterns)
+
+
+@lru_cache(maxsize=1024)
+def variables_of(program: str) -> Sequence[str]:
+    """The variables that say what the program's operations would hit."""
+    sources = (source for operation in operations_of(program) for source in (*operation.target, *operation.endpoint))
+    return sorted({name[1:] for source in sources for name in source.split("|") if name.startswith("$")})
+
+
+def setting(source: str, run: Run, arguments: Arguments) -> str | None:
+    """The value that a command gives to an option or a variable, such as `--namespace|-n` or `$HELM_NAMESPACE`."""
+    variables = (value for name, value in run.variables if f"${name}" in source.split("|"))
+    return arguments.value_of(source) or next(variables, None)
+
+
+def is_loopback(address: str) -> bool:
+    """For a URL, a host, or a host with a port."""
+    match = _HOST.fullmatch(address)
+    host = (match[1] or match[2] or "" if match else address).lower()
+    try:
+        ip = ipaddress.ip_address(host)
+    except ValueError:
+        return host in ("localhost", "localhost.localstack.cloud") or host.endswith(".localhost")
+    return ip.is_loopback or ip.is_unspecified
+
+
+def _is_excused(operation: Operation, run: Run, arguments: Arguments) -> bool:
+    endpoint = next(filter(None, (setting(source, run, arguments) for source in operation.endpoint)), "")
+    return is_loopback(endpoint) or any(has_anywhere(word, arguments) for word in operation.unless)
