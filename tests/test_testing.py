@@ -26,7 +26,7 @@ def test_a_call_is_judged_before_and_after_and_a_stopped_one_changes_nothing():
         assert project.edit("a", "1", "2").decision == "deny"
         assert (project.path / "a").read_text() == "1\n"
         assert [finding.rule for finding in project.write("b.py", "x\ny\n").after] == ["file-size"]
-        assert [finding.rule for finding in project.bash("make", leaves={"a": None}).after] == ["frozen"]
+        assert [finding.rule for finding in project.bash("make", leaves={"a": None}).after] == ["frozen", "journal"]
         assert project.bash("touch ran").decision == "pass" and not (project.path / "ran").exists()
         assert "frozen" in project.event("SessionStart").contexts[0]
     assert not project.home.exists()

@@ -7,6 +7,7 @@ import pytest
 from hookd.cli.rules import manual
 from hookd.config.document import read_document
 from hookd.config.registry import policies
+from tests.docs.pages import faults_in
 
 ROOT = Path(__file__).parents[2]
 RULE = '[[rule]]\nname = "use-pnpm"\nprogram = "npm"\nargs = ["install"]\nreason = "Run pnpm install."\n'
@@ -21,7 +22,7 @@ def test_an_example_profile_passes_its_own_examples(lab, profile):
 
 def test_one_example_has_everything_on():
     tables = read_document((ROOT / "examples/everything.toml").read_bytes(), is_user=False).tables
-    assert {table.name for table in tables if table.settings.action != "off"} == set(policies())
+    assert {table.name for table in tables if table.settings.action != "off"} == set(policies()) - {"journal"}
 
 
 def test_failing_examples_are_named_and_none_is_run(lab):
@@ -78,4 +79,4 @@ def test_every_example_in_the_docs_loads(page):
     text = (ROOT / "docs" / page).read_text()
     examples = re.findall(r"```toml\n(.*?)```", text, re.DOTALL)
     assert examples and not re.search(r"\n\n {4}\[", text)
-    assert [fault for example in examples for fault in read_document(example.encode(), is_user=False).faults] == []
+    assert [fault for example in examples for fault in faults_in(example)] == []

@@ -4,6 +4,7 @@ import re
 import subprocess
 from pathlib import Path
 
+from hookd.config.document import read_document
 from tests.support.installed import HOOKD
 
 ROOT = Path(__file__).parents[2]
@@ -11,7 +12,7 @@ PAGES = ["README.md", *sorted(f"docs/{path.name}" for path in ROOT.glob("docs/*.
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 # Pids, ages and the start of a session's id differ from run to run.
-VOLATILE = re.compile(r"(?<=pid )\d+|\b\d+s\b|^[0-9a-f]{8}\b", re.MULTILINE)
+VOLATILE = re.compile(r"(?<=pid )\d+|\b\d+s\b|\b[0-9a-f]{8,10}\b|\b\d\d-\d\d \d\d:\d\d\b", re.MULTILINE)
 
 
 def text_of(page):
@@ -54,3 +55,8 @@ def check_console(block, home):
 
 def _steady(text):
     return re.sub(" +", " ", VOLATILE.sub("#", text))
+
+
+def faults_in(example):
+    """The journal's table belongs in the user settings, and any other example has to load as a profile."""
+    return read_document(example.encode(), is_user=example.startswith("[journal]")).faults

@@ -10,7 +10,7 @@ import pytest
 
 from hookd.cli.init import template
 from hookd.config.document import read_document
-from tests.docs.pages import PAGES, blocks, check_console, exchanges, output_of, shows, text_of
+from tests.docs.pages import PAGES, blocks, check_console, exchanges, faults_in, output_of, shows, text_of
 from tests.support import client
 from tests.support.installed import user_env
 from tests.support.programs import require
@@ -23,7 +23,7 @@ def examples(language):
 @pytest.mark.parametrize("block", examples("toml"))
 def test_toml_loads_without_a_fault(block):
     is_a_pyproject = "project" in tomllib.loads(block)
-    assert is_a_pyproject or not read_document(block.encode(), is_user=False).faults
+    assert is_a_pyproject or not faults_in(block)
 
 
 def test_the_template_loads_with_its_examples_switched_on():
@@ -41,15 +41,22 @@ def test_python_runs(block, tmp_path):
 def test_the_readme_shows_a_real_session(live):
     require("npm")
     (live.project / ".hookd.toml").unlink()
-    freeze, status = blocks("README.md", "console")
+    live.write("Makefile", "clean:\n\t@rm -rf build data\n")
+    live.write("data/survey.csv", "age,answer\n31,yes\n58,no\n")
+    freeze, changes, undo, status = blocks("README.md", "console")
     (refusal,) = blocks("README.md", "text")
     attempt = re.search("when it tries `(.*?)`", text_of("README.md"))[1]
 
     check_console(freeze, live)
-    steps = [{"name": "Bash", "input": {"command": command}} for command in ("cat protected/config.txt", attempt)]
-    read, refused = client.run(live.path, live.project, steps).calls
+    commands = ("cat protected/config.txt", attempt, "make clean")
+    steps = [{"name": "Bash", "input": {"command": command}} for command in commands]
+    read, refused, _ = client.run(live.path, live.project, steps).calls
     assert not read.is_error
     assert refused.result.endswith(refusal.strip())
+    check_console(changes, live)
+    (call,) = json.loads(live.run("changes", "--json").stdout)["calls"]
+    check_console(re.sub(r"(?<=^\$ hookd undo )\w+", call["id"], undo), live)
+    assert (live.project / "data/survey.csv").exists()
     check_console(status, live)
 
 
@@ -72,6 +79,7 @@ def test_the_install_and_doctor_pages(live):
 def test_the_ledger_pages_columns(lab, served):
     """Its rows come from weeks of use, so only each example's first line is looked for."""
     lab.begin("rm protected/config.txt")
+    lab.call("touch new.txt")
     for block in blocks("docs/ledger.md", "console"):
         for command, shown in exchanges(block):
             assert shows(f"...\n{shown.splitlines()[0]}\n...\n", output_of(command, lab)), command

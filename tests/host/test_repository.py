@@ -105,7 +105,7 @@ def test_no_trap_springs_for_hookd_and_all_do_for_plain_git(lab, questions, monk
     monkeypatch.chdir(lab.project)
     monkeypatch.setenv("PATH", f".:{os.environ['PATH']}")
     monkeypatch.setenv("GIT_EXTERNAL_DIFF", f"{home}/traps/external")
-    host_git._program.cache_clear()
+    host_git.git_program.cache_clear()
     before = everything_in(lab.project)
 
     lists = [f"PATH=.:$PATH; git -c core.pager=./git {row} | xargs rm" for row in LISTS.strip().split("\n")]
@@ -158,7 +158,7 @@ def test_no_trap_springs_with_a_git_that_ignores_settings_in_the_environment(lab
     lab.bash(TRAPS)
     old = lab.write("../old-git", f'#!/bin/sh\nunset GIT_CONFIG_COUNT\nexec {shutil.which("git")} "$@"\n')
     old.chmod(0o755)
-    monkeypatch.setattr(host_git, "_program", lambda: str(old))
+    monkeypatch.setattr(host_git, "git_program", lambda: str(old))
     assert f"{lab.project}/src/app.py" in unsaved_in(lab.host(), str(lab.project)).modified
     assert os.listdir(lab.path / "marks") == []
 

@@ -1,9 +1,11 @@
 """Which changes are a call's."""
 
 import errno
+import json
 import mmap
 import os
 import time
+from pathlib import Path
 
 import pytest
 
@@ -260,3 +262,30 @@ def test_installed_packages_are_not_entered_for_a_pattern_that_matches_at_any_de
     (project,) = served.service.journal.projects.values()
     entered = project.submit(lambda recording, _: list(recording.tree.folders), lab.host()).result()
     assert [lab.short(folder) for folder in entered if "node_modules" in folder] == ["node_modules"]
+
+
+def changed_names(live):
+    calls = json.loads(live.run("changes", "--json").stdout)["calls"]
+    return [Path(file["path"]).name for call in calls for file in call["files"]]
+
+
+@pytest.mark.parametrize(
+    ("command", "name"), [("make", "Interrupt"), ("make && terraform destroy", "Interrupt"), ("make", "SessionEnd")]
+)
+def test_an_interrupted_call_is_recorded_up_to_the_interrupt(live, command, name):
+    live.write("draft.md", "only here\n")
+    live.begin(command)
+    live.bash("rm draft.md")
+    live.send(live.event(name, reason="stop"))
+    live.write("mine.md", "a person's\n")
+    live.send(live.event("UserPromptSubmit"))
+    assert changed_names(live) == ["draft.md"]
+    live.run("undo", "--session", "lab")
+    assert (live.project / "draft.md").read_text() == "only here\n"
+
+
+def test_a_call_that_was_refused_at_the_clients_prompt_changed_nothing(live):
+    live.begin("make")
+    live.write("mine.md", "a person's\n")
+    live.send(live.event("Interrupt", reason="permission_denied"))
+    assert changed_names(live) == []

@@ -59,9 +59,9 @@ def test_the_copy_stays_while_the_prompt_is_open(live, end):
     assert comes_back(live)
 
 
-@pytest.mark.xfail(reason="a call whose end is not reported before the next turn is taken never to have run")
-def test_the_copy_stays_when_the_call_was_interrupted(live, end):
+def test_the_copy_stays_when_the_call_was_stopped_while_it_ran(live, end):
     live.bash(f"rm {DRAFT}")
+    live.send(live.event("Interrupt", reason="stop"))
     live.send(live.event("UserPromptSubmit"))
     assert comes_back(live)
 

@@ -155,4 +155,6 @@ def test_a_linter_has_the_users_umask_and_hookds_own_files_stay_private(lab):
     lab.send(lab.event("Stop"))
     assert stat.S_IMODE((lab.project / "made").stat().st_mode) == 0o640
     own = [path for path in Path(lab.places.state).rglob("*") if path.is_file() and path.stat().st_size]
-    assert {stat.S_IMODE(path.stat().st_mode) for path in own} == {0o600}
+    # Links to git's objects share the originals' modes, so the folder around them has to be private.
+    assert {stat.S_IMODE(path.stat().st_mode) for path in own if "mirrors" not in path.parts} == {0o600}
+    assert stat.S_IMODE(Path(lab.places.state, "journal").stat().st_mode) == 0o700

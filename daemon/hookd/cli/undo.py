@@ -140,7 +140,7 @@ def _times_of(selection: Selection, session: str, send: Send) -> list[float]:
     if selection.session:
         with suppress(HookdError):
             return [max(moment, selection.since) for moment in send("session-times", id=session)["times"]]
-    return [] if selection.id or selection.session else [selection.since, time.time()]
+    return [] if selection.id or selection.session else [time.time()]
 
 
 @contextmanager

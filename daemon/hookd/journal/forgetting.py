@@ -68,7 +68,8 @@ def _erase_journals(
                 if os.path.exists(database_path(folder)):
                     raise
         with space.holding(folder, WAIT_SECONDS) as share:
-            shutil.rmtree(folder)
+            # A reader takes no lock, and would put SQLite's side files into a folder that is being emptied.
+            shutil.rmtree(Path(folder).rename(f"{folder}.erased"))
             share.size = share.committed_size = 0
 
 

@@ -41,6 +41,8 @@ CLOCK_TICK_SECONDS = 0.02
 # A prompt may stay open for long, but the client lets no call run longer than this in the foreground.
 PROMPT_SECONDS = 7 * 24 * 3600
 RUNNING_SECONDS = 600
+# The moments at which a call may turn out to have been stopped while it ran.
+_CUT_SHORT = (Moment.SESSION_START, Moment.SESSION_END, Moment.INTERRUPT)
 # Nothing tells of the end of `command &`, or of a skill's command.
 LINGER_SECONDS = 600
 BACKGROUND_SECONDS = 12 * 3600
@@ -164,7 +166,7 @@ class Recording:
         due = [*([own] if own else []), *(call for call in mine if call.in_background)]
         if own and own.flight.is_exact:  # Another hook may have pointed it at another file.
             own.flight = own.flight.also_changing(host.resolve(path, host.cwd) for path in event.named_files)
-        self._look(mine if event.moment is Moment.SESSION_START else due, host)
+        self._look(mine if event.moment in _CUT_SHORT else due, host)
 
         stored_since = {call.id: call.since for call in mine}
         found: list[tuple[OpenCall, list[Recorded]]] = []
@@ -364,10 +366,13 @@ class Recording:
                 self._close(call)
             elif call.since != since:
                 self.calls.save(call)
-        elif event.moment is Moment.SESSION_START and not event.compacted:
-            self._give_up_on(call)  # Its client was killed, or it would have reported the session's end.
-        elif event.moment is Moment.SESSION_END or (event.ends_turn and call.agent == event.agent):
-            self._attribution.forget(call)  # The client reports the end of every call that ran.
+        elif event.moment is Moment.INTERRUPT and not event.is_refusal:
+            call.is_asked = call.seems_refused  # Any prompt of the call that was running has been answered.
+            self._give_up_on(call)
+        elif event.moment in (Moment.SESSION_START, Moment.SESSION_END) and not event.compacted:
+            self._give_up_on(call)  # Its client was killed, or the turn's end would have closed it.
+        elif event.ends_turn and call.agent == event.agent:
+            self._attribution.forget(call)  # The client reports the end of every other call that ran.
             self._close(call)
 
     def _give_up_on(self, call: OpenCall) -> None:

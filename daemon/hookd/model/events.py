@@ -15,6 +15,7 @@ class Moment(StrEnum):
     PROMPT = "prompt"
     SESSION_START = "session-start"
     SESSION_END = "session-end"
+    INTERRUPT = "interrupt"  # a person has cut the turn short, and a running call will report no end
     FINISH = "finish"  # an agent or a task wants to be done, and `deny` keeps it going
     INSTRUCTIONS_LOADED = "instructions-loaded"  # the client has put a rule file in the agent's context
     SETTINGS_CHANGE = "settings-change"  # the client is about to load a changed file of its own
@@ -119,11 +120,12 @@ class Event(Struct, frozen=True):
     tools: frozenset[str] | None = None  # those that the agent was offered, where the event itself says
     received: float = math.inf  # by the monotonic clock
     is_mid_turn: bool = False  # what finishes is a task, and the agent carries on
+    is_refusal: bool = False  # the interrupt is a no at a permission prompt, so that call never ran
 
     @property
     def ends_turn(self) -> bool:
         """Whether none of this agent's earlier calls can still be waiting to run."""
-        return self.moment is Moment.PROMPT or (self.moment is Moment.FINISH and not self.is_mid_turn)
+        return self.moment in (Moment.PROMPT, Moment.INTERRUPT, Moment.FINISH) and not self.is_mid_turn
 
     @property
     def is_journaled(self) -> bool:

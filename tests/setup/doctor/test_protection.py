@@ -110,5 +110,5 @@ def test_escapes_and_credentials_stay_out_of_the_report(patient):
 
 def test_an_old_git_is_named(patient, monkeypatch):
     patient.program("~/bin/old-git", "echo git version 2.25.1")
-    monkeypatch.setattr("hookd.host.git._program", lambda: str(patient.path("~/bin/old-git")))
+    monkeypatch.setattr("hookd.host.git.git_program", lambda: str(patient.path("~/bin/old-git")))
     patient.assert_names("fail git: git 2.25 is too old")

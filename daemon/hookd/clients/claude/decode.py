@@ -23,6 +23,7 @@ _MOMENTS = {
     "UserPromptSubmit": Moment.PROMPT,
     "SessionStart": Moment.SESSION_START,
     "SessionEnd": Moment.SESSION_END,
+    "Interrupt": Moment.INTERRUPT,
     **dict.fromkeys(FINISHING_EVENTS, Moment.FINISH),
     "InstructionsLoaded": Moment.INSTRUCTIONS_LOADED,
     "ConfigChange": Moment.SETTINGS_CHANGE,
@@ -53,6 +54,7 @@ class _Payload(_Named):
     duration_ms: float | None = None
     prompt: str = ""
     source: str = ""
+    reason: str = ""
     stop_hook_active: bool = False
     file_path: Path | None = None
 
@@ -122,6 +124,7 @@ def _event(payload: _Payload) -> Event:
         prompt,
         payload.stop_hook_active,
         is_mid_turn=moment is Moment.FINISH and not name.endswith("Stop"),
+        is_refusal=moment is Moment.INTERRUPT and payload.reason == "permission_denied",
     )
 
 

@@ -14,6 +14,7 @@ EVENTS = (
     "UserPromptSubmit",
     "SessionStart",
     "SessionEnd",
+    "Interrupt",
     "PostCompact",
     *FINISHING_EVENTS,
     "ConfigChange",
