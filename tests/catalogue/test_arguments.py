@@ -41,6 +41,8 @@ def test_parsed_arguments(words, fires, passes):
         ("delete --all", "x delete --all=true", "x delete --all=false"),
         ("delete ^ns", "x delete --wait ns a", "x delete pod ns"),
         ("delete ^ns", "x --zone a delete --zone b ns", "x delete --zone=ns pod"),
+        ("sync *:*$", "x sync a host:b --jobs 4", "x sync host:a b"),
+        ("projects ^delete", "gcloud beta projects delete a", "gcloud help projects delete"),
         ("delete ns", "x delete a ns", "x delete a --kind=ns"),
         ("sync --mode=mirror", "x sync --mode mirror", "x sync mirror --mode copy"),
         ("api -X delete", "x api -X=DELETE", "x api -X GET"),

@@ -5,7 +5,7 @@ A plain first word is the subcommand, and the other words follow in order, with 
 
 The catalogue reads a command strictly. Letter case then counts only in short options, `--all=false` is not `--all`,
 and `--mode=x` is also `--mode x`. An option's value is no operand, unless the pattern has it right after an option or
-starts it with `*`. With `^` in front, a word must be the very next operand.
+starts it with `*`. With `^` in front, a word must be the very next operand, and with `$` behind, the last one.
 """
 
 import re
@@ -39,6 +39,13 @@ class Arguments(Struct, frozen=True, kw_only=True):
                 if index not in self.doubtful:
                     return
 
+    def last_operands(self) -> Iterator[int]:
+        """The places of the words that may be the last operand."""
+        for index in reversed(self.operands):
+            yield index
+            if index not in self.doubtful:
+                return
+
     def value_of(self, names: str) -> str | None:
         """The last value that is given to one of these options, such as `--namespace|-n`."""
         given = (option for option in reversed(self.options) if option.name in names.split("|"))
@@ -53,6 +60,7 @@ def parsed(program: str, words: Sequence[str], *, strictly: bool = False) -> Arg
     taken = {option.place + 1 for option in options if option.takes_next}
     doubtful = {option.place + 1 for option in options if option.may_take_next}
     doubtful.update(index for index, word in enumerate(words) if word == HOLE or word.startswith("+"))
+    doubtful.update(index for index, word in enumerate(words) if word in syntax.prefixes)
     values = [word.partition("=")[2] if is_option(word) and "=" in word else word for word in words]
     return Arguments(
         values=[value.lower() for value in values] if strictly else values,
@@ -93,6 +101,9 @@ def _has_operands(pattern: Sequence[str], arguments: Arguments) -> bool:
         if is_subcommand or (arguments.is_strict and word.startswith("^")):
             word = word.removeprefix("^")
             places = {index for end in ends for index in arguments.next_operands(end)}
+        elif arguments.is_strict and word.endswith("$"):
+            word = word.removesuffix("$")
+            places = {index for index in arguments.last_operands() if index > min(ends)}
         else:
             follows_option = position > 0 and pattern[position - 1].startswith("-")
             start = min(ends)

@@ -16,6 +16,7 @@ class Syntax(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="ke
     value_options: frozenset[str] = frozenset()
     flags: frozenset[str] = frozenset()
     dry_run: tuple[str, ...] = ()
+    prefixes: frozenset[str] = frozenset()
     aliases: dict[str, str] = {}
     same_options: tuple[tuple[str, ...], ...] = ()
 

@@ -6,8 +6,6 @@ from hookd.api import Call, Decision, Finding
 from hookd.catalogue.phrases import Phrases
 
 DATABASE = "erase the data in a database"
-RESOURCES = "destroy live infrastructure"
-STORAGE = "delete what a storage bucket holds"
 
 DATA_REMEDY = "Use a migration that keeps the data, or ask the user whether it can go."
 REMEDY = "Show the user what would go, with a plan or a listing, and let them decide."
@@ -37,16 +35,6 @@ RESETS = Phrases(
         "pg_restore --clean -d|--dbname*": DATABASE,
         "mongorestore --drop": DATABASE,
         "redis-cli|valkey-cli flushall|flushdb !get|set|docs|info": DATABASE,
-        "aws rds|dynamodb|redshift delete-db-instance|delete-db-cluster|delete-table|delete-cluster": DATABASE,
-        "gcloud sql|spanner|firestore instances|databases delete": DATABASE,
-        "aws cloudformation|ec2|eks delete-stack|terminate-instances|delete-cluster": RESOURCES,
-        "gcloud projects|clusters|instances delete": RESOURCES,
-        "az group|aks|vm|server|db delete": RESOURCES,
-        "aws s3 rm --recursive": STORAGE,
-        "aws s3 rb --force": STORAGE,
-        "gsutil rm -r|-rf|--recursive": STORAGE,
-        "gcloud storage rm -r|--recursive": STORAGE,
-        "rclone purge": STORAGE,
         "crontab -r": "delete all of the user's scheduled jobs",
     }
 )
