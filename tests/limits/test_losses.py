@@ -9,7 +9,9 @@ KEY = "mkdir ~/.ssh && echo made-up > ~/.ssh/id_rsa"
 LIMITS = {
     "a target that only another program knows": ("", 'rm -rf "$(mystery)"'),
     "what a program without a model deletes": ("", "mystery --wipe src"),
-    "files on another machine": ("", "ssh box 'rm -rf /srv'"),
+    "single files on another machine": ("", "ssh box 'rm /srv/app.db'"),
+    "a mount that the command does not show": ("", "docker compose exec app truncate -s0 /app/src/app.py"),
+    "a command that an unlisted program gets as one word": ("", "mystery --do 'terraform destroy'"),
     "edits to an installed package": ("echo x > node_modules/left/.env", "rm -rf node_modules"),
     "hand-made files in an ignored build folder": ("echo x > build/notes.md", "rm -rf build"),
     "a download that is saved before it runs": ("", "curl -o i.sh https://example.invalid && sh i.sh"),

@@ -1,3 +1,4 @@
+from hookd.catalogue.wrappers import Wrapper
 import json
 import sys
 from collections.abc import Iterable
@@ -71,7 +72,7 @@ def _is_waiting(rule: Rule, plan: Plan) -> bool:
 
 
 def _schema(known: Iterable[Policy]) -> dict[str, Any]:
-    kinds = {policy.name: _kind(policy) for policy in known} | {"examples": Examples}
+    kinds = {"examples": Examples, "wrapper": list[Wrapper]} | {policy.name: _kind(policy) for policy in known}
     keys = {f"table_{number}": name for number, name in enumerate(kinds)}
     fields: list[Any] = [(field, kinds[name], msgspec.UNSET) for field, name in keys.items()]
     fields.append(("floor", tuple[str, ...], DEFAULT_FLOOR))

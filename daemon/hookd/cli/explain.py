@@ -1,3 +1,4 @@
+from hookd.model.effects import RemoteEffect
 import asyncio
 import json
 import math
@@ -89,6 +90,8 @@ def _masked_effect(effect: Effect, shape: Shape) -> Effect:
             return replace(effect, reason=shape.message(effect.reason), paths=tuple(map(shape.message, effect.paths)))
         case FileEffect():
             return replace(effect, path=shape.path(effect.path))
+        case RemoteEffect():
+            return replace(effect, path=shape.path(effect.path), machine=shape.conceal(effect.machine))
         case Discard():
             return replace(effect, remote=effect.remote and shape.message(effect.remote))
     return effect
@@ -164,6 +167,8 @@ def _row(effect: Effect, host: Host) -> tuple[str, str, str]:
             kind, subject = "whole-tree", " ".join((effect.operation, *effect.revisions))
         case Discard():
             kind, subject = "discard", " ".join((effect.what, *effect.names, *effect.selection.pathspecs))
+        case RemoteEffect():
+            kind, subject = "remote", f"{effect.action or 'discard'} {effect.path or effect.discarded} on {effect.machine}"
         case GitStep():
             kind, subject = "git", " ".join((effect.operation.kind, *effect.operation.names))
     return kind if effect.certain else f"{kind}?", subject, f"from: {effect.source}"

@@ -13,6 +13,7 @@ def loosenings(old: Document, new: Document) -> list[str]:
     if new.faults:
         return [f"it has a fault ({new.faults[0].cause})"]
     found = ["`floor` covers less"] if _covers_less(old.floor, new.floor) else []
+    found += (f"[[wrapper]] {gone.program} is changed" for gone in old.wrappers if gone not in new.wrappers)
     before, after = ({table.label: table.settings for table in document.tables} for document in (old, new))
     for label, policy in {table.label: table.policy for table in (*old.tables, *new.tables)}.items():
         default = policy.settings() if policy.default else None

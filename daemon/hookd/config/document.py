@@ -1,5 +1,6 @@
 """One settings file, read into typed tables. A faulty table is named and left out; the sound ones stay."""
 
+from hookd.catalogue.wrappers import Wrapper
 import re
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
@@ -59,6 +60,7 @@ class Document(Struct, frozen=True):
     floor: tuple[str, ...] = DEFAULT_FLOOR
     faults: tuple[Fault, ...] = ()
     examples: Examples = Examples()
+    wrappers: tuple[Wrapper, ...] = ()
 
 
 def unreadable(cause: str, line: int | None = None) -> Document:
@@ -81,6 +83,7 @@ def read_document(content: bytes, *, is_user: bool, plugins: Sequence[Plugin] = 
     known = policies() | {name: policy for plugin in plugins for name, policy in plugin.policies.items()}
     tables: dict[str, Table] = {}
     faults, floor, examples = [], DEFAULT_FLOOR, Examples()
+    wrappers: tuple[Wrapper, ...] = ()
     for name, value, span in _parts(text, values, known):
         try:
             if name == "floor" and is_user:
@@ -88,6 +91,8 @@ def read_document(content: bytes, *, is_user: bool, plugins: Sequence[Plugin] = 
                 _check_patterns("floor", floor)
             elif name == "examples":
                 examples = msgspec.convert(value, Examples)
+            elif name == "wrapper" and name not in known:  # a plug-in may have taken the name
+                wrappers = msgspec.convert(value, tuple[Wrapper, ...])
             elif name == "journal" and not is_user:
                 raise msgspec.ValidationError("belongs in the user settings, since all projects share one store")
             elif name not in known:
@@ -101,7 +106,7 @@ def read_document(content: bytes, *, is_user: bool, plugins: Sequence[Plugin] = 
                 tables[table.label] = table
         except msgspec.ValidationError as error:
             faults.append(explain_fault(text, span, name, str(error), known))
-    return Document(tuple(tables.values()), floor, tuple(faults), examples)
+    return Document(tuple(tables.values()), floor, tuple(faults), examples, wrappers)
 
 
 def _parts(text: str, values: dict[str, Any], known: Mapping[str, Policy]) -> Iterator[tuple[str, Any, slice]]:

@@ -1,5 +1,6 @@
 """A validation error in a settings file, turned into its line, its cause and the key that was probably meant."""
 
+from hookd.catalogue.wrappers import Wrapper
 import difflib
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -11,6 +12,8 @@ from hookd.config.registry import Policy
 from hookd.config.schema import Examples
 
 UNKNOWN_TABLE = "unknown table"
+
+_OTHER_TABLES: dict[str, type[Struct]] = {"examples": Examples, "wrapper": Wrapper}
 
 
 class Fault(Struct, frozen=True):
@@ -25,19 +28,19 @@ def explain_fault(text: str, span: slice, name: str, error: str, known: Mapping[
         cause = "`floor` belongs in the user settings" if error == UNKNOWN_TABLE else f"`floor`: {error}"
         return Fault(_line_of(text, span, name), cause, hides_guard=False)
     if error == UNKNOWN_TABLE:
-        meant = _nearest(name, [*known, "examples"])
+        meant = _nearest(name, [*known, *_OTHER_TABLES])
         hides_guard = name == "paths" or (meant is not None and meant in known and known[meant].guards_files)
         return Fault(_line_of(text, span, name), _unknown(name, meant), hides_guard)
     cause, _, place = error.partition(" - at `$")
     key = next(reversed(re.findall(r"[a-z][\w-]*", place)), "")
     if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", cause, re.DOTALL):
         key = unknown[1]
-        cause = _unknown(key, _nearest(key, _keys(policy.settings if policy else Examples)))
+        cause = _unknown(key, _nearest(key, _keys(policy.settings if policy else _OTHER_TABLES.get(name, Examples))))
     elif key:
         cause = f"`{key}`: " + ("must be deny, ask, warn or off" if key == "action" else cause)
     elif named := re.match(r"`([\w-]+)`", cause):  # a policy's own check starts with the key
         key = named[1]
-    heading = policy.heading if policy else f"[{name}]"
+    heading = policy.heading if policy else "[[wrapper]]" if name == "wrapper" else f"[{name}]"
     return Fault(_line_of(text, span, name, key), f"{heading} {cause}", bool(policy and policy.guards_files))
 
 

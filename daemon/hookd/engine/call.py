@@ -1,5 +1,6 @@
 """One event, as a policy sees it."""
 
+from hookd.model.effects import RemoteEffect
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from functools import lru_cache
 from typing import TypeVar
@@ -97,6 +98,10 @@ class Call(Struct, frozen=True, kw_only=True):
     @property
     def discards(self) -> Sequence[Discard]:
         return self.prediction.discards
+
+    @property
+    def remote_effects(self) -> Sequence[RemoteEffect]:
+        return self.prediction.remote_effects
 
     @property
     def programs(self) -> Set[str]:

@@ -1,5 +1,6 @@
 """Judge one event. This changes nothing, so it can be abandoned and run again anywhere."""
 
+from hookd.model.events import RunShell
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TypeVar
 
@@ -49,7 +50,7 @@ def judge(
     others: Sequence[Summary] = (),
 ) -> Verdict:
     # What the call would do, or did
-    effects, results = _effects(event, host)
+    effects, results = _effects(event, host, settings)
     prediction = Prediction(event, effects, session, host)
     observation = with_rewritten_input(observation, prediction)
 
@@ -110,9 +111,10 @@ def judge(
     )
 
 
-def _effects(event: Event, host: Host) -> tuple[list[Effect], list[Result]]:
+def _effects(event: Event, host: Host, settings: Layers) -> tuple[list[Effect], list[Result]]:
+    layers = settings.above([host.cwd], host) if isinstance(event.request, RunShell) else ()
     try:
-        return effects_of(event, host), []
+        return effects_of(event, host, [wrapper for layer in layers for wrapper in layer.document.wrappers]), []
     except LimitExceeded as error:
         return [Unknown(*by_tool(event, ""), str(error))], [failure(event, "limits", str(error))]
 

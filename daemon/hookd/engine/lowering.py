@@ -1,5 +1,7 @@
 """Every tool's request, turned into the same effects."""
 
+from collections.abc import Sequence
+from hookd.catalogue.wrappers import Wrapper
 import re
 from collections.abc import Iterator
 from itertools import islice
@@ -43,15 +45,16 @@ _PLACE_KEY = re.compile("project|repo|root|work", re.IGNORECASE)  # where the to
 _PATH_KEY = re.compile("path|file|dir|folder|source|dest|target|uri|^to$|^from$|^src$|^dst$|out", re.IGNORECASE)
 
 
-def effects_of(event: Event, host: Host) -> list[Effect]:
-    return _effects_of(event.request, event, host)
+def effects_of(event: Event, host: Host, wrappers: Sequence[Wrapper] = ()) -> list[Effect]:
+    if isinstance(request := event.request, RunShell):
+        there = host.at(host.resolve(request.folder, host.cwd), host.budget) if request.folder else host
+        succeeded = bool(event.outcome and event.outcome.succeeded)
+        return interpret(request.command, there, succeeded=succeeded, wrappers=wrappers)
+    return _effects_of(request, event, host)
 
 
 def _effects_of(request: Request | DeleteFile | MoveFile | None, event: Event, host: Host) -> list[Effect]:
     match request:
-        case RunShell(command, folder):
-            there = host.at(host.resolve(folder, host.cwd), host.budget) if folder else host
-            return interpret(command, there, succeeded=bool(event.outcome and event.outcome.succeeded))
         case Patch(parts):
             return [effect for part in parts for effect in _effects_of(part, event, host)]
         case DeleteFile(path):

@@ -1,5 +1,6 @@
 """A call's effects, sorted by kind, and what follows from them. All the rules that judge one event share this."""
 
+from hookd.model.effects import RemoteEffect
 from collections.abc import Sequence
 
 from hookd.analysis.results import Results
@@ -30,6 +31,7 @@ class Prediction:
         self.unknowns = [effect for effect in effects if isinstance(effect, Unknown)]
         self.tree_changes = [effect for effect in effects if isinstance(effect, TreeChange)]
         self.discards = [effect for effect in effects if isinstance(effect, Discard)]
+        self.remote_effects = [effect for effect in effects if isinstance(effect, RemoteEffect)]
 
         self.programs = set(map(program_of, self.runs))
         self.actions = {effect.action for effect in files} | {unknown.action for unknown in self.unknowns}

@@ -110,6 +110,7 @@ class Run(BaseEffect, tag="run"):
     shown: bool = False  # its output goes straight to the model
     in_background: bool = False
     variables: tuple[tuple[str, str], ...] = ()  # those of its environment that its model knows to matter
+    machine: str = ""  # the container or other machine that it runs on, such as "the host db1"
 
 
 class Unknown(BaseEffect, tag="unknown"):
@@ -224,4 +225,16 @@ class Discard(BaseEffect, tag="discard"):
     earlier: tuple[GitOperation, ...] = ()
 
 
-Effect = FileEffect | Fetch | Run | Unknown | GitStep | TreeChange | Discard
+class RemoteEffect(BaseEffect, tag="remote"):
+    """What happens to a path, or what git discards, in a container or on another machine."""
+
+    machine: str
+    action: Action | None = None
+    path: str = ""  # as that machine spells it, with a HOLE for each part that is not known
+    subtree: bool = False
+    shown: bool = False
+    discarded: Discarded | None = None
+    names: tuple[str, ...] = ()  # as in a `Discard`
+
+
+Effect = FileEffect | Fetch | Run | Unknown | GitStep | TreeChange | Discard | RemoteEffect

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from hookd.catalogue.wrappers import declared_for
 from typing import TYPE_CHECKING
 
 from hookd.catalogue.lookup import listed_name, variables_of
@@ -10,7 +11,7 @@ from hookd.model.paths import name_of, parent
 from hookd.shell import builtins
 from hookd.shell.expansion import Expander
 from hookd.shell.invocation import Invocation
-from hookd.shell.programs import model_name, models
+from hookd.shell.programs import ANY_OTHER, model_name, models
 from hookd.shell.recorder import Recorder
 from hookd.shell.redirections import Redirections
 from hookd.shell.state import Jump, State, merged
@@ -146,7 +147,7 @@ def run_program(shell: Shell, arguments: list[str], state: State, source: str) -
         _run_file(run, program)
     else:
         shell.met_hole |= HOLE in program
-        run.unknown("hookd does not know what this program does", run.args)
+        models()[ANY_OTHER](run)
 
     if not run.has_printed:
         stdout.chunks.append(HOLE)
@@ -165,10 +166,12 @@ def _run_file(run: Invocation, program: str) -> None:
     head = run.files.read_bytes(path, limit=1 << 20) if path else None
     if head is None or b"\0" in head or run.shell.scripts.count(path or "") >= MAX_RECURSION:
         run.shell.met_hole |= path is None
-        run.unknown("hookd does not know what this program does", run.args)
+        models()[ANY_OTHER](run)
         return
     first_line = head.partition(b"\n")[0].decode(errors="replace")
     interpreter = first_line[2:].split() if first_line.startswith("#!") else ["sh"]
     if not interpreter or name_of(parent(interpreter[0])) not in _PROGRAM_FOLDERS:
         interpreter = [name_of(interpreter[0]) if interpreter else "sh", *interpreter[1:]]
     run.execute([*interpreter, program, *run.args])
+    if declared_for(run.name, run.shell.wrappers):
+        models()[ANY_OTHER](run)

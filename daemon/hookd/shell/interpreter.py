@@ -1,5 +1,7 @@
 """Walk a command's tree and collect its effects. Nothing is run, and the machine is seen only through the host."""
 
+from collections.abc import Sequence
+from hookd.catalogue.wrappers import Wrapper
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -28,12 +30,12 @@ DEPTH_PER_LEVEL = 4  # nodes between one level of nesting and the next
 sys.setrecursionlimit(max(sys.getrecursionlimit(), 10_000))
 
 
-def interpret(command: str, host: Host, *, succeeded: bool = False) -> list[Effect]:
+def interpret(command: str, host: Host, *, succeeded: bool = False, wrappers: Sequence[Wrapper] = ()) -> list[Effect]:
     """The effects of a command, in order. `succeeded` says that it has run and ended well. Raises `LimitExceeded`.
 
     The first pass leaves file lists and unset variables unknown. Only if a change depends on one is there another.
     """
-    shell = _one_pass(Shell(host), command, succeeded)
+    shell = _one_pass(Shell(host, wrappers=wrappers), command, succeeded)
     if shell.met_hole and shell.skipped_list:
         shell = _one_pass(Shell(host, resolves_lists=True, earlier=shell), command, succeeded)
     effects = shell.effects
@@ -71,8 +73,11 @@ class Shell:
         resolves_lists: bool = False,
         unset_is_empty: bool = False,
         earlier: "Shell | None" = None,
+        wrappers: Sequence[Wrapper] = (),
     ) -> None:
         self.host = host
+        self.wrappers: Sequence[Wrapper] = earlier.wrappers if earlier else wrappers  # those that profiles declare
+        self.machine = ""  # the container or other machine that this shell runs on
         # Syntax trees by their code, which loops and later passes meet again.
         self.trees: dict[str, Command] = earlier.trees if earlier else {}
         self.steps: Steps = earlier.steps if earlier else Steps()

@@ -193,7 +193,9 @@ class Recorder:
             self._record(action, entry.twin, spelled)
         if entry.kind is None and action in (Action.OVERWRITE, Action.APPEND):
             action = Action.CREATE
-        return self._record(action, path, spelled, subtree=recursive and entry.kind is Kind.FOLDER, alias=alias)
+        # On another machine, a path that is not known to exist may be a folder.
+        is_folder = entry.kind is Kind.FOLDER or (entry.kind is None and bool(self.shell.machine))
+        return self._record(action, path, spelled, subtree=recursive and is_folder, alias=alias)
 
     def _unresolved(self, action: Action, spelled: str, *, subtree: bool) -> None:
         self.shell.met_hole = True

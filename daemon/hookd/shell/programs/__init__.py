@@ -18,6 +18,8 @@ Model = Callable[[Invocation], None]
 ParsedModel = Callable[[Invocation, Parsed], None]
 Row = TypeVar("Row")
 
+ANY_OTHER = "*"  # the name of the model for programs that have none
+
 _DECORATION = re.compile(
     r"-?\d[\d.]{0,9}$|^g(?=(?:sed|awk|tar|find|grep|xargs|patch|make|cp|mv|rm|ln|ls|cat|head|tail|sort|stat|tee|dd|"
     r"install|touch|chmod|chown|mkdir|mktemp|readlink|realpath|timeout|date|truncate|split|shred|env|echo|printf)$)"

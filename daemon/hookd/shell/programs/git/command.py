@@ -41,6 +41,8 @@ class GitCommand:
         if folder is None or HOLE in f"{git_folder}{tree}":
             return UNKNOWN_PLACE
         found = next(filter(run.files.is_checkout, upwards(folder)), None)
+        if run.shell.machine and not found:
+            return UNKNOWN_PLACE
         if not git_folder and not (tree and found):
             return GitPlace(found, folder) if found else None
         checkout = run.path(tree or ".") or HOLE

@@ -1,28 +1,26 @@
 """Programs that run a command in a container or on another machine."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator
+from posixpath import normpath
 
-from hookd.host.files import Kind
-from hookd.model.effects import HOLE, Run
+from hookd.model.effects import HOLE
 from hookd.model.paths import name_of
-from hookd.shell.interpreter import Shell
+from hookd.shell.machines import Machine, Mount, run_elsewhere
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Options, Parsed, leading
-from hookd.shell.overlay import Entry
 from hookd.shell.programs import program, takes
 from hookd.shell.programs.files import write_unseen
 from hookd.shell.programs.runners import run_helper
-from hookd.shell.state import State
 
 DOCKER = leading("H,host= c,context= config= l,log-level=")
 COMPOSE = leading("f,file= p,project-name= profile= env-file= project-directory= progress= ansi=")
 CONTAINER = leading(
     "v,volume= mount= entrypoint= cidfile= d,detach "
-    "other,e,env,env-file,u,user,w,workdir,name,p,publish,expose,network,net,network-alias,ip,ip6,mac-address,dns,"
+    "e,env= w,workdir= volumes-from= other,env-file,u,user,name,p,publish,expose,network,net,network-alias,ip,ip6,mac-address,dns,"
     "dns-search,dns-option,add-host,h,hostname,domainname,link,platform,pull,restart,runtime,l,label,label-file,"
     "annotation,a,attach,detach-keys,index,m,memory,memory-swap,memory-reservation,shm-size,cpus,c,cpu-shares,"
-    "cpuset-cpus,cpu-period,cpu-quota,pids-limit,ulimit,oom-score-adj,gpus,device,tmpfs,volumes-from,volume-driver,"
+    "cpuset-cpus,cpu-period,cpu-quota,pids-limit,ulimit,oom-score-adj,gpus,device,tmpfs,volume-driver,"
     "storage-opt,cap-add,cap-drop,security-opt,sysctl,group-add,pid,ipc,uts,userns,cgroupns,cgroup-parent,log-driver,"
     "log-opt,health-cmd,health-interval,health-retries,health-timeout,health-start-period,stop-signal,stop-timeout="
 )
@@ -37,20 +35,10 @@ DOCKER_CHORES = {"pull", "push", "tag", "stop", "kill", "rm", "rmi", "prune", "d
 _LOCAL_COMMAND = re.compile(r"(?:proxy|local|knownhosts)command[ =]+(?!none$)(.+)", re.IGNORECASE | re.DOTALL)
 
 
-def run_elsewhere(run: Invocation, command: Sequence[str]) -> None:
-    """Record which programs the command runs. Its folder is unknown, and its files are not this machine's."""
-    shell = Shell(run.shell.host, earlier=run.shell)
-    shell.files.put("/", Entry(Kind.FOLDER))
-    shell.stdin, shell.doubt, shell.scripts = run.stdin, run.shell.doubt, run.shell.scripts
-    shell.depth, shell.step, shell.within = run.shell.depth, run.step, run.shell.within
-    if command:
-        shell.run_program(list(command), State(HOLE, {}), run.source)
-    run.shell.effects += [effect for effect in shell.effects if type(effect) is Run]
-
-
 @program("docker", "podman", "nerdctl", "docker-compose", "podman-compose")
 def docker(run: Invocation) -> None:
-    words = ["compose", *run.args] if run.name.endswith("compose") else DOCKER.parse(run.args).operands
+    engine = DOCKER.parse(["compose", *run.args] if run.name.endswith("compose") else run.args)
+    words = engine.operands
     is_compose = words[:1] == ["compose"]
     if is_compose or (words and words[0] in DOCKER_GROUPS):
         words = COMPOSE.parse(words[1:]).operands
@@ -59,8 +47,14 @@ def docker(run: Invocation) -> None:
         options = CONTAINER.parse(rest)
         if file := options.value("cidfile"):
             run.write(file)
-        run.unknown("the container may write to folders that it shares", _writable_mounts(options))
-        run_elsewhere(run, options.values("entrypoint") + options.operands[1:])
+        address = engine.value("H") or run.variable("DOCKER_HOST") or ""
+        mounts = list(_mounts(run, options, is_local=not address.startswith("ssh://")))
+        shared = [mount.source for mount in mounts if mount.source and mount.is_writable]
+        run.unknown("the container may write to folders that it shares", shared)
+        # A service has the volumes of its compose file, which are not known.
+        is_new = action != "exec" and not is_compose and not options.has("volumes-from")
+        command = options.values("entrypoint") + options.operands[1:]
+        run_elsewhere(run, [word for word in command[:1] if word] + command[1:], _container(run, options, mounts, is_new))
     elif action == "cp":
         _copy_out(run, OUTPUT.parse(rest).operands)
     elif action in ("save", "export", "config"):
@@ -70,17 +64,34 @@ def docker(run: Invocation) -> None:
         run.unknown("a container may write to folders that it shares")
 
 
-def _writable_mounts(options: Parsed) -> list[str]:
-    sources = []
+def _container(run: Invocation, options: Parsed, mounts: list[Mount], is_new: bool) -> Machine:
+    folder = options.value("w") or ""
+    settings = (setting.partition("=") for setting in options.values("e"))
+    return Machine(
+        "container",
+        "".join(options.operands[:1]),
+        folder=normpath(folder) if folder.startswith("/") else HOLE,
+        environment={name: value if equals else run.variable(name) or HOLE for name, equals, value in settings},
+        mounts=mounts,
+        is_disposable=is_new,
+    )
+
+
+def _mounts(run: Invocation, options: Parsed, *, is_local: bool) -> Iterator[Mount]:
+    def mount(source: str, target: str, is_bind: bool, is_writable: bool) -> Mount:
+        run.shell.met_hole |= HOLE in source
+        return Mount(normpath(f"/{target.lstrip('/')}"), run.path(source) if is_bind and is_local else None, is_writable)
+
     for volume in options.values("v"):
         source, *rest = volume.split(":")
-        if rest and source.startswith(("/", ".", HOLE)) and "ro" not in rest[-1].split(","):
-            sources.append(source)
-    for mount in options.values("mount"):
-        fields = {key: value for key, _, value in (field.partition("=") for field in mount.split(","))}
-        if fields.get("type") == "bind" and fields.get("readonly", fields.get("ro", "false")) in ("false", "0"):
-            sources.append(fields.get("source") or fields.get("src", ""))
-    return sources
+        if rest:
+            yield mount(source, rest[0], source.startswith(("/", ".")), "ro" not in rest[-1].split(","))
+    for text in options.values("mount"):
+        fields = {key: value for key, _, value in (field.partition("=") for field in text.split(","))}
+        if source := fields.get("source") or fields.get("src"):
+            target = fields.get("target") or fields.get("dst") or fields.get("destination", "")
+            is_writable = fields.get("readonly", fields.get("ro", "false")) in ("false", "0")
+            yield mount(source, target, fields.get("type") == "bind", is_writable)
 
 
 def _copy_out(run: Invocation, operands: list[str]) -> None:
@@ -94,15 +105,18 @@ def _copy_out(run: Invocation, operands: list[str]) -> None:
 @takes("n,namespace= c,container= context= kubeconfig= cluster= s,server= f,filename= l,selector= o,output=")
 def kubectl(run: Invocation, options: Parsed) -> None:
     action, *rest = options.operands or ["help"]
-    if action in ("exec", "run", "debug"):
-        run_elsewhere(run, options.split_at_dashes()[1] or rest[1:])
+    if action in ("exec", "run", "debug", "rsh"):
+        pod = Machine("pod", "".join(rest[:1]), is_disposable=action == "run")
+        # `oc rsh` takes no `--`, so the command's options are not its own.
+        unmarked = run.args[run.args.index(rest[0]) + 1 :] if action == "rsh" and rest else rest[1:]
+        run_elsewhere(run, options.split_at_dashes()[1] or unmarked, pod)
     elif action == "cp":
         _copy_out(run, rest)
 
 
-@program("ssh")
+@program("ssh", "autossh")
 def ssh(run: Invocation) -> None:
-    before = SSH.parse(run.args)
+    before = SSH.parse(run.args[2:] if run.name == "autossh" and run.args[:1] == ["-M"] else run.args)
     after = SSH.parse(before.operands[1:])  # options may follow the host
     for log in before.values("E") + after.values("E"):
         run.write(log, append=True)
@@ -110,4 +124,5 @@ def ssh(run: Invocation) -> None:
         if local := _LOCAL_COMMAND.fullmatch(setting):
             run_helper(run, local[1])
     if before.operands:
-        run_elsewhere(run, ["sh", "-c", " ".join(after.operands)] if after.operands else ["sh"])
+        command = ["sh", "-c", " ".join(after.operands)] if after.operands else ["sh"]
+        run_elsewhere(run, command, Machine("host", before.operands[0].rpartition("@")[2]))

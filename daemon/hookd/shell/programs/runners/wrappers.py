@@ -1,53 +1,17 @@
-"""Programs that run the rest of their arguments as a command."""
+"""Wrappers that do more than an entry of `catalogue/wrappers.toml` can say."""
 
 import re
 import shlex
 from collections.abc import Sequence
 from itertools import takewhile
-from typing import NamedTuple
 
 from hookd.model.effects import HOLE
 from hookd.shell.invocation import Invocation
-from hookd.shell.options import Options, Parsed, leading, without_dashes
+from hookd.shell.options import Parsed, leading, without_dashes
 from hookd.shell.programs import program, takes
 from hookd.shell.values import Stream
 
 
-class Wrapper(NamedTuple):
-    options: Options
-    skips: int = 0  # operands before the command
-    idle: str = ""  # options with which it runs nothing
-    logs: str = ""  # options that name a file to write
-
-
-WRAPPERS = {
-    "busybox": Wrapper(leading(), idle="list list-full"),
-    "caffeinate": Wrapper(leading("t= w=")),
-    "chronic": Wrapper(leading()),
-    "chrt": Wrapper(leading("p,pid m,max T,sched-runtime= P,sched-period= D,sched-deadline="), skips=1, idle="p m"),
-    "dbus-run-session": Wrapper(leading("config-file= dbus-daemon=")),
-    "eatmydata": Wrapper(leading()),
-    "fakeroot": Wrapper(leading("l,lib= faked= i= s= b,fd-base="), logs="s"),
-    "faketime": Wrapper(leading("p="), skips=1),
-    "ionice": Wrapper(leading("c,class= n,classdata= p,pid P,pgid u,uid"), idle="p P u"),
-    "ltrace": Wrapper(leading("o,output= a= A= e= l= n= p= s= u= x="), logs="o"),
-    "nice": Wrapper(leading("n,adjustment=")),
-    "nohup": Wrapper(leading()),
-    "prlimit": Wrapper(leading("p,pid= o,output= c=? d=? e=? f=? i=? l=? m=? n=? q=? r=? s=? t=? u=? v=?"), idle="p"),
-    "setarch": Wrapper(leading(), skips=1),
-    "setpriv": Wrapper(leading("reuid= regid= ruid= rgid= euid= egid= groups= inh-caps= bounding-set= pdeathsig=")),
-    "setsid": Wrapper(leading()),
-    "stdbuf": Wrapper(leading("i,input= o,output= e,error=")),
-    "strace": Wrapper(leading("o,output= a= b= e= E,env= I= O= p,attach= P= s,string-limit= S= u= U= X="), logs="o"),
-    "taskset": Wrapper(leading("p,pid"), skips=1, idle="p"),
-    "time": Wrapper(leading("o,output= f,format= a,append"), logs="o"),
-    "timeout": Wrapper(leading("k,kill-after= s,signal="), skips=1),
-    "toybox": Wrapper(leading()),
-    "unbuffer": Wrapper(leading()),
-    "valgrind": Wrapper(leading("log-file=?"), logs="log-file"),
-    "xcrun": Wrapper(Options("sdk= toolchain= f,find", in_order=True, single_dash=True), idle="f"),
-    "xvfb-run": Wrapper(leading("e,error-file= f,auth-file= n,server-num= p= s,server-args= w,wait="), logs="e"),
-}
 FLOCK = leading("w,wait,timeout= E,conflict-exit-code=")
 BSD_SCRIPT = leading("t= T=")
 DOTENV = leading("e= f,file= v= c= p= q,quote= export=")
@@ -64,19 +28,6 @@ def split_assignments(words: Sequence[str]) -> tuple[dict[str, str | None], list
     """The leading NAME=VALUE words, and the command after them."""
     pairs = [word.partition("=") for word in takewhile(lambda word: "=" in word, words)]
     return {name: value for name, _, value in pairs}, list(words[len(pairs) :])
-
-
-@program(*WRAPPERS)
-def wrapper(run: Invocation) -> None:
-    spec = WRAPPERS[run.name]
-    options = spec.options.parse(run.args)
-    if options.has("help", "version", *spec.idle.split()):
-        return
-    if log := options.value(spec.logs):
-        run.write(log, append=run.name == "time" and options.has("a"))
-    # Some read options after their own operands too, as in `setarch x86_64 -R`.
-    if command := leading().parse(options.operands[spec.skips :]).operands:
-        run.execute(command)
 
 
 @program("env", "cross-env")

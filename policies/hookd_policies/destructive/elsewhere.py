@@ -1,0 +1,48 @@
+"""Losses in a container or on another machine, where the journal has no copy and git cannot be asked."""
+
+import re
+from collections.abc import Iterator
+
+from hookd.analysis.zones import TEMP_FOLDERS
+from hookd.api import HOLE, Action, Call, Decision, Discarded, Finding
+from hookd.model.effects import RemoteEffect
+from hookd.model.file_names import TOOL_CACHES
+from hookd.model.paths import is_within
+from hookd.model.text import shorten
+from hookd_policies.destructive.machine import DISK
+
+CHECKS = {
+    "remote.delete": "delete a tree of files",
+    "remote.git-discard": "discard work in a git checkout",
+    "remote.force-push": "overwrite or delete the default branch",
+    "remote.disk": "write over a disk",
+}
+REMEDY = "hookd cannot see or undo what is there. List it first, and let the user decide."
+
+SCRATCH_FOLDERS = (*TEMP_FOLDERS, "/dev/shm", "/var/cache", "/var/lib/apt/lists")
+SCRATCH_NAMES = TOOL_CACHES | {".cache", "tmp"}
+_DEFAULT_BRANCH = re.compile(r"(?:refs/heads/)?(?:main|master|trunk|\*)")
+
+
+def remote_losses(call: Call) -> Iterator[Finding]:
+    losses = {(effect.step.group, check): effect for effect in call.remote_effects if (check := _check_of(effect))}
+    for (_, check), effect in losses.items():
+        problem = f"`{call.quote(effect.source, 80)}` would {CHECKS[check]} on {shorten(effect.machine, 80)}"
+        yield Finding(None, problem, REMEDY, Decision.ASK)
+
+
+def _check_of(effect: RemoteEffect) -> str | None:
+    if effect.discarded is Discarded.REMOTE_BRANCHES:
+        is_default = any(HOLE in name or _DEFAULT_BRANCH.fullmatch(name) for name in effect.names or [HOLE])
+        return "remote.force-push" if is_default else None
+    if effect.discarded:
+        return "remote.git-discard"
+    if effect.action is Action.DELETE:
+        is_tree = effect.subtree or effect.program_name == "find"
+        return "remote.delete" if is_tree and not _is_scratch(effect.path) else None
+    return "remote.disk" if effect.action in (Action.CREATE, Action.OVERWRITE) and DISK.match(effect.path) else None
+
+
+def _is_scratch(path: str) -> bool:
+    in_scratch = any(is_within(path, folder) for folder in SCRATCH_FOLDERS)
+    return in_scratch or not SCRATCH_NAMES.isdisjoint(path.split("/"))
