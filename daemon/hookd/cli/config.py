@@ -1,4 +1,3 @@
-from hookd.catalogue.wrappers import Wrapper
 import json
 import sys
 from collections.abc import Iterable
@@ -8,6 +7,7 @@ from typing import Any
 import click
 import msgspec
 
+from hookd.catalogue.wrappers import Wrapper
 from hookd.cli.here import Here
 from hookd.cli.output import json_option, print_json, print_line
 from hookd.config.document import DEFAULT_FLOOR

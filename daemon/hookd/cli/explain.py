@@ -1,4 +1,3 @@
-from hookd.model.effects import RemoteEffect
 import asyncio
 import json
 import math
@@ -19,7 +18,7 @@ from hookd.engine.verdict import Verdict
 from hookd.host import Host
 from hookd.host.budget import Budget
 from hookd.model.client import BadEvent
-from hookd.model.effects import Discard, Effect, Fetch, FileEffect, GitStep, Run, TreeChange, Unknown
+from hookd.model.effects import Discard, Effect, Fetch, FileEffect, GitStep, RemoteEffect, Run, TreeChange, Unknown
 from hookd.model.errors import HookdError
 from hookd.model.findings import strictest
 from hookd.model.places import Places
@@ -168,7 +167,10 @@ def _row(effect: Effect, host: Host) -> tuple[str, str, str]:
         case Discard():
             kind, subject = "discard", " ".join((effect.what, *effect.names, *effect.selection.pathspecs))
         case RemoteEffect():
-            kind, subject = "remote", f"{effect.action or 'discard'} {effect.path or effect.discarded} on {effect.machine}"
+            kind, subject = (
+                "remote",
+                f"{effect.action or 'discard'} {effect.path or effect.discarded} on {effect.machine}",
+            )
         case GitStep():
             kind, subject = "git", " ".join((effect.operation.kind, *effect.operation.names))
     return kind if effect.certain else f"{kind}?", subject, f"from: {effect.source}"

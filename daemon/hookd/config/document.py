@@ -1,6 +1,5 @@
 """One settings file, read into typed tables. A faulty table is named and left out; the sound ones stay."""
 
-from hookd.catalogue.wrappers import Wrapper
 import re
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,6 +9,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from hookd.catalogue.wrappers import Wrapper
 from hookd.config.faults import UNKNOWN_TABLE, Fault, explain_fault
 from hookd.config.patterns import can_compile, fault_in
 from hookd.config.plugins import Plugin

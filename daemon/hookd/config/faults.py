@@ -1,6 +1,5 @@
 """A validation error in a settings file, turned into its line, its cause and the key that was probably meant."""
 
-from hookd.catalogue.wrappers import Wrapper
 import difflib
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -8,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 import msgspec
 from msgspec import Struct
 
+from hookd.catalogue.wrappers import Wrapper
 from hookd.config.registry import Policy
 from hookd.config.schema import Examples
 

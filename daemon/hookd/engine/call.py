@@ -1,6 +1,5 @@
 """One event, as a policy sees it."""
 
-from hookd.model.effects import RemoteEffect
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from functools import lru_cache
 from typing import TypeVar
@@ -19,7 +18,19 @@ from hookd.engine.prediction import Prediction
 from hookd.engine.reading import has_read
 from hookd.engine.written import WrittenFile, files_to_be_written, files_written
 from hookd.host import Host
-from hookd.model.effects import HOLE, REMOVALS, Action, Discard, Effect, FileEffect, Run, TreeChange, Unknown, matching
+from hookd.model.effects import (
+    HOLE,
+    REMOVALS,
+    Action,
+    Discard,
+    Effect,
+    FileEffect,
+    RemoteEffect,
+    Run,
+    TreeChange,
+    Unknown,
+    matching,
+)
 from hookd.model.events import Event, Moment
 from hookd.model.findings import Finding
 from hookd.model.launches import Launch, Output

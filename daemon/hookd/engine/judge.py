@@ -1,6 +1,5 @@
 """Judge one event. This changes nothing, so it can be abandoned and run again anywhere."""
 
-from hookd.model.events import RunShell
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TypeVar
 
@@ -27,7 +26,7 @@ from hookd.engine.verdict import Verdict, failure
 from hookd.engine.written import foreseen_texts
 from hookd.host import Host
 from hookd.model.effects import Effect, Unknown
-from hookd.model.events import SHOWN_MOMENTS, Event, Moment
+from hookd.model.events import SHOWN_MOMENTS, Event, Moment, RunShell
 from hookd.model.findings import Context, Decision, Finding, Hold, Keep
 from hookd.model.launches import MAX_PROGRAM_SECONDS, Launch, Output
 from hookd.model.observed import Observation

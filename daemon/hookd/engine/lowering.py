@@ -1,12 +1,11 @@
 """Every tool's request, turned into the same effects."""
 
-from collections.abc import Sequence
-from hookd.catalogue.wrappers import Wrapper
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
+from hookd.catalogue.wrappers import Wrapper
 from hookd.host import Host
 from hookd.host.budget import Budget
 from hookd.model.effects import WHOLE_CALL, Action, Cause, Effect, Fetch, FileEffect, Step, Unknown

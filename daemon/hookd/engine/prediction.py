@@ -1,6 +1,5 @@
 """A call's effects, sorted by kind, and what follows from them. All the rules that judge one event share this."""
 
-from hookd.model.effects import RemoteEffect
 from collections.abc import Sequence
 
 from hookd.analysis.results import Results
@@ -11,7 +10,7 @@ from hookd.catalogue.names import program_of
 from hookd.config.scope import Scope
 from hookd.host import Host
 from hookd.model.caching import cached_property
-from hookd.model.effects import Discard, Effect, FileEffect, Run, TreeChange, Unknown
+from hookd.model.effects import Discard, Effect, FileEffect, RemoteEffect, Run, TreeChange, Unknown
 from hookd.model.events import Event, RunShell
 from hookd.model.session import Session
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from hookd.catalogue.wrappers import declared_for
 from typing import TYPE_CHECKING
 
 from hookd.catalogue.lookup import listed_name, variables_of
+from hookd.catalogue.wrappers import declared_for
 from hookd.model.effects import HOLE, Run
 from hookd.model.paths import name_of, parent
 from hookd.shell import builtins

@@ -1,15 +1,14 @@
 """Walk a command's tree and collect its effects. Nothing is run, and the machine is seen only through the host."""
 
-from collections.abc import Sequence
-from hookd.catalogue.wrappers import Wrapper
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
 from msgspec.structs import astuple, replace
 
+from hookd.catalogue.wrappers import Wrapper
 from hookd.host import Host
 from hookd.host.files import Kind
 from hookd.model.effects import HOLE, WHOLE_CALL, Effect, FileEffect, GitOperation

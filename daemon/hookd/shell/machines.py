@@ -4,9 +4,8 @@ It is followed in an empty file system, which holds only what is mounted from th
 becomes one on the local path. Any other becomes a `RemoteEffect`, so no rule takes its path for a local one.
 """
 
-from typing import Any
-from hookd.model.effects import BaseEffect
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -15,6 +14,7 @@ from hookd.host.files import Kind
 from hookd.model.effects import (
     HOLE,
     Action,
+    BaseEffect,
     Discard,
     Effect,
     FileEffect,

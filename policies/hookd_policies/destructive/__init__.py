@@ -17,6 +17,7 @@ user's, unless an installed package ships them or the build copied them from the
 
 A force-push to the default branch, a disk wipe, `curl | sh`, and resets of databases and infrastructure get `ask` too.
 Deleting `/`, the home folder or a system folder, or changing all of its permissions, is denied.
+In a container or on another machine, a recursive delete outside temp folders, or a git reset, gets `ask`.
 
     [destructive]
     exclude = ["scratch/"]
@@ -28,6 +29,7 @@ from hookd.api import Call, Finding, Settings, policy
 from hookd.model.findings import Keep
 from hookd_policies.destructive.databases import CLIENTS, destructive_queries
 from hookd_policies.destructive.downloads import DOWNLOADERS, downloaded_code
+from hookd_policies.destructive.elsewhere import remote_losses
 from hookd_policies.destructive.machine import DISK_WIPES, disk_wipes, machine_wipes
 from hookd_policies.destructive.operations import listed_operations
 from hookd_policies.destructive.pushes import forced_pushes
@@ -44,6 +46,7 @@ def destructive(call: Call, settings: Settings) -> Iterator[Finding | Keep]:
     if not call.is_shell:
         return
     findings = list(listed_operations(call))
+    findings += remote_losses(call)
     if call.may_write:
         findings += (*machine_wipes(call), *forced_pushes(call))
     if not WATCHED_PROGRAMS.isdisjoint(call.programs):

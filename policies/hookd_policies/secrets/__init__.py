@@ -15,6 +15,7 @@ from collections.abc import Iterator
 from hookd.analysis.secret_files import Secret
 from hookd.api import Action, Allowance, Call, Decision, FileEffect, Finding, Settings, policy
 from hookd_policies.secrets.commands import printed_credentials
+from hookd_policies.secrets.elsewhere import remote_prints
 from hookd_policies.secrets.kinds import is_copy_store, secret_in
 
 VERBS: dict[Action | None, str] = {Action.OVERWRITE: "overwrite", Action.EDIT: "rewrite"}
@@ -34,6 +35,7 @@ def secrets(call: Call, settings: SecretSettings) -> Iterator[Finding]:
             problem = f"`{program}` would {VERBS.get(action, 'delete')} {call.show(path)}, which holds {secret}"
             remedy = ADD_INSTEAD if secret is Secret.SETTINGS else "Leave it to the user, or move it aside instead."
             yield Finding(path, problem, remedy, Decision.ASK, unless="destructive")
+    yield from remote_prints(call, read_env=settings.read_env)
     for read in call.looks:
         if read.shown and read.action is not Action.LIST and (secret := _printed_secret(read, call, settings)):
             problem = f"`{read.program}` would print {secret} from {call.show(read.path)} into the conversation"

@@ -6,8 +6,8 @@ from posixpath import normpath
 
 from hookd.model.effects import HOLE
 from hookd.model.paths import name_of
-from hookd.shell.machines import Machine, Mount, run_elsewhere
 from hookd.shell.invocation import Invocation
+from hookd.shell.machines import Machine, Mount, run_elsewhere
 from hookd.shell.options import Options, Parsed, leading
 from hookd.shell.programs import program, takes
 from hookd.shell.programs.files import write_unseen
@@ -54,7 +54,9 @@ def docker(run: Invocation) -> None:
         # A service has the volumes of its compose file, which are not known.
         is_new = action != "exec" and not is_compose and not options.has("volumes-from")
         command = options.values("entrypoint") + options.operands[1:]
-        run_elsewhere(run, [word for word in command[:1] if word] + command[1:], _container(run, options, mounts, is_new))
+        run_elsewhere(
+            run, [word for word in command[:1] if word] + command[1:], _container(run, options, mounts, is_new)
+        )
     elif action == "cp":
         _copy_out(run, OUTPUT.parse(rest).operands)
     elif action in ("save", "export", "config"):
@@ -80,7 +82,9 @@ def _container(run: Invocation, options: Parsed, mounts: list[Mount], is_new: bo
 def _mounts(run: Invocation, options: Parsed, *, is_local: bool) -> Iterator[Mount]:
     def mount(source: str, target: str, is_bind: bool, is_writable: bool) -> Mount:
         run.shell.met_hole |= HOLE in source
-        return Mount(normpath(f"/{target.lstrip('/')}"), run.path(source) if is_bind and is_local else None, is_writable)
+        return Mount(
+            normpath(f"/{target.lstrip('/')}"), run.path(source) if is_bind and is_local else None, is_writable
+        )
 
     for volume in options.values("v"):
         source, *rest = volume.split(":")

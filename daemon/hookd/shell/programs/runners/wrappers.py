@@ -11,7 +11,6 @@ from hookd.shell.options import Parsed, leading, without_dashes
 from hookd.shell.programs import program, takes
 from hookd.shell.values import Stream
 
-
 FLOCK = leading("w,wait,timeout= E,conflict-exit-code=")
 BSD_SCRIPT = leading("t= T=")
 DOTENV = leading("e= f,file= v= c= p= q,quote= export=")
