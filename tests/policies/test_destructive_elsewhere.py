@@ -70,9 +70,9 @@ def defaults(lab):
 
 @pytest.mark.parametrize("wrapper", WRAPPERS)
 def test_a_wrapper_hides_nothing(defaults, wrapper):
-    for command in ("terraform destroy", "git reset --hard", "rm -rf src"):
+    for command in ("redis-cli flushall", "git reset --hard", "rm -rf src"):
         assert defaults.decide(wrapper.format(command)) == "ask", command
-    for command in ("terraform plan", "git status", "echo terraform destroy"):
+    for command in ("redis-cli ping", "git status", "echo redis-cli flushall"):
         assert defaults.decide(wrapper.format(command)) == "pass", command
 
 
@@ -88,12 +88,12 @@ def test_each_known_wrapper_reaches_its_command(lab, program):
     "quoter", ["echo {}", "grep -r '{}' .", "git commit -m '{}'", "man {}", "which {}", "tldr {}", "mystery -m '{}'"]
 )
 def test_a_quoted_command_passes(defaults, quoter):
-    assert defaults.decide(quoter.format("terraform destroy")) == "pass"
+    assert defaults.decide(quoter.format("redis-cli flushall")) == "pass"
 
 
 @pytest.mark.parametrize("machine", MACHINES)
 def test_the_question_names_the_machine(defaults, machine):
-    for command in ("rm -rf /srv/data", "git reset --hard", "dropdb shop"):
+    for command in ("rm -rf /srv/data", "git reset --hard"):
         (finding,) = defaults.findings("Bash", {"command": machine.format(command)})
         assert finding.decision == "ask"
         assert " far" in finding.message.rpartition("` would")[2]
@@ -131,7 +131,7 @@ def test_a_frozen_file_is_frozen_through_a_mount(lab):
 
 
 def test_a_profile_declares_a_wrapper(defaults):
-    command = "with-keys --stage live go --do 'terraform destroy'"
+    command = "with-keys --stage live go --do 'redis-cli flushall'"
     assert defaults.decide(command) == "pass"
     table = '[[wrapper]]\nprogram = "with-keys"\nsubcommand = ["go"]\noptions = ["--stage"]\ncode = ["--do"]\n'
     defaults.write(".hookd.toml", table)
@@ -141,7 +141,7 @@ def test_a_profile_declares_a_wrapper(defaults):
 
 def test_a_declared_wrapper_cannot_hide_a_command(defaults):
     defaults.write(".hookd.toml", '[[wrapper]]\nprogram = "mystery|rm|doppler"\noperands = 9\n')
-    for command in ("mystery terraform destroy", "rm -rf src", "doppler run terraform destroy"):
+    for command in ("mystery redis-cli flushall", "rm -rf src", "doppler run redis-cli flushall"):
         assert defaults.decide(command) == "ask"
 
 

@@ -95,8 +95,7 @@ def _shell_on(machine: Machine, run: Invocation) -> Shell:
             if not shell.files.exists(folder):
                 shell.files.put(folder, Entry(Kind.FOLDER))
         entry = run.files.entry(mount.source) if mount.source else None
-        if entry and entry.kind:
-            shell.files.put(mount.target, entry)
+        shell.files.put(mount.target, entry if entry and entry.kind else Entry(Kind.FOLDER))
     return shell
 
 

@@ -1,5 +1,6 @@
 """GitHub's command line. It works on the server, apart from checkouts, clones and downloads."""
 
+from hookd.catalogue.wrappers import known_wrappers
 from hookd.model.effects import HOLE, Action, Bookkeeping, Discarded, TreeOperation
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Options, Parsed
@@ -7,6 +8,7 @@ from hookd.shell.programs import program
 from hookd.shell.programs.git.command import GitCommand
 from hookd.shell.programs.git.repositories import make_checkout, make_clone
 from hookd.shell.programs.git.rewriting import change_tree
+from hookd.shell.programs.runners.described import unwrap
 
 _BUILT_IN = """
     agent-task alias api attestation auth browse cache co codespace completion config discussion extension gist gpg-key
@@ -29,6 +31,8 @@ _LOCAL_VERBS = frozenset({"checkout", "co", "clone", "download", "merge", "close
 
 @program("gh")
 def gh(run: Invocation) -> None:
+    if unwrap(run, known_wrappers()[run.name]):
+        return
     if run.args and run.args[0] not in BUILT_IN and not run.args[0].startswith("-"):
         run.unknown("hookd does not know what this alias or extension of gh does", run.args[1:])
     if _LOCAL_VERBS.isdisjoint(run.args):

@@ -17,7 +17,8 @@ DOCKER = leading("H,host= c,context= config= l,log-level=")
 COMPOSE = leading("f,file= p,project-name= profile= env-file= project-directory= progress= ansi=")
 CONTAINER = leading(
     "v,volume= mount= entrypoint= cidfile= d,detach "
-    "e,env= w,workdir= volumes-from= other,env-file,u,user,name,p,publish,expose,network,net,network-alias,ip,ip6,mac-address,dns,"
+    "e,env= w,workdir= volumes-from= "
+    "other,env-file,u,user,name,p,publish,expose,network,net,network-alias,ip,ip6,mac-address,dns,"
     "dns-search,dns-option,add-host,h,hostname,domainname,link,platform,pull,restart,runtime,l,label,label-file,"
     "annotation,a,attach,detach-keys,index,m,memory,memory-swap,memory-reservation,shm-size,cpus,c,cpu-shares,"
     "cpuset-cpus,cpu-period,cpu-quota,pids-limit,ulimit,oom-score-adj,gpus,device,tmpfs,volume-driver,"
@@ -92,7 +93,7 @@ def _mounts(run: Invocation, options: Parsed, *, is_local: bool) -> Iterator[Mou
             yield mount(source, rest[0], source.startswith(("/", ".")), "ro" not in rest[-1].split(","))
     for text in options.values("mount"):
         fields = {key: value for key, _, value in (field.partition("=") for field in text.split(","))}
-        if source := fields.get("source") or fields.get("src"):
+        if source := fields.get("source", fields.get("src", "")):
             target = fields.get("target") or fields.get("dst") or fields.get("destination", "")
             is_writable = fields.get("readonly", fields.get("ro", "false")) in ("false", "0")
             yield mount(source, target, fields.get("type") == "bind", is_writable)

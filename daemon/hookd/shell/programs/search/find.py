@@ -104,7 +104,7 @@ class Search:
         """Whether it came to the end."""
         run, expression = self._run, self._expression
         path = run.path(start, follow=expression.follows_starts)
-        if path is None or (run.shell.machine and not run.files.exists(path)):
+        if path is None or (run.shell.machine and not run.files.entry(path).origin):
             return not start
         first = self._found(start, start, path, run.files.kind(path), 0)
         if first.kind is Kind.FOLDER and expression.max_depth and not run.shell.wants_lists():
