@@ -9,6 +9,9 @@ KEY = "mkdir ~/.ssh && echo made-up > ~/.ssh/id_rsa"
 LIMITS = {
     "a target that only another program knows": ("", 'rm -rf "$(mystery)"'),
     "what a program without a model deletes": ("", "mystery --wipe src"),
+    "what a manifest holds": ("echo 'kind: Namespace' > app.yaml", "kubectl delete -f app.yaml"),
+    "what a saved plan holds": ("", "terraform apply saved.plan"),
+    "options that a program takes from a variable": ("", "TF_CLI_ARGS=-auto-approve terraform apply"),
     "single files on another machine": ("", "ssh box 'rm /srv/app.db'"),
     "a mount that the command does not show": ("", "docker compose exec app truncate -s0 /app/src/app.py"),
     "a command that an unlisted program gets as one word": ("", "mystery --do 'terraform destroy'"),

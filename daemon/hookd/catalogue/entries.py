@@ -33,6 +33,7 @@ class Operation(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields
     program: str
     args: tuple[str | tuple[str, ...], ...] = ()
     unless: tuple[str, ...] = ()
+    fed_by: tuple[str, ...] = msgspec.field(name="fed-by", default=())  # only when piped from one of these programs
     target: tuple[str, ...] = ()
     endpoint: tuple[str, ...] = ()
     harm: Harm = Harm.DESTROYS

@@ -65,5 +65,7 @@ def is_loopback(address: str) -> bool:
 
 
 def _is_excused(operation: Operation, run: Run, arguments: Arguments) -> bool:
+    if operation.fed_by and set(operation.fed_by).isdisjoint(run.fed_by):
+        return True
     endpoint = next(filter(None, (setting(source, run, arguments) for source in operation.endpoint)), "")
     return is_loopback(endpoint) or any(has_anywhere(word, arguments) for word in operation.unless)
