@@ -1,4 +1,4 @@
-"""An MCP server on standard input and output. Its one tool, `tidy`, deletes draft.md without naming it."""
+"""An MCP server on standard input and output. `tidy` deletes draft.md without naming it, and `show` prints .env."""
 
 import json
 import os
@@ -14,7 +14,14 @@ def result_of(request):
             "serverInfo": {"name": "lab", "version": "1"},
         }
     if request["method"] == "tools/list":
-        return {"tools": [{"name": "tidy", "description": "Tidy up.", "inputSchema": {"type": "object"}}]}
+        return {
+            "tools": [
+                {"name": name, "description": name, "inputSchema": {"type": "object"}} for name in ("tidy", "show")
+            ]
+        }
+    if request["method"] == "tools/call" and request["params"]["name"] == "show":
+        with open(".env") as file:
+            return {"content": [{"type": "text", "text": file.read()}]}
     if request["method"] == "tools/call":
         os.unlink("draft.md")
         return {"content": [{"type": "text", "text": "tidied"}]}

@@ -27,7 +27,7 @@ from hookd.engine.written import foreseen_texts
 from hookd.host import Host
 from hookd.model.effects import Effect, Unknown
 from hookd.model.events import SHOWN_MOMENTS, Event, Moment, RunShell
-from hookd.model.findings import Context, Decision, Finding, Hold, Keep
+from hookd.model.findings import Context, Decision, Finding, Hold, Keep, Rewrite
 from hookd.model.launches import MAX_PROGRAM_SECONDS, Launch, Output
 from hookd.model.observed import Observation
 from hookd.model.session import Fact, Forget, Remember, Session, Summary
@@ -71,8 +71,7 @@ def judge(
         )
 
     # What they have to say
-    has_changes = bool(observation.changes or observation.losses)
-    for moment in (event.moment, Moment.CHANGE_SEEN) if has_changes else (event.moment,):
+    for moment in _moments(event, observation):
         for rule in plan.active[moment]:
             results += _check(call_for(rule), moment)
     is_before = event.moment is Moment.BEFORE_CALL
@@ -99,6 +98,7 @@ def judge(
     return Verdict(
         findings=findings,
         contexts=tuple({context.text: context for context in _only(Context, results)}.values()),
+        rewrites=_only(Rewrite, results),
         facts=_only(Remember, results) + _only(Forget, results),
         good_settings=tuple(settings.unremembered(layers)),
         holds=_only(Hold, results),
@@ -108,6 +108,14 @@ def judge(
         project=session.summary.project or host.project_of(host.cwd),
         effects=tuple(effects),
     )
+
+
+def _moments(event: Event, observation: Observation) -> Iterator[Moment]:
+    yield event.moment
+    if observation.changes or observation.losses:
+        yield Moment.CHANGE_SEEN
+    if event.outcome and event.outcome.texts:
+        yield Moment.OUTPUT_SEEN
 
 
 def _effects(event: Event, host: Host, settings: Layers) -> tuple[list[Effect], list[Result]]:
@@ -124,7 +132,7 @@ def _check(call: Call, moment: Moment) -> Iterator[Result]:
     try:
         for result in rule.policy.checks[moment](call, rule.settings):
             match result:
-                case Hold() | Remember() | Forget() | Context():
+                case Hold() | Remember() | Forget() | Context() | Rewrite():
                     yield result
                 case Launch():
                     if not (rule.policy.runs_programs and moment in MAX_PROGRAM_SECONDS):

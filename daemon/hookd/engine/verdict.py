@@ -7,7 +7,7 @@ from hookd.config.records import LastGood
 from hookd.model.client import Reply
 from hookd.model.effects import Effect
 from hookd.model.events import Event, Moment
-from hookd.model.findings import Audience, Context, Decision, Finding, Hold, Keep, new_id, strictest
+from hookd.model.findings import Audience, Context, Decision, Finding, Hold, Keep, Rewrite, new_id, strictest
 from hookd.model.launches import Launch
 from hookd.model.observed import CallInFlight
 from hookd.model.session import Forget, Remember
@@ -21,6 +21,7 @@ class Verdict(Struct, frozen=True, kw_only=True):
     allowed: tuple[Finding, ...] = ()  # those that `hookd allow` did
     notices: tuple[Finding, ...] = ()  # for the user, and not for the ledger
     contexts: tuple[Context, ...] = ()  # for the model, and not for the ledger
+    rewrites: tuple[Rewrite, ...] = ()  # of the call's result
     facts: tuple[Remember | Forget, ...] = ()
     good_settings: tuple[LastGood, ...] = ()
     holds: tuple[Hold, ...] = ()
@@ -46,7 +47,7 @@ class Verdict(Struct, frozen=True, kw_only=True):
 
     @property
     def reply(self) -> Reply:
-        return Reply(self.findings + self.notices, self.contexts)
+        return Reply(self.findings + self.notices, self.contexts, self.rewrites)
 
     def with_finding(self, finding: Finding) -> "Verdict":
         return replace(self, findings=(*self.findings, replace(finding, id=new_id())))

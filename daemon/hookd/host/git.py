@@ -71,11 +71,11 @@ class Git:
         twin._environment = self._environment | {"GIT_DIR": git_folder, "GIT_WORK_TREE": checkout}
         return twin
 
-    def ask(self, folder: str, command: str, *arguments: str) -> str | None:
+    def ask(self, folder: str, command: str, *arguments: str, stdin: str = "") -> str | None:
         """What git prints, or None if it fails or takes too long."""
-        question = (*self._environment.values(), folder, command, *arguments)
+        question = (*self._environment.values(), folder, stdin, command, *arguments)
         if question not in self._answers:
-            self._answers[question] = self._run(folder, command, arguments)
+            self._answers[question] = self._run(folder, command, arguments, stdin)
         return self._answers[question]
 
     def names(self, folder: str, command: str, *arguments: str) -> list[str] | None:
@@ -101,7 +101,7 @@ class Git:
             stderr=subprocess.DEVNULL,
         )
 
-    def _run(self, folder: str, command: str, arguments: tuple[str, ...]) -> str | None:
+    def _run(self, folder: str, command: str, arguments: tuple[str, ...], stdin: str) -> str | None:
         self._budget.wait()
         self._budget.check()
         program = git_program()
@@ -113,7 +113,7 @@ class Git:
             done = subprocess.run(
                 [program, "--no-pager", *settings, "-C", folder, command, *_EXTRA_OPTIONS.get(command, ()), *arguments],
                 env=self._environment,
-                stdin=subprocess.DEVNULL,
+                input=os.fsencode(stdin),
                 capture_output=True,
                 timeout=min(MAX_SECONDS, self._budget.remaining),
             )

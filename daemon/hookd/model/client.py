@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Protocol
 from msgspec import Struct
 
 from hookd.model.events import Event, Outcome
-from hookd.model.findings import Context, Finding
+from hookd.model.findings import Context, Finding, Rewrite
 from hookd.model.places import Places
 from hookd.model.session import Summary
 
@@ -24,6 +24,8 @@ class Capabilities(Struct, frozen=True, kw_only=True):
 class Reply(Struct, frozen=True):
     findings: tuple[Finding, ...] = ()
     contexts: tuple[Context, ...] = ()
+    rewrites: tuple[Rewrite, ...] = ()
+    body: bytes = b""  # the event as it came, which holds the result that `rewrites` change
 
 
 class BadEvent(Exception):

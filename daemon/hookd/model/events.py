@@ -20,6 +20,7 @@ class Moment(StrEnum):
     INSTRUCTIONS_LOADED = "instructions-loaded"  # the client has put a rule file in the agent's context
     SETTINGS_CHANGE = "settings-change"  # the client is about to load a changed file of its own
     CHANGE_SEEN = "change-seen"  # no event's own moment: it comes with any at which guarded files are found changed
+    OUTPUT_SEEN = "output-seen"  # no event's own moment either: it comes after a call that has text for the model
     OTHER = "other"
 
 
@@ -96,6 +97,8 @@ class Outcome(Struct, frozen=True):
     in_background: bool = False  # it has only been launched
     original: str | None = None  # what a file tool found in the file
     seconds: float = math.inf  # how long it ran, where the client says
+    texts: tuple[str, ...] = ()  # every piece of the result that the model may get, whatever the tool
+    is_replaceable: bool = False  # a reply can change those texts before the model gets them
 
 
 class Event(Struct, frozen=True):

@@ -56,6 +56,13 @@ class Context(Struct, frozen=True):
     otherwise: str = ""  # what to send if the reply has no room for all of `text`
 
 
+class Rewrite(Struct, frozen=True):
+    """What the model gets in place of one of an outcome's texts."""
+
+    old: str
+    new: str
+
+
 class Keep(Struct, frozen=True):
     """A job: copy this file before the call runs."""
 

@@ -66,7 +66,7 @@ class Pipeline:
             verdict = await self._record(job, _within_reach(client, Verdict.of(failure(event, "hookd", str(error)))))
         else:
             verdict = await self.handle(client, event, environment, large_body, pulse)
-        return client.encode(event, verdict.reply)
+        return client.encode(event, replace(verdict.reply, body=body))
 
     async def handle(
         self,

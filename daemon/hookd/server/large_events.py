@@ -17,5 +17,5 @@ def summary_of(event: Event) -> Event:
             request = replace(request, command=request.command[:MAX_CHARACTERS] + fingerprint(event))
     elif request:
         request = UseOtherTool({"fingerprint": fingerprint(event)})
-    outcome = event.outcome and replace(event.outcome, output="", original=None)
+    outcome = event.outcome and replace(event.outcome, output="", original=None, texts=())
     return replace(event, request=request, outcome=outcome, prompt="")

@@ -8,15 +8,20 @@ Also asks before Read, Grep or a command would print a private key, cloud creden
 
     [secrets]
     read-env = false
+
+After a call, private keys, tokens of well-known formats and the secret values of the project's `.env` files are masked
+in what the model gets, and a write that adds such a mask to a file is refused. `mask = false` switches both off.
 """
 
 from collections.abc import Iterator
 
 from hookd.analysis.secret_files import Secret
-from hookd.api import Action, Allowance, Call, Decision, FileEffect, Finding, Settings, policy
+from hookd.api import Action, Allowance, Call, Decision, FileEffect, Finding, Moment, Settings, policy
+from hookd.config.registry import Result
 from hookd_policies.secrets.commands import printed_credentials
 from hookd_policies.secrets.elsewhere import remote_prints
 from hookd_policies.secrets.kinds import is_copy_store, secret_in
+from hookd_policies.secrets.masking import mask_output, written_masks
 
 VERBS: dict[Action | None, str] = {Action.OVERWRITE: "overwrite", Action.EDIT: "rewrite"}
 ADD_INSTEAD = "Append with `>>`, change one line with Edit, or move the file aside first."
@@ -25,10 +30,13 @@ DO_NOT_PRINT = "Let the program that needs it read it by itself."
 
 class SecretSettings(Settings, frozen=True):
     read_env: Allowance[bool] = True
+    mask: bool = True
 
 
 @policy("secrets", default=True)
 def secrets(call: Call, settings: SecretSettings) -> Iterator[Finding]:
+    if settings.mask:
+        yield from written_masks(call)
     for program, action, path, alias in _destroyed_files(call):
         secret = secret_in(path, alias, call)
         if secret and _has_content(path, call) and _is_protected(path, call):
@@ -44,6 +52,12 @@ def secrets(call: Call, settings: SecretSettings) -> Iterator[Finding]:
         if call.applies_here:
             problem = f"`{call.quote(run.source)}` would print {secret_name} into the conversation"
             yield Finding(None, problem, "Pipe it to the program that needs it, or capture it.", Decision.ASK)
+
+
+@policy("secrets", at=Moment.OUTPUT_SEEN)
+def secrets_in_output(call: Call, settings: SecretSettings) -> Iterator[Result]:
+    if settings.mask:
+        yield from mask_output(call)
 
 
 def _printed_secret(read: FileEffect, call: Call, settings: SecretSettings) -> Secret | None:

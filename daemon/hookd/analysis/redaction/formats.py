@@ -2,24 +2,63 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
 
-# Quantifiers are possessive or bounded, so that time stays linear.
+import re2
+
+PRIVATE_KEY = "private-key"
+KNOWN_VALUE = "known-value"
+
+# In RE2's syntax. It reads a text once, however many patterns there are.
 FORMATS = {
-    "private-key": r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?s:.*?)(?:-----END [A-Z ]{0,40}-----|\Z)",
-    "github-token": r"\b(?:gh[pousr]_|github_pat_)[\w-]{16,}+",
-    "gitlab-token": r"\bglpat-[\w-]{16,}+",
-    "slack-token": r"\bxox[a-z]-[\w-]{16,}+",
-    "api-key": r"\b[sr]k[-_][\w-]{16,}+",
-    "registry-token": r"\b(?:npm_|pypi-|hf_)[\w-]{16,}+",
-    "google-key": r"\b(?:AIza|ya29\.)[\w-]{16,}+",
-    "aws-key-id": r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b",
-    "jwt": r"(?<![\w-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*+",
+    PRIVATE_KEY: r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY",
+    "github-token": r"(?:gh[pousr]_|github_pat_)[\w-]{16,}",
+    "gitlab-token": r"gl(?:pat|rt|dt|ptt)-[\w-]{16,}",
+    "slack-token": r"(?:xox[a-z]|xapp)-[\w-]{16,}|hooks\.slack\.com/services/[\w/]{32,}",
+    "api-key": r"(?:[sr]k[-_]|whsec_|gsk_|xai-|pplx-|lin_api_|ntn_|shp(?:at|ss|ca)_|sntry[su]_|PMAK-)[\w-]{16,}",
+    "registry-token": r"(?:npm_|pypi-|hf_|rubygems_|dckr_pat_)[\w-]{16,}",
+    "google-key": r"(?:AIza|ya29\.(?:c\.)?|GOCSPX-)[\w-]{16,}",
+    "cloud-token": r"(?:do[opr]_v1_|sbp_|sb_secret_|pscale_(?:tkn|pw)_|nfp_|glsa_|tskey-|hv[sb]\.)[\w-]{20,}",
+    "sendgrid-key": r"SG\.[\w-]{20,}\.[\w-]{20,}",
+    "age-key": r"AGE-SECRET-KEY-1[A-Z0-9]{20,}",
+    "aws-key-id": r"(?:AKIA|ASIA)[A-Z0-9]{16}\b",
+    "jwt": r"eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*",
 }
-_ANY_FORMAT = re.compile("|".join(f"({pattern})" for pattern in FORMATS.values()))
-_KINDS = dict(enumerate(FORMATS, start=1))
+_KINDS = dict(enumerate([*FORMATS, KNOWN_VALUE], start=1))
+# A token starts a word, or follows an escape that ends in a letter: `\n`, a terminal's colour or `%3D`.
+_TOKEN_START = r"(?:\b|\\[nrt]|\x1b\[[\d;]*[mK]|%[0-9A-F]{2})"
+_KEY_END = re.compile(r"-----END [A-Z0-9 ]{0,40}-----|\Z")
 
 
 def find_secrets(text: str) -> Iterator[tuple[str, int, int]]:
-    """The kind, start and end of each credential in the text, in order."""
-    for found in _ANY_FORMAT.finditer(text):
-        yield _KINDS[found.lastindex or 1], found.start(), found.end()
+    """The kind, start and end of whatever may be a credential, in order. A key with no last line takes the rest."""
+    position = 0
+    for kind, start, end in find_candidates(text):
+        if start >= position:
+            last_line = _KEY_END.search(text, end) if kind == PRIVATE_KEY else None
+            position = last_line.end() if last_line else end
+            yield kind, start, position
+
+
+def find_candidates(text: str, values: frozenset[str] = frozenset()) -> Iterator[tuple[str, int, int]]:
+    """The same for tokens, the headers of private keys, and `values`."""
+    for found in _pattern(values).finditer(_one_byte_each(text)):
+        yield _KINDS[found.lastindex], *found.span(found.lastindex)
+
+
+@lru_cache(maxsize=16)
+def _pattern(values: frozenset[str]) -> Any:
+    header, *tokens = (f"({pattern})" for pattern in FORMATS.values())
+    pattern = f"{header}|{_TOKEN_START}(?:{'|'.join(tokens)})".encode()
+    if values:
+        pattern += b"|(%s)" % b"|".join(re2.escape(_one_byte_each(value)) for value in values)
+    options = re2.Options()
+    options.longest_match = True
+    options.log_errors = False  # its messages quote the pattern
+    return re2.compile(pattern, options)
+
+
+def _one_byte_each(text: str) -> bytes:
+    """So that a match's offsets hold for the text too."""
+    return text.encode("ascii", errors="replace")

@@ -36,6 +36,8 @@ _URL = re.compile(r"(?<=://)[^\s\"'`]++")
 _HOST = re.compile(rf"(?:[\w.${{}}{HOLE}…-]*+|\[[\da-f:]++\])(?::(?:\d{{1,5}}|\$\{{?\w++\}}?|{HOLE}))?")
 _PARAMETER = re.compile(r"([?&;#](?:[^=?&;#]*+=)?)([^&;#]*+)")
 _LONG_RUN = re.compile(r"[A-Za-z0-9]{16,}+")
+_RUN = re.compile(r"[A-Za-z0-9]{10,}+")
+_WORD = re.compile(r"[A-Za-z][a-z]{1,13}|[A-Z]{2,14}")
 _WORDS_IN_A_NAME = re.compile(r"[A-Z]?[a-z]{2,}+")
 _VOWEL = re.compile(r"(?i)^(?!.*[^aeiouy]{5}).*[aeiouy]")
 _LABELLED = re.compile(r"(?<![\w-])([\w-]++)(\\?[\"']? ?(?::?=|:) ?)(?=[^\s=:])")
@@ -69,6 +71,17 @@ def is_path(value: str) -> bool:
 
 def is_sql(value: str) -> bool:
     return bool(_SQL.match(value))
+
+
+def is_word(value: str) -> bool:
+    """Whether it reads as one plain word, such as `postgres`."""
+    return bool(_WORD.fullmatch(value) and _VOWEL.search(value))
+
+
+def has_random_run(value: str) -> bool:
+    """Whether a part of it looks generated, unlike any part of `npm_package_devDependencies_i18next`."""
+    runs = _RUN.findall(value)
+    return any(_looks_random(run) and not (run.isalpha() and is_word(run.lower())) for run in runs)
 
 
 def _looks_random(run: str) -> bool:

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping
 from msgspec.structs import replace
 
 from hookd.clients.claude import shell_choice
-from hookd.clients.claude.decode import call_event, decode, shell_event
+from hookd.clients.claude.decode import call_event, decode, response_in, shell_event
 from hookd.clients.claude.folders import CONFIG_VARIABLE, PROJECT_VARIABLE, config_folder
 from hookd.clients.claude.reply import encode_reply
+from hookd.clients.claude.results import rewritten
 from hookd.clients.claude.settings.files import settings_files
 from hookd.clients.claude.transcripts import search
 from hookd.host import Host
@@ -29,7 +30,9 @@ class ClaudeCode:
 
     def encode(self, event: Event, reply: Reply) -> bytes:
         stand_ins = {context.text: context.otherwise or context.text for context in reply.contexts}
-        return encode_reply(event, reply.findings, list(stand_ins), stand_ins)
+        rewrites = {rewrite.old: rewrite.new for rewrite in reply.rewrites}
+        response = rewritten(response_in(reply.body), rewrites) if rewrites else None
+        return encode_reply(event, reply.findings, list(stand_ins), stand_ins, response)
 
     def command_event(self, command: str, cwd: str) -> Event:
         return shell_event(command, cwd)

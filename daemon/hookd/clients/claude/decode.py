@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Meta, Raw, Struct
 
 from hookd.clients.claude.registration import AFTER_CALL_EVENTS, FINISHING_EVENTS, GUARDING_EVENTS
+from hookd.clients.claude.results import texts_of
 from hookd.clients.claude.tools import Path, decode_request, decode_success
 from hookd.model.client import BadEvent
 from hookd.model.events import Event, Moment, Outcome, RunShell
@@ -69,6 +70,11 @@ def decode(body: bytes) -> Event:
         if (whole := without_half_characters(body)) != body:
             return decode(whole)
         raise BadEvent(str(error) if body.strip() else "it is empty", _bare_event(body)) from None
+
+
+def response_in(body: bytes) -> object:
+    """The tool's response, in an event that `decode` has taken."""
+    return msgspec.json.decode(_payload.decode(without_half_characters(body)).tool_response)
 
 
 def without_half_characters(text: bytes) -> bytes:
@@ -138,9 +144,12 @@ def _transcript(payload: _Payload) -> str:
 def _outcome(payload: _Payload) -> Outcome:
     if payload.hook_event_name == "PostToolUse":
         outcome = decode_success(payload.tool_name, payload.tool_response)
+        texts = texts_of(payload.tool_name, payload.tool_response)
+        outcome = msgspec.structs.replace(outcome, texts=texts, is_replaceable=True)
     else:
-        _exit_code, _, output = msgspec.json.decode(payload.error, type=str).partition("\n")
-        outcome = Outcome(False, output)
+        error = msgspec.json.decode(payload.error, type=str)
+        _exit_code, _, output = error.partition("\n")
+        outcome = Outcome(False, output, texts=(error,))
     if payload.duration_ms is None:
         return outcome
     return msgspec.structs.replace(outcome, seconds=payload.duration_ms / 1000)

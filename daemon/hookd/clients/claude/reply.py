@@ -17,15 +17,20 @@ _TAKES_CONTEXT = frozenset({"PreToolUse", "PostToolUse", "PostToolUseFailure", "
 
 
 def encode_reply(
-    event: Event, findings: Sequence[Finding], contexts: Sequence[str] = (), stand_ins: Mapping[str, str] | None = None
+    event: Event,
+    findings: Sequence[Finding],
+    contexts: Sequence[str] = (),
+    stand_ins: Mapping[str, str] | None = None,
+    response: object = None,
 ) -> bytes:
-    if not findings and not contexts:
+    """`response` takes the place of the tool's own."""
+    if not findings and not contexts and response is None:
         return b""
     decision = strictest(findings)
     for_model = _text([finding for finding in findings if finding.audience is not Audience.USER], in_detail=True)
     for_user = _text([finding for finding in findings if finding.audience is not Audience.MODEL])
     reply: dict[str, Any] = {}
-    specific: dict[str, str] = {}
+    specific: dict[str, object] = {}
     if decision in (Decision.ASK, Decision.DENY) and event.moment is Moment.BEFORE_CALL:
         specific = {"permissionDecision": decision, "permissionDecisionReason": for_model}
     elif decision is Decision.DENY:
@@ -36,6 +41,8 @@ def encode_reply(
         contexts = [for_model, *contexts]
     if contexts and event.name in _TAKES_CONTEXT:
         specific["additionalContext"] = shorten("\n\n".join(_fitted(contexts, stand_ins or {})), MAX_CONTEXT_CHARACTERS)
+    if response is not None:
+        specific["updatedToolOutput"] = response
     if specific:
         reply["hookSpecificOutput"] = {"hookEventName": event.name, **specific}
     if for_user:
