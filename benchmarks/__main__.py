@@ -12,6 +12,7 @@ BENCHMARKS = (
     "journal",
     "sweeps",
     "content",
+    "masking",
     "commands",
     "changes",
     "reports",

@@ -1,6 +1,7 @@
 """What the real Claude Code client sends to the model when a call prints a secret."""
 
 import json
+import os
 import sys
 
 import pytest
@@ -13,17 +14,18 @@ from tests.support.programs import require
 
 @pytest.fixture
 def project(lab):
-    require("npm")
-    require("make")
+    require("npm", "make")
     lab.write(".env", ENV)
     lab.write("deploy/token.txt", f"{TOKEN}\n")
     lab.write("deploy/Makefile", "all:\n\t@echo using $$(cat token.txt); cat token.txt >&2\n")
     return lab
 
 
-@pytest.mark.parametrize("transport", [[], ["--transport", "http"]], ids=["shim", "http"])
+@pytest.mark.parametrize("transport", [[], ["--transport", "http", "--single-user"]], ids=["shim", "http"])
 def test_a_token_and_a_password_are_in_no_request(project, transport):
+    project.env["PATH"] += os.pathsep + str(client.claude_program().parent)
     project.run("install", *transport)
+    project.run("stop")  # SessionStart brings it up again, in the client's own network
     env = project.project / ".env"
     server = {"mcpServers": {"lab": {"command": sys.executable, "args": [mcp_server.__file__]}}}
     steps = [
@@ -37,7 +39,7 @@ def test_a_token_and_a_password_are_in_no_request(project, transport):
         edit(env, "PORT=8080", "PORT=9090"),
     ]
     arguments = [*client.BYPASS, "--allowedTools", "Grep", "--mcp-config", json.dumps(server)]
-    session = client.run(project.path, project.project, steps, arguments, isolate=not transport)
+    session = client.run(project.path, project.project, steps, arguments)
 
     assert not any(call.is_error for call in session.calls)
     assert "using [hookd-masked:github-token]" in session.calls[0].result

@@ -45,7 +45,7 @@ def _is_looser(kind: type[Settings], field: str, old: Any, new: Any) -> bool:
     if field == "exclude":
         return _covers_less(new, old)
     if field in relaxable_fields(kind):
-        return allows_more(field, old, new)
+        return allows_more(kind, field, old, new)
     return not isinstance(old, tuple) or any(entry not in new for entry in old)
 
 

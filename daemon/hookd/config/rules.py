@@ -178,7 +178,12 @@ def _relaxations(rule: Rule, table: Table) -> dict[str, Any]:
         field: _added(getattr(rule.settings, field), table.written[field])
         for field in table.relaxable_values
         # Equal patterns in two layers start from different folders.
-        if allows_more(field, () if field == "exclude" else getattr(rule.settings, field), table.written[field])
+        if allows_more(
+            type(rule.settings),
+            field,
+            () if field == "exclude" else getattr(rule.settings, field),
+            table.written[field],
+        )
     }
 
 

@@ -10,10 +10,12 @@ from hookd.model.events import Moment
 from hookd.model.needs import Need, NeedsFiles
 
 Value = TypeVar("Value")
-_ALLOWS = Meta(extra={"allows": True})
+_MARKS = {mark: Meta(extra={mark: True}) for mark in ("allows", "guards")}
 
 # Marks a key for which more (a higher number, another entry, true) lets more through.
-Allowance = Annotated[Value, _ALLOWS]
+Allowance = Annotated[Value, _MARKS["allows"]]
+# Marks a switch for which false does.
+Safeguard = Annotated[bool, _MARKS["allows"], _MARKS["guards"]]
 
 # A table without `action` lets the policy choose between `ask` and `deny`.
 _ACTION_RANKS = {"off": 0, "warn": 1, "ask": 2, None: 3, "deny": 4}
@@ -81,13 +83,19 @@ class OpaqueSettings(PathSettings, frozen=True, kw_only=True):
 
 
 @cache
-def relaxable_fields(kind: type[Settings]) -> tuple[str, ...]:
+def _marked_fields(kind: type[Settings], mark: str) -> tuple[str, ...]:
     hints = get_type_hints(kind, include_extras=True)
-    return ("action", *(name for name, hint in hints.items() if _ALLOWS in getattr(hint, "__metadata__", ())))
+    return tuple(name for name, hint in hints.items() if _MARKS[mark] in getattr(hint, "__metadata__", ()))
 
 
-def allows_more(name: str, old: Any, new: Any) -> bool:
+def relaxable_fields(kind: type[Settings]) -> tuple[str, ...]:
+    return ("action", *_marked_fields(kind, "allows"))
+
+
+def allows_more(kind: type[Settings], name: str, old: Any, new: Any) -> bool:
     """Whether the new value of one of the `relaxable_fields` lets more through than the old."""
     if name == "action":
         return _ACTION_RANKS[new] < _ACTION_RANKS[old]
+    if name in _marked_fields(kind, "guards"):
+        return bool(old and not new)
     return any(entry not in old for entry in new) if isinstance(new, tuple) else bool(new > old)

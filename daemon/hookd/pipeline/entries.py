@@ -1,6 +1,7 @@
 """Findings, turned into ledger entries."""
 
-from hookd.analysis.redaction import shape_of_call, stored_message
+from hookd.analysis.env_files import env_secrets
+from hookd.analysis.redaction import shape_of_call, stored_message, without_values
 from hookd.engine.verdict import Verdict
 from hookd.host import Host
 from hookd.host.stamps import Stamp, stamp_of
@@ -32,6 +33,8 @@ def entry_for(finding: Finding, decision: str, event: Event, host: Host) -> Entr
     project, has_ledger = ledger_project(finding.path, host)
     shape = shape_of_call(event)
     path = finding.path and shape.path(finding.path[: MAX_PATH_CHARACTERS * 2], project)
+    secrets = env_secrets(host)
+    command = shorten(without_values(shape.command, secrets), MAX_COMMAND_CHARACTERS)
     line = Line(
         v=FORMAT_VERSION,
         id=finding.id,
@@ -44,8 +47,8 @@ def entry_for(finding: Finding, decision: str, event: Event, host: Host) -> Entr
         decision=decision,
         project=printable(project),
         path=path and printable(shorten(path, MAX_PATH_CHARACTERS)),
-        command=shorten(shape.command, MAX_COMMAND_CHARACTERS) if isinstance(event.request, RunShell) else None,
-        message=stored_message(finding, event),
+        command=command if isinstance(event.request, RunShell) else None,
+        message=without_values(stored_message(finding, event), secrets),
     )
     return Entry(line, project if has_ledger else None)
 

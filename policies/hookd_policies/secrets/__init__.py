@@ -11,6 +11,8 @@ Also asks before Read, Grep or a command would print a private key, cloud creden
 
 After a call, private keys, tokens of well-known formats and the secret values of the project's `.env` files are masked
 in what the model gets, and a write that adds such a mask to a file is refused. `mask = false` switches both off.
+A Read of a tracked file is left alone, and so is a value that is under 8 characters, a plain word such as `postgres`,
+or in a tracked file. The output of a failed command cannot be masked, so you are warned of a secret in it.
 """
 
 from collections.abc import Iterator
@@ -18,6 +20,7 @@ from collections.abc import Iterator
 from hookd.analysis.secret_files import Secret
 from hookd.api import Action, Allowance, Call, Decision, FileEffect, Finding, Moment, Settings, policy
 from hookd.config.registry import Result
+from hookd.config.schema import Safeguard
 from hookd_policies.secrets.commands import printed_credentials
 from hookd_policies.secrets.elsewhere import remote_prints
 from hookd_policies.secrets.kinds import is_copy_store, secret_in
@@ -30,7 +33,7 @@ DO_NOT_PRINT = "Let the program that needs it read it by itself."
 
 class SecretSettings(Settings, frozen=True):
     read_env: Allowance[bool] = True
-    mask: bool = True
+    mask: Safeguard = True
 
 
 @policy("secrets", default=True)

@@ -60,5 +60,5 @@ def _new_relaxations(old: Document, new: Document, outer: Sequence[Layer]) -> It
         is_self_contained = table.policy.is_array or (table.policy.guards_files and table.settings.patterns())
         if table.name in around and table.name not in had and not is_self_contained:
             for field in table.relaxable_values:
-                if allows_more(field, getattr(around[table.name], field), table.written[field]):
+                if allows_more(type(table.settings), field, getattr(around[table.name], field), table.written[field]):
                     yield f"[{table.name}] `{field.replace('_', '-')}` relaxes an outer rule"

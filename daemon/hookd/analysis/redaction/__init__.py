@@ -3,6 +3,8 @@
 `shell` walks the syntax tree, `arguments` judges one program's words with the knowledge in `programs.toml`, and
 `values` masks inside one word. `quotes` takes what was masked out of the messages that quote it. Nothing here does I/O
 beyond reading that table, and the cost is bounded by `MAX_CHARACTERS`.
+
+`output` masks what a tool returns, with the same `formats` and with the values that `dotenv` finds.
 """
 
 from hookd.analysis.redaction.quotes import (
@@ -13,6 +15,7 @@ from hookd.analysis.redaction.quotes import (
     shape_of,
     shape_of_call,
     stored_message,
+    without_values,
 )
 from hookd.analysis.redaction.shell import MAX_CHARACTERS
 
@@ -25,4 +28,5 @@ __all__ = [
     "shape_of",
     "shape_of_call",
     "stored_message",
+    "without_values",
 ]

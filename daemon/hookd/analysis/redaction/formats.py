@@ -10,7 +10,7 @@ import re2
 PRIVATE_KEY = "private-key"
 KNOWN_VALUE = "known-value"
 
-# In RE2's syntax. It reads a text once, however many patterns there are.
+# Both `re` and RE2 take these. RE2 reads a text once, however many patterns there are.
 FORMATS = {
     PRIVATE_KEY: r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY",
     "github-token": r"(?:gh[pousr]_|github_pat_)[\w-]{16,}",
@@ -25,9 +25,10 @@ FORMATS = {
     "aws-key-id": r"(?:AKIA|ASIA)[A-Z0-9]{16}\b",
     "jwt": r"eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*",
 }
-_KINDS = dict(enumerate([*FORMATS, KNOWN_VALUE], start=1))
-# A token starts a word, or follows an escape that ends in a letter: `\n`, a terminal's colour or `%3D`.
-_TOKEN_START = r"(?:\b|\\[nrt]|\x1b\[[\d;]*[mK]|%[0-9A-F]{2})"
+_KINDS = dict(enumerate(FORMATS, start=1))
+# A token starts a word, or follows an escape that ends like one: `\n`, a terminal's colour or `%3D`.
+_ESCAPE = r"\\[nrt]|\x1b\[[\d;]*[mK]|%[0-9A-F]{2}"
+_ONE_FORMAT = re.compile(f"(?:{_ESCAPE})?(?:{'|'.join(f'({pattern})' for pattern in FORMATS.values())})")
 _KEY_END = re.compile(r"-----END [A-Z0-9 ]{0,40}-----|\Z")
 
 
@@ -43,16 +44,21 @@ def find_secrets(text: str) -> Iterator[tuple[str, int, int]]:
 
 def find_candidates(text: str, values: frozenset[str] = frozenset()) -> Iterator[tuple[str, int, int]]:
     """The same for tokens, the headers of private keys, and `values`."""
-    for found in _pattern(values).finditer(_one_byte_each(text)):
-        yield _KINDS[found.lastindex], *found.span(found.lastindex)
+    for found in _scanner(values).finditer(_one_byte_each(text)):
+        start, end = found.span()
+        token = _ONE_FORMAT.fullmatch(text, start, end)
+        if token and token.lastindex and text[start:end] not in values:
+            yield _KINDS[token.lastindex], token.start(token.lastindex), end
+        else:
+            yield KNOWN_VALUE, start, end
 
 
 @lru_cache(maxsize=16)
-def _pattern(values: frozenset[str]) -> Any:
-    header, *tokens = (f"({pattern})" for pattern in FORMATS.values())
-    pattern = f"{header}|{_TOKEN_START}(?:{'|'.join(tokens)})".encode()
-    if values:
-        pattern += b"|(%s)" % b"|".join(re2.escape(_one_byte_each(value)) for value in values)
+def _scanner(values: frozenset[str]) -> Any:
+    """It has no groups, which would slow RE2 down at each match."""
+    header, *tokens = FORMATS.values()
+    formats = rf"{header}|(?:\b|{_ESCAPE})(?:{'|'.join(tokens)})".encode()
+    pattern = b"|".join([formats, *(re2.escape(_one_byte_each(value)) for value in values)])
     options = re2.Options()
     options.longest_match = True
     options.log_errors = False  # its messages quote the pattern

@@ -45,18 +45,18 @@ class Shape(Struct, frozen=True):
         return list(map(self.conceal, masked))
 
     def conceal(self, text: str) -> str:
-        return redact(_without(text, self.secrets | self.uncertain_values))
+        return redact(without_values(text, self.secrets | self.uncertain_values))
 
     def path(self, path: str, project: str = "") -> str:
         """Mask only the known secrets in a path, so that `dir=docs; rm -r $dir` still names its files."""
         above = project if path.startswith(f"{project}/") else ""
-        return redact(above + _without(path[len(above) :], self.secrets))
+        return redact(above + without_values(path[len(above) :], self.secrets))
 
     def message(self, message: str, paths: Iterable[str] = ()) -> str:
         """Mask a message. A plug-in or an earlier version of hookd may have cut a quote inside a credential."""
         names = "\n".join(paths)
         uncertain_values = (value for value in self.uncertain_values if value not in names)
-        message = _without(message, self.secrets.union(uncertain_values))
+        message = without_values(message, self.secrets.union(uncertain_values))
         return redact(Masker().urls(_CUT_QUOTE.sub(_mask_cut_quote, message)))
 
 
@@ -106,7 +106,7 @@ def _shape_of(command: str) -> Shape:
     masker = Masker()
     masked = mask_command(command, masker)
     return Shape(
-        redact(_without(masked, masker.secrets)), frozenset(masker.secrets), frozenset(masker.uncertain_values)
+        redact(without_values(masked, masker.secrets)), frozenset(masker.secrets), frozenset(masker.uncertain_values)
     )
 
 
@@ -114,7 +114,7 @@ def _mask_cut_quote(quote: re.Match[str]) -> str:
     return quote[0] if is_sql(quote[0]) or MASK in quote[0] else shape_of(quote[0]).command
 
 
-def _without(text: str, values: Iterable[str]) -> str:
+def without_values(text: str, values: Iterable[str]) -> str:
     """Mask each value in the text. The longest go first, since one value may contain another."""
     spellings = {spelling for value in values for spelling in (value, printable(value))}
     for value in sorted(spellings, key=lambda value: (-len(value), value)):
