@@ -64,7 +64,7 @@ def run_elsewhere(run: Invocation, command: Sequence[str], machine: Machine) -> 
     if not command:
         return
     outer, shell = run.shell, _shell_on(machine, run)
-    variables: dict[str, Value] = {"HOME": HOME, **machine.environment}
+    variables: dict[str, Value] = {"HOME": HOME, "TMPDIR": "/tmp", **machine.environment}
     shell.run_program(list(command), State(machine.folder, variables, exported=frozenset(variables)), run.source)
     if run.stdout is outer.terminal:
         for read in shell.stdout.reads:

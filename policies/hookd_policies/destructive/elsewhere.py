@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from hookd.analysis.zones import TEMP_FOLDERS
+from hookd.analysis.zones import SYSTEM_FOLDERS, TEMP_FOLDERS
 from hookd.api import HOLE, Action, Call, Decision, Discarded, Finding
-from hookd.model.effects import RemoteEffect
+from hookd.model.effects import LOOKS, RemoteEffect
 from hookd.model.file_names import TOOL_CACHES
 from hookd.model.paths import is_within
 from hookd.model.text import shorten
@@ -15,6 +15,8 @@ CHECKS = {
     "remote.delete": "delete a tree of files",
     "remote.git-discard": "discard work in a git checkout",
     "remote.force-push": "overwrite or delete the default branch",
+    "remote.permissions": "replace the permissions of a system folder",
+    "remote.authorized-keys": "change who may log in",
     "remote.disk": "write over a disk",
 }
 REMEDY = "hookd cannot see or undo what is there. List it first, and let the user decide."
@@ -37,8 +39,12 @@ def _check_of(effect: RemoteEffect) -> str | None:
         return "remote.force-push" if is_default else None
     if effect.discarded:
         return "remote.git-discard"
+    if effect.action is Action.CHANGE_MODE:
+        return "remote.permissions" if effect.subtree and effect.path in {"/", *SYSTEM_FOLDERS} else None
+    if effect.action not in LOOKS and effect.path.endswith("/.ssh/authorized_keys"):
+        return "remote.authorized-keys"
     if effect.action is Action.DELETE:
-        is_tree = effect.subtree or effect.program_name == "find"
+        is_tree = (effect.subtree or effect.program_name == "find") and not effect.cause.is_git
         return "remote.delete" if is_tree and not _is_scratch(effect.path) else None
     return "remote.disk" if effect.action in (Action.CREATE, Action.OVERWRITE) and DISK.match(effect.path) else None
 

@@ -32,6 +32,10 @@ DOCKER_GROUPS = ("container", "image", "volume", "network", "system")
 DOCKER_QUERIES = {"ps", "ls", "images", "logs", "inspect", "version", "info", "stats", "top", "port", "history", "help"}
 # Subcommands that change only what the engine itself holds.
 DOCKER_CHORES = {"pull", "push", "tag", "stop", "kill", "rm", "rmi", "prune", "down"}
+# The program that an image hands its arguments to, by the last part of the image's name.
+ENTRY_POINTS = {"aws-cli": "aws", "opentofu": "tofu"} | {
+    name: name for name in ("git", "terraform", "kubectl", "helm", "rclone", "restic", "mc", "flyway", "dbmate", "curl")
+}
 
 _LOCAL_COMMAND = re.compile(r"(?:proxy|local|knownhosts)command[ =]+(?!none$)(.+)", re.IGNORECASE | re.DOTALL)
 
@@ -46,18 +50,9 @@ def docker(run: Invocation) -> None:
     action, *rest = words or ["help"]
     if action in ("run", "exec", "create"):
         options = CONTAINER.parse(rest)
-        if file := options.value("cidfile"):
-            run.write(file)
         address = engine.value("H") or run.variable("DOCKER_HOST") or ""
         mounts = list(_mounts(run, options, is_local=not address.startswith("ssh://")))
-        shared = [mount.source for mount in mounts if mount.source and mount.is_writable]
-        run.unknown("the container may write to folders that it shares", shared)
-        # A service has the volumes of its compose file, which are not known.
-        is_new = action != "exec" and not is_compose and not options.has("volumes-from")
-        command = options.values("entrypoint") + options.operands[1:]
-        run_elsewhere(
-            run, [word for word in command[:1] if word] + command[1:], _container(run, options, mounts, is_new)
-        )
+        _run_in_container(run, options, mounts, is_from_image=action != "exec" and not is_compose)
     elif action == "cp":
         _copy_out(run, OUTPUT.parse(rest).operands)
     elif action in ("save", "export", "config"):
@@ -67,17 +62,27 @@ def docker(run: Invocation) -> None:
         run.unknown("a container may write to folders that it shares")
 
 
-def _container(run: Invocation, options: Parsed, mounts: list[Mount], is_new: bool) -> Machine:
-    folder = options.value("w") or ""
+def _run_in_container(run: Invocation, options: Parsed, mounts: list[Mount], *, is_from_image: bool) -> None:
+    if file := options.value("cidfile"):
+        run.write(file)
+    shared = [mount.source for mount in mounts if mount.source and mount.is_writable]
+    run.unknown("the container may write to folders that it shares", shared)
+    name, *command = options.operands or [""]
+    usual = ENTRY_POINTS.get(name_of(name.partition("@")[0]).partition(":")[0], "") if is_from_image else ""
+    entry_point = options.value("entrypoint") if options.has("entrypoint") else usual
+    # An image's own working folder is not known. Where the current folder is mounted, it is usually that.
+    guess = next((mount.target for mount in mounts if mount.source == run.path(".")), HOLE)
+    folder = options.value("w") or guess
     settings = (setting.partition("=") for setting in options.values("e"))
-    return Machine(
+    container = Machine(
         "container",
-        "".join(options.operands[:1]),
+        name,
         folder=normpath(folder) if folder.startswith("/") else HOLE,
-        environment={name: value if equals else run.variable(name) or HOLE for name, equals, value in settings},
+        environment={key: value if equals else run.variable(key) or HOLE for key, equals, value in settings},
         mounts=mounts,
-        is_disposable=is_new,
+        is_disposable=is_from_image and not options.has("volumes-from"),
     )
+    run_elsewhere(run, [entry_point, *command] if entry_point else command, container)
 
 
 def _mounts(run: Invocation, options: Parsed, *, is_local: bool) -> Iterator[Mount]:

@@ -146,3 +146,12 @@ def rtk(run: Invocation) -> None:
         run.execute(without_dashes(rest))
     elif name not in RTK_REPORTS:
         run.execute([RTK_NAMES.get(name, name), *rest])
+
+
+@program("at", "batch")
+@takes("f= q= t= l r d c")
+def at(run: Invocation, options: Parsed) -> None:
+    if not options.has("l", "r", "d", "c"):
+        [job] = run.inputs(options.values("f")[-1:], shown=False)
+        with run.shell.setting(in_background=True, stdin=Stream(), stdout=Stream()):
+            run.execute_shell(job.text())
