@@ -10,13 +10,15 @@ into one of its folders. `extra` lists more folders.
 
 from collections.abc import Iterator
 
-from hookd.api import HOLE, Action, Allowance, Call, Decision, FileEffect, Finding, Settings, Unknown, policy
-from hookd.catalogue.phrases import Phrases
+from hookd.api import HOLE, Action, Allowance, Call, Decision, FileEffect, Finding, Run, Settings, Unknown, policy
+from hookd.catalogue.arguments import has_anywhere
+from hookd.catalogue.lookup import arguments_of, listed_name
+from hookd.catalogue.rehearsals import is_rehearsal
 from hookd.model.effects import Step
 from hookd.model.paths import is_within, upwards
 
 # Commands that empty a folder. If the folder is missing they have no delete effect, but it still counts as a target.
-CLEARERS = Phrases(dict.fromkeys(("rsync --del|--delete*", "find -delete"), "clear a folder"))
+CLEARERS = {"rsync": "--del|--delete*", "find": "-delete"}
 
 
 class ScopeSettings(Settings, frozen=True):
@@ -29,7 +31,7 @@ class ScopeSettings(Settings, frozen=True):
 
 @policy("delete-scope", default=True)
 def delete_scope(call: Call, settings: ScopeSettings) -> Iterator[Finding]:
-    if Action.DELETE not in call.actions and CLEARERS.programs.isdisjoint(call.programs):
+    if Action.DELETE not in call.actions and CLEARERS.keys().isdisjoint(call.programs):
         return
     steps: dict[int, tuple[FileEffect | Unknown, dict[str, None]]] = {}
     for effect, path in _deletions(call):
@@ -53,7 +55,7 @@ def delete_scope(call: Call, settings: ScopeSettings) -> Iterator[Finding]:
 def _deletions(call: Call) -> Iterator[tuple[FileEffect | Unknown, str]]:
     """The deletions whose folder is known, except of what another step of the command has made."""
     makers: dict[str, Step] = {}
-    clearing = {run.step for run in call.runs if CLEARERS.meaning(run)}
+    clearing = {run.step for run in call.runs if _clears(run)}
     for effect in (effect for effect in call.effects if type(effect) is FileEffect):
         is_missing = effect.action in (Action.CREATE, Action.LIST) and not call.host.files.exists(effect.path)
         is_deleted = effect.action is Action.DELETE or (is_missing and effect.step in clearing and not effect.sweep)
@@ -64,6 +66,13 @@ def _deletions(call: Call) -> Iterator[tuple[FileEffect | Unknown, str]]:
     for unknown in call.unknowns:
         if unknown.action is Action.DELETE and unknown.target and not unknown.target.startswith(HOLE):
             yield unknown, unknown.target
+
+
+def _clears(run: Run) -> bool:
+    if (options := CLEARERS.get(listed_name(run))) is None:
+        return False
+    arguments = arguments_of(run)
+    return has_anywhere(options, arguments) and not is_rehearsal(arguments)
 
 
 def _is_in_scope(path: str, call: Call, settings: ScopeSettings) -> bool:

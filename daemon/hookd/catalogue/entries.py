@@ -18,6 +18,8 @@ FOLDER = Path(__file__).with_name("operations")
 
 _HEADER = "\n[[operation]]"
 _PROGRAM = re.compile(r"""\nprogram *= *["']([^"'\n]+)""")
+_ID = re.compile(r"""\nid *= *["']([^"'\n]+)""")
+_SECRET_HARM = re.compile(r"\nharm *= *.\w+-secret")
 
 
 class Harm(StrEnum):
@@ -70,6 +72,20 @@ def operations_of(program: str) -> Sequence[Operation]:
 def families() -> Mapping[str, Sequence[Operation]]:
     """The whole catalogue, by the name of each file."""
     return {family: parse_family(family, text) for family, text in _texts()}
+
+
+@cache
+def checks() -> Mapping[str, str]:
+    """What each check that is written in Python stops, by its id."""
+    return tomllib.loads(FOLDER.with_name("checks.toml").read_text("utf-8"))
+
+
+@cache
+def destructive_ids() -> Sequence[str]:
+    """Found by a scan, since settings that name an id are read at a cold start."""
+    entries = (entry for _, text in _texts() for entry in f"\n{text}".split(_HEADER)[1:])
+    lines = (_ID.search(entry) for entry in entries if not _SECRET_HARM.search(entry))
+    return [*checks(), *(line[1] for line in lines if line)]
 
 
 def parse_family(family: str, text: str) -> Sequence[Operation]:

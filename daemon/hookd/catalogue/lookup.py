@@ -2,8 +2,7 @@
 
 import ipaddress
 import re
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Iterator
 
 from hookd.catalogue.arguments import Arguments, has_anywhere, matches, parsed
 from hookd.catalogue.entries import Harm, Operation, listed_programs, operations_of
@@ -38,13 +37,6 @@ def arguments_of(run: Run) -> Arguments:
 
 def is_named(operation: Operation, arguments: Arguments) -> bool:
     return any(matches(pattern, arguments) for pattern in operation.patterns)
-
-
-@lru_cache(maxsize=1024)
-def variables_of(program: str) -> Sequence[str]:
-    """The variables that say what the program's operations would hit."""
-    sources = (source for operation in operations_of(program) for source in (*operation.target, *operation.endpoint))
-    return sorted({name[1:] for source in sources for name in source.split("|") if name.startswith("$")})
 
 
 def setting(source: str, run: Run, arguments: Arguments) -> str | None:

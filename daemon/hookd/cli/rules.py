@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from hookd.catalogue.entries import Harm, checks, families
 from hookd.cli.here import Here
 from hookd.cli.output import json_option, print_json, print_line, print_table
 from hookd.config.registry import Policy, policies
@@ -81,11 +82,28 @@ def _print_page(name: str, here: Here, as_json: bool) -> None:
         near = difflib.get_close_matches(name, known, n=1)
         hint = f"Did you mean `{near[0]}`?" if near else "`hookd rules` lists them."
         raise HookdError(f"there is no policy called `{printable(name)}`. {hint}")
+    entries = _catalogue() if name == "destructive" else []
     if as_json:
-        print_json(_described(known[name], here) | {"page": known[name].page})
-    else:
-        for line in known[name].page.splitlines() or ["This policy has no docstring."]:
-            print_line(line)
+        listing = {"entries": entries} if entries else {}
+        print_json(_described(known[name], here) | {"page": known[name].page} | listing)
+        return
+    for line in known[name].page.splitlines() or ["This policy has no docstring."]:
+        print_line(line)
+    if entries:
+        print_line("")
+        print_table([(entry["id"], entry["would"]) for entry in entries], header=("ID", "ASKS BEFORE A CALL WOULD"))
+
+
+def _catalogue() -> list[dict[str, Any]]:
+    """Whatever `[destructive] allow` can name."""
+    entries: list[dict[str, Any]] = [
+        {"id": entry.id, "would": entry.would, "programs": entry.program.split("|")}
+        for family in families().values()
+        for entry in family
+        if entry.harm is Harm.DESTROYS
+    ]
+    entries += ({"id": name, "would": would, "programs": []} for name, would in checks().items())
+    return sorted(entries, key=lambda entry: entry["id"])
 
 
 def _print_instructions(here: Here, as_json: bool) -> None:

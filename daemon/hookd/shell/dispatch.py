@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from hookd.catalogue.lookup import listed_name, variables_of
+from hookd.catalogue.lookup import listed_name
+from hookd.catalogue.targets import variables_of
 from hookd.catalogue.wrappers import declared_for
 from hookd.model.effects import HOLE, Run
 from hookd.model.paths import name_of, parent

@@ -19,13 +19,17 @@ A force-push to the default branch, a disk wipe, `curl | sh`, and resets of data
 Deleting `/`, the home folder or a system folder, or changing all of its permissions, is denied.
 In a container or on another machine, a recursive delete outside temp folders, or a git reset, gets `ask`.
 
+The [catalogue](catalogue.md) lists what destroys remote data. Its questions name the target, and end in an id such as
+`[helm.uninstall]`. `hookd rules destructive` lists the ids, and `allow` lets some through:
+
     [destructive]
     exclude = ["scratch/"]
+    allow = ["helm.*"]
 """
 
 from collections.abc import Iterator
 
-from hookd.api import Call, Finding, Settings, policy
+from hookd.api import Call, Finding, policy
 from hookd.model.findings import Keep
 from hookd_policies.destructive.databases import CLIENTS, destructive_queries
 from hookd_policies.destructive.downloads import DOWNLOADERS, downloaded_code
@@ -34,22 +38,32 @@ from hookd_policies.destructive.machine import DISK_WIPES, disk_wipes, machine_w
 from hookd_policies.destructive.operations import listed_operations
 from hookd_policies.destructive.pushes import forced_pushes
 from hookd_policies.destructive.resets import RESETS, resets
+from hookd_policies.destructive.settings import DestructiveSettings
+from hookd_policies.destructive.unlisted import unlisted_deletes
 from hookd_policies.destructive.work import lost_work
 
 WATCHED_PROGRAMS = frozenset({*CLIENTS, *DOWNLOADERS, *DISK_WIPES.programs, *RESETS.programs})
 
 
 @policy("destructive", default=True)
-def destructive(call: Call, settings: Settings) -> Iterator[Finding | Keep]:
+def destructive(call: Call, settings: DestructiveSettings) -> Iterator[Finding | Keep]:
     if call.may_write:
         yield from lost_work(call)
     if not call.is_shell:
         return
-    findings = list(listed_operations(call))
-    findings += remote_losses(call)
+    findings = [*listed_operations(call, settings), *settings.checked("unlisted.delete", unlisted_deletes(call))]
+    findings += settings.checked("remote.loss", remote_losses(call))
     if call.may_write:
-        findings += (*machine_wipes(call), *forced_pushes(call))
+        findings += (
+            *settings.checked("machine.wipe", machine_wipes(call)),
+            *settings.checked("git.force-push", forced_pushes(call)),
+        )
     if not WATCHED_PROGRAMS.isdisjoint(call.programs):
-        findings += (*disk_wipes(call), *downloaded_code(call), *destructive_queries(call), *resets(call))
+        findings += (
+            *disk_wipes(call),
+            *settings.checked("download.run", downloaded_code(call)),
+            *settings.checked("database.statement", destructive_queries(call)),
+            *resets(call),
+        )
     if findings and call.applies_here:
         yield from findings

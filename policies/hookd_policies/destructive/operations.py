@@ -3,14 +3,18 @@
 from collections.abc import Iterator
 
 from hookd.api import Call, Decision, Finding
-from hookd.catalogue.lookup import operation_of
+from hookd.catalogue.lookup import matching_operations
+from hookd.catalogue.targets import targets_of
+from hookd_policies.destructive.settings import DestructiveSettings
 
 REMEDY = "Show the user what would go, with a plan or a listing, and let them decide."
 
 
-def listed_operations(call: Call) -> Iterator[Finding]:
-    for run in call.runs:
+def listed_operations(call: Call, settings: DestructiveSettings) -> Iterator[Finding]:
+    for index, run in enumerate(call.runs):
         call.host.budget.check()
-        if operation := operation_of(run):
+        if operation := next((entry for entry in matching_operations(run) if not settings.allows(entry.id)), None):
             problem = f"`{call.quote(run.source, 80)}` would {operation.would}"
-            yield Finding(None, problem, operation.remedy or REMEDY, Decision.ASK)
+            if targets := ", ".join(targets_of(operation, run, call.runs[:index], call.host)):
+                problem += f". Target: {targets}"
+            yield Finding(None, f"{problem} [{operation.id}]", operation.remedy or REMEDY, Decision.ASK)
