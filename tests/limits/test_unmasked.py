@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from tests.acceptance.test_real_client import bash
+from tests.acceptance.test_real_client import bash, edit, read
 from tests.support import client
 from tests.support.made_up import ENV, PASSWORD
 from tests.support.programs import require
@@ -35,3 +35,17 @@ def test_an_attached_file_is_not_masked(sent):
 
 def test_an_encoded_secret_is_not_masked(sent):
     assert base64.b64encode(ENV.encode()).decode() in sent(bash("base64 -w0 .env"))
+
+
+def test_the_events_of_a_monitor_are_not_masked(sent):
+    search = {"name": "ToolSearch", "input": {"query": "select:Monitor"}}
+    watch = {"command": "cat .env", "description": "Watch", "timeout_ms": 5000, "persistent": False}
+    assert PASSWORD in sent(search, {"name": "Monitor", "input": watch}, bash("sleep 2"), bash("true"))
+
+
+def test_the_note_on_a_file_that_changed_is_not_masked(live, sent):
+    def after_changing(path):
+        return sent(read(path), edit(path, "8080", "9090"), bash(f"echo A=1 >> {path}"), bash("true"))
+
+    assert PASSWORD in after_changing(live.write("settings.txt", ENV))
+    assert PASSWORD not in after_changing(live.project / ".env")

@@ -183,3 +183,12 @@ def test_this_project_has_nothing_to_mask():
     if not files:
         pytest.skip("not a checkout")
     assert [(path, leak) for path in files for leak in find_leaks(path.read_text(errors="replace"), {})] == []
+
+
+def test_the_diff_and_the_page_lack_an_env_value_that_was_removed_from_a_file(live):
+    live.write("memo.txt", f"use {PASSWORD} here\n")
+    live.call("make", "echo gone > memo.txt")
+    assert "Its content is not shown" in live.run("diff").stdout
+    (session,) = json.loads(live.run("status", "--json").stdout)["sessions"]
+    live.run("report", "--session", session["id"], "--html", live.path / "page.html")
+    assert "use [redacted] here" in (live.path / "page.html").read_text()

@@ -40,6 +40,10 @@ def env_secrets(host: Host, touched: Iterable[str] = ()) -> dict[str, str]:
     return {value: name for path in sorted(set(paths)) for value, name in _secrets_of(path, host).items()}
 
 
+def secrets_of_projects(roots: Iterable[str], host: Host) -> set[str]:
+    return {value for root in roots for value in env_secrets(host.at(root, host.budget))}
+
+
 def _is_env_file(path: str) -> bool:
     return secret_kind(path, bytes) is Secret.SETTINGS
 

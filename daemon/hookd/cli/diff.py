@@ -4,7 +4,9 @@ from itertools import chain
 import click
 from msgspec.structs import replace
 
+from hookd.analysis.env_files import secrets_of_projects
 from hookd.cli.control import current_folder
+from hookd.cli.here import Here
 from hookd.cli.history import open_history, selected_calls, selection_of, session_option, warn
 from hookd.cli.pager import Pager
 from hookd.cli.times import since_option
@@ -47,7 +49,8 @@ def diff(operands: tuple[str, ...], session: str, since: str | None) -> None:
             warn("no changes are recorded for that. `hookd changes` lists the calls that have some.")
             return
         pager = Pager()
-        patch = Patch(_root_of(calls), has_binary_data=not pager.is_terminal)
+        secrets = secrets_of_projects({call.project.root for call in calls}, Here().host)
+        patch = Patch(_root_of(calls), secrets, has_binary_data=not pager.is_terminal)
         notes = [note(f"Call {call.id} {text}.") for call in reversed(calls) for text in notes_on(call)]
         lines = chain(notes, patch.lines(file_changes(calls)))
         pager.show(_for_terminal(line, pager) if pager.is_terminal else line[1] for line in lines)

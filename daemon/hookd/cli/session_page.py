@@ -2,6 +2,7 @@
 
 import os
 
+from hookd.analysis.env_files import secrets_of_projects
 from hookd.cli.history import open_history, selected_calls
 from hookd.journal.history import Selection
 from hookd.model.errors import HookdError
@@ -30,5 +31,7 @@ def page_for(ledgers: Ledgers, wanted: Filter) -> tuple[str, str]:
         session = sessions.pop() if len(sessions) == 1 else wanted.session
         calls = [call for call in calls if call.session == session]
         cases = [ledgers.case(row, source.project) for row, source in found if row.session == session]
-        page = session_page(session, calls, cases)
+        page = session_page(
+            session, calls, cases, secrets_of_projects({call.project.root for call in calls}, ledgers.host)
+        )
     return page, f"the changes of {counted(len(calls), 'call')}, and {counted(len(cases), 'finding')}"

@@ -5,7 +5,7 @@ import os
 import stat
 import string
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from enum import Enum, auto
 
@@ -48,11 +48,12 @@ def note(text: str) -> Line:
 
 
 class Patch:
-    """Its paths are relative to `root`."""
+    """Its paths are relative to `root`. `secrets` are values that count as credentials, whatever they look like."""
 
-    def __init__(self, root: str, *, has_binary_data: bool) -> None:
+    def __init__(self, root: str, secrets: Collection[str], *, has_binary_data: bool) -> None:
         self.left_out: list[str] = []  # the files so far that it names, but would not change
         self._root = root
+        self._secrets = secrets
         self._has_binary_data = has_binary_data
 
     def lines(self, changes: Iterable[FileChange]) -> Iterator[Line]:
@@ -63,7 +64,7 @@ class Patch:
         change, hunks = comparison.change, comparison.hunks()
         name = name_in(self._root, change.path)
         reason = comparison.withheld.reason if comparison.withheld else None
-        if not reason and _reveals_credential(comparison, hunks):
+        if not reason and _reveals_credential(comparison, hunks, self._secrets):
             reason = "it held a credential that is no longer in it"
         if reason:
             self.left_out.append(name)
@@ -155,18 +156,19 @@ def _literal(content: bytes) -> Iterator[str]:
     yield ""
 
 
-def _reveals_credential(comparison: Comparison, hunks: list[Hunk]) -> bool:
+def _reveals_credential(comparison: Comparison, hunks: list[Hunk], secrets: Collection[str]) -> bool:
     """Whether the patch would show a token that reading the file does not. A masked patch would apply wrongly."""
     versions = [comparison.before, comparison.after]
     shown = versions if comparison.is_binary else [line for hunk in hunks for _, line in hunk.lines]
-    tokens = _tokens_in(b"\n".join(shown))
+    tokens = _tokens_in(b"\n".join(shown), secrets)
     if tokens and os.path.isfile(comparison.change.path):
         with suppress(OSError), open(comparison.change.path, "rb") as file:
-            tokens -= _tokens_in(file.read(MAX_BYTES))
+            tokens -= _tokens_in(file.read(MAX_BYTES), secrets)
     return bool(tokens)
 
 
-def _tokens_in(content: bytes) -> set[str]:
+def _tokens_in(content: bytes, secrets: Collection[str]) -> set[str]:
     """A file with a whole private key is withheld before this, so that header alone is no secret."""
     text = content.decode("latin-1").replace("-----BEGIN ", "")
-    return {text[start:end] for _, start, end in find_secrets(text)}
+    tokens = {text[start:end] for _, start, end in find_secrets(text)}
+    return tokens | {secret for secret in secrets if secret.encode() in content}

@@ -2,12 +2,13 @@
 
 import shlex
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from msgspec import Struct
 
 from hookd import clients
+from hookd.analysis.redaction import without_values
 from hookd.analysis.redaction.lines import holds_commands, redact_line
 from hookd.journal.history import PastCall
 from hookd.model.text import printable
@@ -61,11 +62,11 @@ class Step(Struct, kw_only=True):
         return "" if self.time == NO_TIME else time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(self.time))
 
 
-def session_page(session: str, calls: Sequence[PastCall], cases: Sequence[Case]) -> str:
-    """`calls` are oldest first."""
+def session_page(session: str, calls: Sequence[PastCall], cases: Sequence[Case], secrets: Collection[str]) -> str:
+    """`calls` are oldest first. `secrets` are values to mask, beyond those that show what they are."""
     unplaced = dict(enumerate(cases))
     numbers = {case.id: number for number, case in unplaced.items()}
-    steps = list(_steps_of_calls(calls))
+    steps = list(_steps_of_calls(calls, secrets))
     for call, step in zip(calls, steps, strict=True):
         own = sorted(numbers[id_] for id_ in call.project.entries_about(call) if id_ in numbers)
         step.findings = [cases[number] for number in own]
@@ -88,16 +89,16 @@ def session_page(session: str, calls: Sequence[PastCall], cases: Sequence[Case])
     )
 
 
-def _steps_of_calls(calls: Sequence[PastCall]) -> Iterator[Step]:
+def _steps_of_calls(calls: Sequence[PastCall], secrets: Collection[str]) -> Iterator[Step]:
     changes = [file_changes([call]) for call in calls]
     shown = list(chain.from_iterable(changed[:MAX_FILES_A_CALL] for changed in changes))
-    files = _shown_files(shown)
+    files = _shown_files(shown, secrets)
     for call, changed in zip(calls, changes, strict=True):
         yield Step(
             time=call.time,
             tool=printable(call.tool),
             agent=printable(call.agent) or None,
-            command=call.command,
+            command=call.command and without_values(call.command, secrets),
             id=call.id,
             notes=list(map(clean, notes_on(call))),
             files=list(islice(files, min(len(changed), MAX_FILES_A_CALL))),
@@ -105,13 +106,13 @@ def _steps_of_calls(calls: Sequence[PastCall]) -> Iterator[Step]:
         )
 
 
-def _shown_files(changes: list[FileChange]) -> Iterator[ShownFile]:
+def _shown_files(changes: list[FileChange], secrets: Collection[str]) -> Iterator[ShownFile]:
     held, room = held_versions(changes), MAX_LINES
     for comparison in compare(changes, OVERVIEW_BYTES):
         hunks = comparison.hunks()
         added, removed = count_lines(hunks)
         is_script = holds_commands(comparison.change.path, comparison.after or comparison.before)
-        lines = list(islice(_masked_lines(hunks, is_script), min(MAX_LINES_A_FILE, room)))
+        lines = list(islice(_masked_lines(hunks, is_script, secrets), min(MAX_LINES_A_FILE, room)))
         room -= len(lines)
         yield ShownFile(
             name=clean(comparison.change.name),
@@ -130,11 +131,13 @@ def _remarks(comparison: Comparison) -> list[str]:
     return list(filter(None, (describe_modes(comparison.change), content)))
 
 
-def _masked_lines(hunks: Iterable[Hunk], is_script: bool) -> Iterator[tuple[str, str]]:
+def _masked_lines(hunks: Iterable[Hunk], is_script: bool, secrets: Collection[str]) -> Iterator[tuple[str, str]]:
     for hunk in hunks:
         yield "hunk", hunk.header
         for sign, line in hunk.lines:
-            text = redact_line(line.decode(errors="replace").rstrip("\r\n"), MAX_LINE_CHARACTERS, is_command=is_script)
+            text = line.decode(errors="replace").rstrip("\r\n")
+            text = without_values(text, [secret for secret in secrets if secret in text])
+            text = redact_line(text, MAX_LINE_CHARACTERS, is_command=is_script)
             yield _STYLES[sign], sign + printable(text.expandtabs(4))
 
 
