@@ -73,6 +73,8 @@ def _effects_of(request: Request | DeleteFile | MoveFile | None, event: Event, h
             return [_on_file(event, host, Action.LIST, path)]
         case FetchUrl(url):
             return [Fetch(*by_tool(event, url), url)]
+        case UseOtherTool(removes_checkout=True) if checkout := host.checkout_of(host.cwd):
+            return [Unknown(*by_tool(event, event.tool), "it removes the worktree", (checkout,), replaced=(checkout,))]
         case UseOtherTool(tool_input):
             return [_of_other_tool(tool_input, event, host)]
     return []

@@ -85,6 +85,7 @@ class FileEffect(BaseEffect, tag="file"):
     spelled_out: bool = False  # a command gives `path` in full and literally, so no `cd` or variable decides it
     shown: bool = False  # the model sees lines of the file
     content: str | None = None  # the new text, or for an append the added text
+    by_append: bool = False  # an append creates the file
     replacements: tuple[Replacement, ...] = ()
     origin: str | None = None  # the file on disk whose content it gets
     destination: str | None = None
@@ -202,11 +203,14 @@ class Discarded(StrEnum):
     UNSTAGED = "unstaged"  # changes to tracked files; the index stays
     UNCOMMITTED = "uncommitted"  # the staged ones too
     OVERLAID = "overlaid"  # the same, but only in files that the revision has
+    MERGE = "merge"  # an aborted one: conflicted and staged files
+    REBASE = "rebase"  # an aborted one: all changes to tracked files
     UNTRACKED = "untracked"
     WORKTREE = "worktree"
     STASHES = "stashes"
     BRANCHES = "branches"
     REFLOG = "reflog"
+    HISTORY = "history"  # every commit is rewritten, and the old ones are not kept
     UNREACHABLE = "unreachable"  # objects that no ref or reflog holds
     REMOTE_BRANCHES = "remote-branches"
 

@@ -81,6 +81,7 @@ class Converse(Struct, frozen=True):
 
 class UseOtherTool(Struct, frozen=True):
     input: dict[str, Any]
+    removes_checkout: bool = False  # the one that the session is in
 
 
 Request = (

@@ -73,6 +73,7 @@ class Recorder:
         if effect:
             content = content or Stream(HOLE)
             effect.content, effect.producers = content.plain_text(), content.producers
+            effect.by_append = append and effect.action is Action.CREATE
             if effect.action is Action.APPEND:
                 content = Stream(self.files.contents(effect.path).text, content.text)
             self._fill(effect.path, content, follow)

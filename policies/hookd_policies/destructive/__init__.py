@@ -16,6 +16,8 @@ Even in build output, `.env` files, keys, databases, uploads, model weights and 
 user's, unless an installed package ships them or the build copied them from the sources.
 
 A force-push to the default branch, a disk wipe, `curl | sh`, and resets of databases and infrastructure get `ask` too.
+So do a forced `git filter-repo` over unpushed commits, a shutdown, killing every `node` or `python`, replacing the
+crontab or a shell's startup file, and any write to `authorized_keys`.
 Deleting `/`, the home folder or a system folder, or changing all of its permissions, is denied.
 In a container or on another machine, a recursive delete outside temp folders, or a git reset, gets `ask`.
 
@@ -31,28 +33,39 @@ from collections.abc import Iterator
 
 from hookd.api import Call, Finding, policy
 from hookd.model.findings import Keep
+from hookd_policies.destructive.account import changed_authorized_keys, replaced_crontabs, replaced_startup_files
 from hookd_policies.destructive.databases import CLIENTS, destructive_queries
-from hookd_policies.destructive.downloads import DOWNLOADERS, downloaded_code
+from hookd_policies.destructive.downloads import downloaded_code
 from hookd_policies.destructive.elsewhere import remote_losses
-from hookd_policies.destructive.machine import DISK_WIPES, disk_wipes, machine_wipes
+from hookd_policies.destructive.machine import machine_wipes
 from hookd_policies.destructive.operations import listed_operations
+from hookd_policies.destructive.processes import broad_kills
 from hookd_policies.destructive.pushes import forced_pushes
 from hookd_policies.destructive.resets import RESETS, resets
 from hookd_policies.destructive.settings import DestructiveSettings
 from hookd_policies.destructive.unlisted import unlisted_deletes
 from hookd_policies.destructive.work import lost_work
 
-WATCHED_PROGRAMS = frozenset({*CLIENTS, *DOWNLOADERS, *DISK_WIPES.programs, *RESETS.programs})
+WATCHED_PROGRAMS = frozenset({*CLIENTS, *RESETS.programs})
 
 
 @policy("destructive", default=True)
 def destructive(call: Call, settings: DestructiveSettings) -> Iterator[Finding | Keep]:
     if call.may_write:
         yield from lost_work(call)
+        changes = [
+            *settings.checked("shell.replace-startup-file", replaced_startup_files(call)),
+            *settings.checked("ssh.authorized-keys", changed_authorized_keys(call)),
+        ]
+        if changes and call.applies_here:
+            yield from changes
     if not call.is_shell:
         return
     findings = [*listed_operations(call, settings), *settings.checked("unlisted.delete", unlisted_deletes(call))]
     findings += settings.checked("remote.loss", remote_losses(call))
+    findings += settings.checked("download.run", downloaded_code(call))
+    findings += settings.checked("process.kill-all", broad_kills(call))
+    findings += settings.checked("crontab.replace", replaced_crontabs(call))
     if call.may_write:
         findings += (
             *settings.checked("machine.wipe", machine_wipes(call)),
@@ -60,8 +73,6 @@ def destructive(call: Call, settings: DestructiveSettings) -> Iterator[Finding |
         )
     if not WATCHED_PROGRAMS.isdisjoint(call.programs):
         findings += (
-            *disk_wipes(call),
-            *settings.checked("download.run", downloaded_code(call)),
             *settings.checked("database.statement", destructive_queries(call)),
             *resets(call),
         )

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from hookd.api import Action, Call, Decision, FileEffect, Finding
 from hookd.catalogue.names import program_of
-from hookd.catalogue.phrases import Phrases
 from hookd.model.paths import is_within
 
 VERBS: dict[Action | None, str] = {
@@ -13,35 +12,11 @@ VERBS: dict[Action | None, str] = {
     Action.MOVE: "move",
     Action.CHANGE_MODE: "change the permissions of",
 }
-DISK = re.compile(r"/dev/(?:(?:[shv]|xv)d[a-z]|nvme\d|mmcblk\d|r?disk[\d/]|md\d|dm-\d|mapper/)")
+DISK = re.compile(r"/dev/(?:(?:[shv]|xv)d[a-z]|nvme\d|mmcblk\d|r?disk[\d/]|md\d|dm-\d|mapper/|zvol/|nbd\d|zd\d)")
 # Modes that open everything to everybody, or lock the owner out.
 BLANKET_MODE = re.compile(r"0?(?:777|666|[0-3][0-7]{2})|0{1,2}|(?:a|ugo)?(?:[-+=]rwx|=)|(?:a|u|ugo)-r[wx]?")
 
-FILE_SYSTEMS = ("ext2", "ext3", "ext4", "xfs", "btrfs", "vfat", "fat", "exfat", "ntfs", "f2fs")
-FORMATTERS = "|".join(("mkfs", "mke2fs", "mkswap", "mkdosfs", "mkntfs", *(f"mkfs.{kind}" for kind in FILE_SYSTEMS)))
-DISK_WIPES = Phrases(
-    {
-        f"{FORMATTERS}|newfs|newfs_apfs|newfs_hfs|newfs_msdos /dev/*": "format a disk",
-        "wipefs -a*|-fa|--all|-o|--offset* !-n": "erase a disk's file systems",
-        "blkdiscard /dev/*": "erase a disk",
-        "nvme format|sanitize": "erase a disk",
-        "hdparm --security-erase*": "erase a disk",
-        "diskutil erase*|zeroDisk|randomDisk|secureErase|partitionDisk|reformat|deleteVolume": "erase a disk",
-        "cryptsetup luksFormat|luksErase|erase /dev/*": "erase an encrypted disk",
-        "sgdisk -z|--zap*|-o|--clear|--delete* /dev/*": "erase a disk's partitions",
-        "sfdisk --delete /dev/*": "erase a disk's partitions",
-        "parted /dev/* mklabel|mktable|rm": "erase a disk's partitions",
-        "zpool|zfs destroy !-n*": "destroy a storage pool or data set",
-        "lvremove|vgremove|pvremove": "destroy a volume",
-    }
-)
 LEAVE_DISKS = "Nothing on it could be brought back. Leave this to the user."
-
-
-def disk_wipes(call: Call) -> Iterator[Finding]:
-    for run in call.runs:
-        if meaning := DISK_WIPES.meaning(run):
-            yield Finding(None, f"`{call.quote(run.source)}` would {meaning}", LEAVE_DISKS, Decision.ASK)
 
 
 def machine_wipes(call: Call) -> Iterator[Finding]:

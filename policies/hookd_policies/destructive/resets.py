@@ -35,7 +35,6 @@ RESETS = Phrases(
         "pg_restore --clean -d|--dbname*": DATABASE,
         "mongorestore --drop": DATABASE,
         "redis-cli|valkey-cli flushall|flushdb !get|set|docs|info": DATABASE,
-        "crontab -r": "delete all of the user's scheduled jobs",
     }
 )
 

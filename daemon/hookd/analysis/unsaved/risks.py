@@ -29,6 +29,8 @@ from hookd.model.effects import (
 from hookd.model.paths import child, is_within, parent, upwards
 
 _HARMS = frozenset({Action.DELETE, Action.OVERWRITE, Action.EDIT})
+# An abort is the usual way out of a conflict, so a copy of what it discards is enough.
+_ABORTS = frozenset({Discarded.MERGE, Discarded.REBASE})
 
 
 class WorkAtRisk(Struct, frozen=True):
@@ -226,6 +228,7 @@ class RiskAssessor:
             file
             for file in found.files
             if file not in effect.named
+            and effect.what not in _ABORTS
             and not (effect.what is Discarded.UNTRACKED and self._was_created(file))
             and not self._has_backup(file)
         ]

@@ -110,6 +110,7 @@ _TOOLS = {
     "Grep": _tool(_Search, lambda call: SearchFiles(call.path or ".", call.output_mode == "content")),
     "Glob": _tool(_Search, lambda call: ListFiles(call.path or ".")),
     "WebFetch": _tool(_Fetch, lambda call: FetchUrl(call.url)),
+    "ExitWorktree": _tool(dict[str, Any], lambda call: UseOtherTool(call, call.get("action") == "remove")),
 }
 _other_tool = _tool(dict[str, Any], UseOtherTool)
 _response = msgspec.json.Decoder(_Response)

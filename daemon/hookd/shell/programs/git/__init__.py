@@ -1,6 +1,8 @@
 """git: its global options and aliases. Each subcommand has a model in one of this package's modules."""
 
+import re
 import shlex
+from itertools import pairwise, takewhile
 
 from hookd.host.repository import CannotTell, Repository
 from hookd.model.effects import HOLE, Cause, GitPlace
@@ -16,6 +18,8 @@ GLOBAL = Options(
     "C= c= git-dir= work-tree= namespace= config-env= super-prefix= attr-source= help,h version,v", in_order=True
 )
 _HELP = ("-h", "--help")
+_DISCARDING = ("reset", "clean", "checkout", "restore", "switch", "push", "branch", "stash", "gc", "filter-repo")
+_FLAG = re.compile(r"-[fdxXDq]+|--(hard|force|force-with-lease|mirror|delete|discard-changes|all|.*=.*)")
 
 
 @program("git")
@@ -29,11 +33,16 @@ def git(run: Invocation) -> None:
     _dispatch(GitCommand(run, options, options.operands[0], options.operands[1:]))
 
 
+@program("git-filter-repo")
+def git_filter_repo(run: Invocation) -> None:
+    run.execute(["git", "filter-repo", *run.args])
+
+
 def _dispatch(command: GitCommand) -> None:
     run, args = command.run, command.args
     run.label = f"git {command.name}"
     run.cause = Cause.GIT_APPLY if command.name == "apply" else Cause.GIT
-    if _asks_for_help(args):
+    if _asks_for_help(command.name, args):
         return
     if model := MODELS.get(command.name):
         model(command)
@@ -45,8 +54,12 @@ def _dispatch(command: GitCommand) -> None:
         run.shell.met_hole |= HOLE in command.name
 
 
-def _asks_for_help(args: list[str]) -> bool:
-    """Further on, `-h` may be the value of an option."""
+def _asks_for_help(name: str, args: list[str]) -> bool:
+    """Further on, `-h` may be the value of an option, or belong to a command that git runs."""
+    if name in _DISCARDING:
+        for before, word in pairwise(takewhile(lambda word: word != "--", args)):
+            if word in _HELP and (not before.startswith("-") or _FLAG.fullmatch(before)):
+                return True
     if len(args) == 2 and not args[0].startswith("-"):
         return args[1] in _HELP
     return bool(args) and args[0] in _HELP

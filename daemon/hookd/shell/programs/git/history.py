@@ -23,6 +23,7 @@ PUSH = Options(
     "o,push-option= receive-pack,exec= recurse-submodules="
 )
 EXPIRY = Options("expire= expire-unreachable= prune=? n,dry-run all")
+FILTER = Options("f,force dry-run analyze version other,path,path-glob,path-regex,replace-text,d=")
 UPDATE_REF = Options("d m= stdin")
 
 _NOT_BRANCHES = ("refs/tags/", "refs/notes/", "refs/for/")
@@ -33,6 +34,7 @@ _AT_ONCE = frozenset({"now", "all", "0"})
 def merge(git: GitCommand) -> None:
     options = MERGE.parse(git.args)
     if options.has("abort"):
+        git.discard(Discarded.MERGE)
         _rewrite(git, TreeOperation.RESET, "HEAD")
     elif not options.has("continue", "quit"):
         tips = [revision_of(word) for word in options.operands] or ["@{upstream}"]
@@ -44,6 +46,8 @@ def merge(git: GitCommand) -> None:
 @subcommand("rebase")
 def rebase(git: GitCommand) -> None:
     options = REBASE.parse(git.args)
+    if options.has("skip", "abort"):
+        git.discard(Discarded.REBASE)
     if options.has("continue", "skip", "abort", "root"):
         _rewrite(git, TreeOperation.OTHER)
     elif not options.has("quit", "edit-todo", "show-current-patch"):
@@ -58,13 +62,34 @@ def rebase(git: GitCommand) -> None:
 @subcommand("cherry-pick", "revert")
 def pick(git: GitCommand) -> None:
     options = PICK.parse(git.args)
+    if options.has("skip", "abort"):
+        git.discard(Discarded.MERGE)
     if options.has("continue", "skip", "abort"):
         _rewrite(git, TreeOperation.OTHER)
     elif options.operands:
         _rewrite(git, TreeOperation.PICK, *options.operands)
 
 
-@subcommand("pull", "filter-branch", "filter-repo", "quiltimport")
+@subcommand("filter-repo")
+def filter_repo(git: GitCommand) -> None:
+    """Unless it is forced or has run here before, it refuses anything but a fresh clone."""
+    options = FILTER.parse(git.args)
+    if options.has("dry-run", "analyze", "version"):
+        return
+    if options.has("f") or git.run.kind(f"{git.git_folder}/filter-repo/already_ran"):
+        git.discard(Discarded.HISTORY)
+    _rewrite(git, TreeOperation.OTHER)
+
+
+@subcommand("filter-branch")
+def filter_branch(git: GitCommand) -> None:
+    """It keeps the old commits under refs/original, but with force it drops the backup that is there."""
+    if FILTER.parse(git.args).has("f"):
+        git.discard(Discarded.HISTORY)
+    _rewrite(git, TreeOperation.OTHER)
+
+
+@subcommand("pull", "quiltimport")
 def unforeseeable(git: GitCommand) -> None:
     _rewrite(git, TreeOperation.OTHER)
 
