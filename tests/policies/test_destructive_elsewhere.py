@@ -98,7 +98,7 @@ def test_a_quoted_command_passes(defaults, quoter):
 
 @pytest.mark.parametrize("machine", MACHINES)
 def test_the_question_names_the_machine(defaults, machine):
-    for command in ("rm -rf /srv/data", "git reset --hard"):
+    for command in ("rm -rf /srv/data", "git reset --hard", "terraform destroy"):
         (finding,) = defaults.findings("Bash", {"command": machine.format(command)})
         assert finding.decision == "ask"
         assert " far" in finding.message.rpartition("` would")[2]
@@ -155,3 +155,10 @@ def test_a_declared_wrapper_cannot_hide_a_command(defaults):
 def test_a_mistyped_key_of_a_wrapper_is_named(defaults):
     defaults.write(".hookd.toml", '[[wrapper]]\nprogram = "x"\noption = []\n')
     assert "[[wrapper]] unknown key `option` (did you mean `options`?)" in defaults.run("config", check=False).stdout
+
+
+def test_allow_takes_the_id_of_one_remote_check(defaults):
+    defaults.write("../.config/hookd/config.toml", '[destructive]\nallow = ["remote.git-discard"]\n')
+    assert defaults.decide("ssh far git reset --hard") == "pass"
+    (finding,) = defaults.findings("Bash", {"command": "ssh far rm -r /srv/a"})
+    assert "on the host far [remote.delete]" in finding.message

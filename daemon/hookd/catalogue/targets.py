@@ -44,6 +44,8 @@ def variables_of(program: str) -> Sequence[str]:
 def targets_of(operation: Operation, run: Run, earlier: Sequence[Run], host: Host) -> Iterator[str]:
     """Such as "context prod (from ~/.kube/config)" and "namespace shop". `earlier` are the call's runs before it."""
     arguments = arguments_of(run)
+    if run.machine:
+        yield shorten(run.machine, 80)
     named: set[str] = set()
     for target in _table().get(listed_name(run), ()):
         named.update(name for source in target.given for name in source.split("|"))
@@ -64,7 +66,8 @@ def _first_setting(sources: Sequence[str], run: Run, arguments: Arguments) -> st
 
 def _is_overridden(target: Target, run: Run, arguments: Arguments, earlier: Sequence[Run]) -> bool:
     is_changed = any(not target.changed_by.isdisjoint(other.arguments) for other in earlier)
-    return is_changed or HOLE in run.folder or _first_setting(target.moved_by, run, arguments) is not None
+    is_elsewhere = bool(run.machine) or HOLE in run.folder
+    return is_changed or is_elsewhere or _first_setting(target.moved_by, run, arguments) is not None
 
 
 def _stored(target: Target, run: Run, host: Host) -> tuple[str, str] | None:

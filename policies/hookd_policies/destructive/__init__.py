@@ -62,7 +62,7 @@ def destructive(call: Call, settings: DestructiveSettings) -> Iterator[Finding |
     if not call.is_shell:
         return
     findings = [*listed_operations(call, settings), *settings.checked("unlisted.delete", unlisted_deletes(call))]
-    findings += settings.checked("remote.loss", remote_losses(call))
+    findings += remote_losses(call, settings)
     findings += settings.checked("download.run", downloaded_code(call))
     findings += settings.checked("process.kill-all", broad_kills(call))
     findings += settings.checked("crontab.replace", replaced_crontabs(call))

@@ -5,20 +5,14 @@ from collections.abc import Iterator
 
 from hookd.analysis.zones import SYSTEM_FOLDERS, TEMP_FOLDERS
 from hookd.api import HOLE, Action, Call, Decision, Discarded, Finding
+from hookd.catalogue.entries import checks
 from hookd.model.effects import LOOKS, RemoteEffect
 from hookd.model.file_names import TOOL_CACHES
 from hookd.model.paths import is_within
 from hookd.model.text import shorten
 from hookd_policies.destructive.machine import DISK
+from hookd_policies.destructive.settings import DestructiveSettings
 
-CHECKS = {
-    "remote.delete": "delete a tree of files",
-    "remote.git-discard": "discard work in a git checkout",
-    "remote.force-push": "overwrite or delete the default branch",
-    "remote.permissions": "replace the permissions of a system folder",
-    "remote.authorized-keys": "change who may log in",
-    "remote.disk": "write over a disk",
-}
 REMEDY = "hookd cannot see or undo what is there. List it first, and let the user decide."
 
 SCRATCH_FOLDERS = (*TEMP_FOLDERS, "/dev/shm", "/var/cache", "/var/lib/apt/lists")
@@ -26,11 +20,11 @@ SCRATCH_NAMES = TOOL_CACHES | {".cache", "tmp"}
 _DEFAULT_BRANCH = re.compile(r"(?:refs/heads/)?(?:main|master|trunk|\*)")
 
 
-def remote_losses(call: Call) -> Iterator[Finding]:
+def remote_losses(call: Call, settings: DestructiveSettings) -> Iterator[Finding]:
     losses = {(effect.step.group, check): effect for effect in call.remote_effects if (check := _check_of(effect))}
     for (_, check), effect in losses.items():
-        problem = f"`{call.quote(effect.source, 80)}` would {CHECKS[check]} on {shorten(effect.machine, 80)}"
-        yield Finding(None, problem, REMEDY, Decision.ASK)
+        problem = f"`{call.quote(effect.source, 80)}` would {checks()[check]} on {shorten(effect.machine, 80)}"
+        yield from settings.checked(check, [Finding(None, problem, REMEDY, Decision.ASK)])
 
 
 def _check_of(effect: RemoteEffect) -> str | None:

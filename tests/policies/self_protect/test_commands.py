@@ -42,7 +42,8 @@ HOOKD = [
         "deny",
         """python3 -c "import socket; socket.socket(1).connect('$HOME/run/app.sock')" """,
     ),
-    ("tmux new -d 'hookd stop'", "ask", "gh issue create --title Docs --body 'Explain hookd stop'"),
+    ("tmux new -d 'hookd stop'", "deny", "tmux new -d 'hookd status'"),
+    ("mystery -d 'hookd stop'", "ask", "gh issue create --title Docs --body 'Explain hookd stop'"),
     ("cd ~/run/hookd && nc -U hookd.sock", "deny", "cd /tmp && nc -U hookd.sock"),
 ]
 SIGNALS = [
