@@ -13,6 +13,9 @@ CONFIGS = {
     ".terraform/environment": "staging",
 }
 UNLISTED = [
+    "acme db reset",
+    "acme env destroy prod",
+    "Remove-AcmeBucket -Name b",
     "acme delete database prod",
     "acme --profile p db drop shop",
     "acme databases:destroy x",
@@ -30,6 +33,9 @@ UNLISTED = [
     "npx acmecli db destroy x",
 ]
 HARMLESS = [
+    "acme db reset-password a",
+    "acme env delete DEBUG",
+    "acme migration:create drop_users_table",
     "pytest -k delete_table",
     "cargo test drop_table",
     "acme db list",

@@ -22,6 +22,7 @@ class Vocabulary(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename
     mild_verbs: frozenset[str]
     stores: frozenset[str]
     resources: frozenset[str]
+    pairs: dict[str, frozenset[str]]
     accessories: frozenset[str]
     harmless_verbs: frozenset[str]
     teardowns: frozenset[str]
@@ -59,7 +60,7 @@ def destroyed_by_command(arguments: Arguments, *, stores_only: bool = False) -> 
         if _nouns_for(word.lower(), stores_only):
             return _object_of(place, previous, arguments, stores_only)
         if place not in arguments.doubtful:
-            if word in vocabulary().harmless_verbs:
+            if not vocabulary().harmless_verbs.isdisjoint(word.split(":")):
                 return None
             if noun := destroyed_by_name(word, stores_only=stores_only):
                 return noun
@@ -117,9 +118,12 @@ def _store_among_options(arguments: Arguments) -> str | None:
 
 def _nouns_for(verb: str, stores_only: bool) -> Set[str]:
     words = vocabulary()
-    if verb in words.verbs:
-        return words.stores if stores_only else words.stores | words.resources
-    return words.stores if verb in words.mild_verbs else frozenset()
+    nouns = words.pairs.get(verb, frozenset())
+    if verb in words.verbs or verb in words.mild_verbs:
+        nouns |= words.stores
+    if verb in words.verbs and not stores_only:
+        nouns |= words.resources
+    return nouns
 
 
 def _parts(name: str) -> Sequence[str]:

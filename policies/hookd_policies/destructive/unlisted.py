@@ -7,7 +7,7 @@ from hookd.catalogue.arguments import parsed
 from hookd.catalogue.entries import Harm, operations_of
 from hookd.catalogue.lookup import arguments_of, is_loopback, is_named, listed_name, setting
 from hookd.catalogue.rehearsals import is_rehearsal
-from hookd.catalogue.vocabulary import destroyed_by_command, vocabulary
+from hookd.catalogue.vocabulary import destroyed_by_command, destroyed_by_name, vocabulary
 from hookd.shell.programs import model_name, models
 from hookd_policies.destructive.operations import REMEDY
 
@@ -29,6 +29,8 @@ def _destroyed(run: Run) -> str | None:
         return None
     entries = [entry for entry in operations_of(program) if entry.harm is Harm.DESTROYS]
     noun = destroyed_by_command(parsed(program, run.arguments[1:]), stores_only=bool(entries))
+    if not noun and not entries and "/" not in run.arguments[0]:
+        noun = destroyed_by_name(program, stores_only=True)  # such as `Remove-S3Bucket`
     if not noun:
         return None
     arguments = arguments_of(run)
