@@ -22,10 +22,15 @@ def judged(project, command):
     return project.event("PreToolUse", tool_name="Bash", tool_input={"command": command}, tool_use_id="call")
 
 
+def is_stopped_by(rule, result):
+    """The general rule does not count, or it would hide a broken entry."""
+    return any(finding.rule == rule and "[unlisted.delete]" not in finding.problem for finding in result.findings)
+
+
 @pytest.mark.parametrize("entry", ENTRIES.values(), ids=ENTRIES)
 def test_examples(project, entry):
     rule = "destructive" if entry.harm is Harm.DESTROYS else "secrets"
-    missed = [command for command in entry.stop if rule not in judged(project, command).rules]
+    missed = [command for command in entry.stop if not is_stopped_by(rule, judged(project, command))]
     stopped = {command: message for command in entry.passes if (message := judged(project, command).message)}
     assert (missed, stopped) == ([], {})
 
