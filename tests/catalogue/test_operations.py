@@ -14,7 +14,8 @@ ENTRY = '[[operation]]\nid = "a.b"\nprogram = "a"\nwould = "b"\nstop = ["a b"]\n
 
 @pytest.fixture(scope="module")
 def project():
-    with Project(files={".env": "API_KEY=made-up-value\n", ".env.local": "API_KEY=made-up-value\n"}) as project:
+    settings, key = "API_KEY=made-up-value\n", "-----BEGIN " + "PRIVATE KEY-----\nmade up\n"
+    with Project(files={".env": settings, ".env.local": settings, "deploy.pem": key}) as project:
         yield project
 
 

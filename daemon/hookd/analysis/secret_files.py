@@ -39,12 +39,16 @@ KINDS = (
         r"/\.aws(?:/credentials|/(?:sso|cli)/cache/.+)?|/\.kube/config|/\.config/gh/hosts\.yml|/\.oci/sessions/.+"
         r"|/gcloud/(?:application_default_credentials\.json|credentials\.db|access_tokens\.db|legacy_credentials/.+)"
         r"|/\.azure/(?:accessTokens|msal_token_cache|service_principal_entries)\.json|/credentials\.tfrc\.json"
-        r"|/\.(?:netrc|pgpass|git-credentials|vault-token|s3cfg|credentials\.json)|/\.cargo/credentials(?:\.toml)?",
+        r"|/\.(?:netrc|pgpass|git-credentials|vault-token|s3cfg|credentials\.json)|/\.cargo/credentials(?:\.toml)?"
+        r"|/\.(?:codex|composer|config/composer|local/share/opencode)/auth\.json|/\.gemini/oauth_creds\.json"
+        r"|/github-copilot/(?:hosts|apps)\.json|/\.gem/credentials|/huggingface/token|/\.kaggle/kaggle\.json"
+        r"|/\.config/(?:hub|git/credentials)|/com\.vercel\.cli/auth\.json|/\.terraformrc",
         Secret.CREDENTIALS,
         None,
     ),
     (
         r"/\.(?:npmrc|pypirc|my\.cnf|boto)|/\.docker/config\.json|/kubeconfig|/rclone\.conf"
+        r"|/(?:\.fly|glab-cli|doctl)/config\.ya?ml|/\.databrickscfg|/\.yarnrc\.yml|/containers/auth\.json"
         r"|/\.?(?:credentials|secrets)(?:\.(?:json|ya?ml|toml|ini))?|/client_secret[^/]*\.json",
         Secret.CREDENTIALS,
         TOKEN,

@@ -39,6 +39,7 @@ class Operation(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields
     target: tuple[str, ...] = ()
     endpoint: tuple[str, ...] = ()
     harm: Harm = Harm.DESTROYS
+    writes: tuple[str, ...] = ()
     would: str
     remedy: str = ""
     stop: tuple[str, ...]

@@ -101,6 +101,18 @@ class Fetch(BaseEffect, tag="fetch"):
     url: str
 
 
+class Pipes(Struct, frozen=True, omit_defaults=True, gc=False):
+    """How data reaches a program and leaves it. A pipe is any stream, and 0 is none or the terminal.
+
+    A pipe's id is that of the step that first writes to it, or of the redirection that opens it.
+    """
+
+    input: int = 0
+    output: int = 0
+    words: tuple[tuple[str, int], ...] = ()  # each word that holds a pipe's text, by a substitution or a variable
+    here: tuple[int, ...] = ()  # the pipes whose text is in its here-document
+
+
 class Run(BaseEffect, tag="run"):
     """One program, after expansion. A wrapper and what it wraps are a `Run` each."""
 
@@ -112,6 +124,7 @@ class Run(BaseEffect, tag="run"):
     in_background: bool = False
     variables: tuple[tuple[str, str], ...] = ()  # those of its environment that its model knows to matter
     machine: str = ""  # the container or other machine that it runs on, such as "the host db1"
+    pipes: Pipes = Pipes()
 
 
 class Unknown(BaseEffect, tag="unknown"):

@@ -193,6 +193,8 @@ def read(run: Invocation) -> None:
         state.assign(array, as_list(fields))
     for index, name in enumerate(names):
         state.assign(name, fields[index] if index < len(fields) else HOLE if HOLE in line else "")
+    for name in [*names, *options.values("a")]:
+        run.shell.provenance.set_variable(name, (stream.pipe, *stream.holds))
     state.by_data = True
 
 
@@ -202,7 +204,9 @@ def mapfile(run: Invocation) -> None:
     text = HOLE if options.has("u", "n", "O", "s") else run.stdin.text()
     delimiter = _delimiter(options.value("d"))
     lines = text.removesuffix(delimiter).split(delimiter) if text else []
-    run.state.assign((options.operands or ["MAPFILE"])[0], as_list(swept(line, run.stdin.sweep) for line in lines))
+    name = (options.operands or ["MAPFILE"])[0]
+    run.state.assign(name, as_list(swept(line, run.stdin.sweep) for line in lines))
+    run.shell.provenance.set_variable(name, (run.stdin.pipe, *run.stdin.holds))
 
 
 def _delimiter(option: str | None) -> str:

@@ -135,7 +135,9 @@ def _fallen_through(arms: Sequence[nodes.CaseArm]) -> list[Command]:
 
 
 def run_for(shell: Shell, node: nodes.For, state: State) -> list[State]:
+    start = len(shell.provenance.expanded)
     items = state.arguments[1:] if node.words is None else Expander(shell, state).fields(node.words)
+    shell.provenance.set_variable(node.name, shell.provenance.take(start))
     states = [state]
     with shell.setting(trusts_tests=True):
         for item in items:

@@ -53,7 +53,10 @@ def _run_step(shell: Shell, node: nodes.Simple, state: State) -> list[State]:
             arguments.append(word.literal)
         else:
             expander = expander or Expander(shell, state)
+            start = len(shell.provenance.expanded)
             fields = expander.fields([word])
+            if pipes := shell.provenance.take(start):
+                shell.provenance.set_words(shell.step, fields, pipes)
             shell.expanded_words.update(fields)
             arguments += fields
     redirections = Redirections(shell, state, node.redirects) if node.redirects else None
@@ -139,6 +142,7 @@ def run_program(shell: Shell, arguments: list[str], state: State, source: str) -
     effect = Run(*run.common, tuple(arguments), state.cwd, known_input, stdin.producers, is_shown, shell.in_background)
     exported = filter(state.exported.__contains__, variables_of(listed_name(effect)))
     effect.variables = tuple((key, value) for key in exported if (value := run.variable(key)) is not None)
+    effect.pipes = shell.provenance.pipes_of(shell.step, arguments, stdin, None if is_shown else stdout)
     shell.effects.append(effect)
 
     is_installed = "/" not in program or name_of(parent(program)) in _PROGRAM_FOLDERS

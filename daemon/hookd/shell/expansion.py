@@ -63,6 +63,8 @@ class Expander:
 
     def assign(self, assignment: nodes.Assignment) -> None:
         old = self._state.variables.get(assignment.name)
+        provenance = self._shell.provenance
+        start = len(provenance.expanded)
         new: Value
         if assignment.elements is not None:
             new = dict(as_array(old)) if assignment.appends else {}
@@ -79,6 +81,8 @@ class Expander:
         else:
             new = self.text(assignment.value)
         self._state.assign(assignment.name, new)
+        keeps_old = bool(assignment.appends or assignment.index or self._shell.doubt)
+        provenance.set_variable(assignment.name, provenance.take(start), keeps_old=keeps_old)
         if "allexport" in self._state.options:
             self._state.exported |= {assignment.name}
 
@@ -198,6 +202,8 @@ class Expander:
         self._count(sum(map(len, values)))
         if parameter.prefix == "#":
             return [HOLE if HOLE in "".join(values) else str(len(values if is_list else "".join(values)))]
+        if parameter.operator not in ("+", ":+"):
+            self._shell.provenance.use_variable(parameter.name)
         if parameter.operator:
             values = self._operated(parameter, values, is_list)
         if spread == "*" and parameter.quoted:
@@ -243,7 +249,9 @@ class Expander:
         is_set = any(values) if parameter.operator[0] == ":" else bool(values)
         kind = parameter.operator[-1]
         if values == [HOLE]:
-            self.text(parameter.operand)  # the operand's substitutions may run
+            default = self.text(parameter.operand)  # the operand's substitutions may run
+            # `${TOOL_HOME:-~/.tool}` is seldom set, so the pass with unset variables must see what is read there.
+            self._shell.met_hole |= kind == "-" and default.startswith(f"{self._shell.host.places.home}/.")
             return values
         if kind == "?":
             return values if is_set else [HOLE]

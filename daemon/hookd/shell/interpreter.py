@@ -15,6 +15,7 @@ from hookd.model.effects import HOLE, WHOLE_CALL, Effect, FileEffect, GitOperati
 from hookd.shell import conditions, control, dispatch, zsh
 from hookd.shell.expansion import Expander
 from hookd.shell.overlay import Entry, Overlay
+from hookd.shell.provenance import Provenance
 from hookd.shell.recorder import Recorder
 from hookd.shell.redirections import Redirections
 from hookd.shell.state import State, Value
@@ -86,6 +87,8 @@ class Shell:
         self.terminal = self.stdout = Stream()
         self.stdin = Stream()
         self.printed_to: list[Stream] = []
+        self.provenance = Provenance()
+        self.sockets: dict[str, Stream] = {}  # the descriptors that are open on /dev/tcp or /dev/udp
 
         self.resolves_lists = resolves_lists
         self.unset_is_empty = unset_is_empty
@@ -178,7 +181,9 @@ class Shell:
                 case nodes.Simple(_, (), (), [nodes.Redirect("", "<") as redirect]):  # $(<file)
                     cat = nodes.Simple(node.source, (), ("cat",), (redirect,))
                     node = self.trees.setdefault(f"cat {node.source}", cat)  # so that it stays one step
+            start = len(self.provenance.expanded)
             state.status = self.run_subshell(node, state)
+            self.provenance.expanded[start:] = [self.stdout.pipe]
             return self.stdout
 
     def substitute_process(self, node: Command, state: State, *, is_output: bool) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,8 @@ from hookd.shell.values import Stream, sweep_of
 
 if TYPE_CHECKING:
     from hookd.shell.interpreter import Shell
+
+_SOCKET = re.compile(r"/dev/(tcp|udp)/([^/]+)/([^/]+)")
 
 
 class Redirections:
@@ -34,12 +37,13 @@ class Redirections:
             self._duplicate(redirect, target.literal)
             return
         words = Expander(self._shell, self._state)
+        start = len(self._shell.provenance.expanded)
         if redirect.heredoc:
             with self._shell.setting(within=()):
                 body = words.text(redirect.heredoc.body)
-            self._feed(redirect, Stream(body))
+            self._feed_text(redirect, body, start)
         elif operator == "<<<":
-            self._feed(redirect, Stream(words.text(target) + "\n"))
+            self._feed_text(redirect, words.text(target) + "\n", start)
         else:
             # Bash refuses a target that expands to several words; zsh uses them all.
             paths = words.fields([target])
@@ -60,13 +64,25 @@ class Redirections:
 
     def _duplicate(self, redirect: Redirect, target: str) -> None:
         if redirect.operator == ">&" and redirect.descriptor in ("", "1") and target != "1":
-            self._shell.stdout = self._shell.terminal if target == "2" else Stream()
+            self._shell.stdout = self._shell.terminal if target == "2" else self._shell.sockets.get(target, Stream())
         elif redirect.operator == "<&":
             self._feed(redirect, Stream(HOLE))
 
     def _feed(self, redirect: Redirect, stream: Stream) -> None:
         if redirect.descriptor in ("", "0"):
             self._shell.stdin = stream
+
+    def _feed_text(self, redirect: Redirect, text: str, start: int) -> None:
+        stream = Stream(text)
+        stream.holds = self._shell.provenance.take(start)
+        self._feed(redirect, stream)
+
+    def _connect(self, redirect: Redirect, recorder: Recorder, protocol: str, host: str, port: str) -> None:
+        recorder.fetch(f"{protocol}://{host}:{port}")
+        socket = self._shell.sockets[redirect.descriptor] = Stream()
+        socket.pipe = recorder.step.id
+        if redirect.descriptor in ("", "1") and redirect.operator != "<>":
+            self._shell.stdout = socket
 
     def _open(self, redirect: Redirect, path: str) -> None:
         operator = redirect.operator
@@ -78,8 +94,11 @@ class Redirections:
                 self._feed(redirect, Stream())
             return
         recorder = self._recorder(redirect)
-        if operator == "<":
+        if ">" in operator and (socket := _SOCKET.fullmatch(path)):
+            self._connect(redirect, recorder, *socket.groups())
+        elif operator == "<":
             stream = recorder.contents(path)
+            stream.pipe = stream.pipe if path.startswith("/dev/fd/") else recorder.step.id
             stream.reads += filter(None, [recorder.read(path)])
             stream.views = [(read, Lines()) for read in stream.reads]
             self._feed(redirect, stream)
@@ -89,6 +108,7 @@ class Redirections:
             self._duplicate(Redirect(redirect.descriptor, ">&", redirect.target), "2")
         elif path != "/dev/stdout":
             content = Stream(HOLE)
+            content.pipe = recorder.step.id
             effect = recorder.write(path, content, append=operator.endswith(">>"))
             if takes_output:
                 content.chunks.clear()

@@ -1,10 +1,15 @@
-"""Keep `.env` files, keys and credentials from being destroyed, and keys and credentials out of the conversation.
+"""Keep `.env` files, keys and credentials from being destroyed, sent away or printed.
 
 Asks before the shell overwrites, deletes or edits such a file, and before a Write replaces one. An Edit, `>> .env`,
 `source .env` and `mv .env .env.bak` pass, as do templates such as `.env.example`, temp files and the session's own.
+Tools that write over one count too, such as `vercel env pull` and `ssh-keygen -f`.
 
-Also asks before Read, Grep or a command would print a private key, cloud credentials or the copies that hookd keeps.
-`ssh -i key`, `ls ~/.ssh` and public keys pass. Printing `.env` passes unless you say otherwise:
+Asks before such a file, a secret store's values or the whole environment would reach another host, a gist or git's
+index. It follows them through the pipes, substitutions, variables, archives and copies of the same command. Using a
+credential passes: `ssh -i key`, a header with `$TOKEN`, `--env-file .env`.
+
+Also asks before Read, Grep or a command would print a private key, credentials, a secret store's values or the copies
+that hookd keeps. `ls ~/.ssh` and public keys pass. Printing `.env` passes unless you say otherwise:
 
     [secrets]
     read-env = false
@@ -21,10 +26,13 @@ from hookd.analysis.secret_files import Secret
 from hookd.api import Action, Allowance, Call, Decision, FileEffect, Finding, Moment, Settings, policy
 from hookd.config.registry import Result
 from hookd.config.schema import Safeguard
-from hookd_policies.secrets.commands import printed_credentials
+from hookd_policies.secrets.commands import overwritten_secrets, printed_secrets
+from hookd_policies.secrets.commits import staged_secrets
 from hookd_policies.secrets.elsewhere import remote_prints
-from hookd_policies.secrets.kinds import is_copy_store, secret_in
+from hookd_policies.secrets.flow import Flow
+from hookd_policies.secrets.kinds import has_content, is_copy_store, is_protected, secret_in
 from hookd_policies.secrets.masking import mask_output, written_masks
+from hookd_policies.secrets.sending import sent_secrets
 
 VERBS: dict[Action | None, str] = {Action.OVERWRITE: "overwrite", Action.EDIT: "rewrite"}
 ADD_INSTEAD = "Append with `>>`, change one line with Edit, or move the file aside first."
@@ -42,7 +50,7 @@ def secrets(call: Call, settings: SecretSettings) -> Iterator[Finding]:
         yield from written_masks(call)
     for program, action, path, alias in _destroyed_files(call):
         secret = secret_in(path, alias, call)
-        if secret and _has_content(path, call) and _is_protected(path, call):
+        if secret and has_content(path, call) and is_protected(path, call):
             problem = f"`{program}` would {VERBS.get(action, 'delete')} {call.show(path)}, which holds {secret}"
             remedy = ADD_INSTEAD if secret is Secret.SETTINGS else "Leave it to the user, or move it aside instead."
             yield Finding(path, problem, remedy, Decision.ASK, unless="destructive")
@@ -51,10 +59,12 @@ def secrets(call: Call, settings: SecretSettings) -> Iterator[Finding]:
         if read.shown and read.action is not Action.LIST and (secret := _printed_secret(read, call, settings)):
             problem = f"`{read.program}` would print {secret} from {call.show(read.path)} into the conversation"
             yield Finding(read.path, problem, DO_NOT_PRINT, Decision.ASK)
-    for run, secret_name in printed_credentials(call):
-        if call.applies_here:
-            problem = f"`{call.quote(run.source)}` would print {secret_name} into the conversation"
-            yield Finding(None, problem, "Pipe it to the program that needs it, or capture it.", Decision.ASK)
+    if call.runs and call.applies_here:
+        flow = Flow(call)
+        yield from printed_secrets(flow, read_env=settings.read_env)
+        yield from sent_secrets(flow)
+        yield from staged_secrets(flow)
+        yield from overwritten_secrets(call)
 
 
 @policy("secrets", at=Moment.OUTPUT_SEEN)
@@ -68,7 +78,7 @@ def _printed_secret(read: FileEffect, call: Call, settings: SecretSettings) -> S
         return Secret.COPIES if call.covers(read.path) else None
     secret = secret_in(read.path, read.alias, call)
     is_allowed = secret is Secret.SETTINGS and settings.read_env
-    return secret if secret and not is_allowed and _is_protected(read.path, call) else None
+    return secret if secret and not is_allowed and is_protected(read.path, call) else None
 
 
 def _destroyed_files(call: Call) -> Iterator[tuple[str, Action | None, str, str | None]]:
@@ -85,11 +95,3 @@ def _destroyed_files(call: Call) -> Iterator[tuple[str, Action | None, str, str 
             yield from ((effect.program, effect.action, file, alias) for file in risk.files)
         else:
             yield from ((effect.program, Action.DELETE, file, None) for file in risk.lost)
-
-
-def _has_content(path: str, call: Call) -> bool:
-    return call.host.files.read_start(path, 1) not in (b"", None)
-
-
-def _is_protected(path: str, call: Call) -> bool:
-    return call.covers(path) and not call.was_created(path) and not call.zones.is_disposable(path)

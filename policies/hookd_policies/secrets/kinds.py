@@ -1,7 +1,11 @@
 """Which files on the disk hold secrets."""
 
-from hookd.analysis.secret_files import MAX_BYTES_SEARCHED, Secret, secret_kind
+import re
+
+from hookd.analysis.secret_files import MAX_BYTES_SEARCHED, TOKEN, Secret, secret_kind
 from hookd.api import Call
+
+_KEY_OR_LOGIN = re.compile(rb"""_(?:KEY|PASS|PWD) ?= ?["']?[^\s"'$]{8}|://[^\s:/@]+:[^\s@$]{8,200}@""")
 
 
 def secret_in(path: str, alias: str | None, call: Call) -> Secret | None:
@@ -9,6 +13,23 @@ def secret_in(path: str, alias: str | None, call: Call) -> Secret | None:
         if secret := secret_kind(name, lambda: _start_of(path, call)):
             return None if secret is Secret.SETTINGS and call.host.files.is_folder(path) else secret
     return None
+
+
+def holds_live_secret(path: str, call: Call) -> bool:
+    """Like `secret_in`, but a `.env` file counts only if something in it looks like a token or a password."""
+    secret = secret_in(path, None, call)
+    if secret is not Secret.SETTINGS:
+        return secret is not None
+    content = _start_of(path, call)
+    return bool(TOKEN.search(content) or _KEY_OR_LOGIN.search(content))
+
+
+def is_protected(path: str, call: Call) -> bool:
+    return call.covers(path) and not call.was_created(path) and not call.zones.is_disposable(path)
+
+
+def has_content(path: str, call: Call) -> bool:
+    return call.host.files.read_start(path, 1) not in (b"", None)
 
 
 def is_copy_store(path: str, call: Call) -> bool:
