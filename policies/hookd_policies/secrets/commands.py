@@ -26,7 +26,8 @@ def printed_secrets(flow: Flow, *, read_env: bool) -> Iterator[Finding]:
         for origin in flow.origins(_shown_by(run)):
             is_allowed = origin.kind is Secret.SETTINGS and (read_env or origin.path is None)
             if not is_allowed and origin.path not in looked_at:
-                problem = f"`{call.quote(run.source)}` would print {origin.name} into the conversation"
+                source = (origin.printer or run).source
+                problem = f"`{call.quote(source)}` would print {origin.name} into the conversation"
                 yield Finding(origin.path, problem, CAPTURE, Decision.ASK)
                 break
 

@@ -35,6 +35,7 @@ class Origin(Struct, frozen=True):
     name: str  # for a message
     kind: Secret  # the environment counts as settings
     path: str | None = None
+    printer: Run | None = None  # the command that takes it from a store
     is_one_value: bool = False  # such as a token, which a request may use
 
 
@@ -79,7 +80,8 @@ class Flow:
         call = self.call
         if isinstance(source, Run):
             if operation := operation_of(source, Harm.PRINTS_SECRET):
-                return Origin(operation.would.removeprefix("print "), Secret.CREDENTIALS, is_one_value=True)
+                name = operation.would.removeprefix("print ")
+                return Origin(name, Secret.CREDENTIALS, printer=source, is_one_value=True)
             return Origin(ENVIRONMENT, Secret.SETTINGS, is_one_value=is_picked) if prints_environment(source) else None
         if isinstance(source, int) or source.endswith(_ENCRYPTED):
             return None
@@ -89,7 +91,7 @@ class Flow:
         if not (secret and is_protected(source, call)):
             return None
         is_one_value = secret is not Secret.KEY and (is_picked or source.endswith("token"))
-        return Origin(f"{secret} from {call.show(source)}", secret, source, is_one_value)
+        return Origin(f"{secret} from {call.show(source)}", secret, source, is_one_value=is_one_value)
 
     def _taken_by(self, run: Run, relay: Relay) -> Iterator[Source]:
         yield from input_of(run)
