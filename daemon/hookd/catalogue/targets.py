@@ -9,6 +9,7 @@ from pathlib import Path
 import msgspec
 
 from hookd.catalogue.arguments import Arguments
+from hookd.catalogue.database_clients import database_clients
 from hookd.catalogue.entries import Operation, operations_of
 from hookd.catalogue.lookup import arguments_of, listed_name, setting
 from hookd.host import Host
@@ -38,6 +39,7 @@ def variables_of(program: str) -> Sequence[str]:
     sources = [source for entry in operations_of(program) for source in (*entry.target, *entry.endpoint)]
     if operations_of(program):
         sources += (source for target in _table().get(program, ()) for source in (*target.given, *target.moved_by))
+    sources += (f"${name}" for client in database_clients().get(program, ()) for name in client.variables)
     return sorted({name[1:] for source in sources for name in source.split("|") if name.startswith("$")})
 
 
@@ -50,14 +52,14 @@ def targets_of(operation: Operation, run: Run, earlier: Sequence[Run], host: Hos
     for target in _table().get(listed_name(run), ()):
         named.update(name for source in target.given for name in source.split("|"))
         if given := _first_setting(target.given, run, arguments):
-            yield f"{target.label} {_shown(given)}"
+            yield f"{target.label} {without_secrets(given)}"
         elif not _is_overridden(target, run, arguments, earlier) and (stored := _stored(target, run, host)):
-            yield f"{target.label} {_shown(stored[0])} (from {stored[1]})"
+            yield f"{target.label} {without_secrets(stored[0])} (from {stored[1]})"
     for source in operation.target:
         names = source.split("|")
         label = max(names, key=len).lstrip("-$")
         if named.isdisjoint(names) and not _SECRET_NAME.search(label) and (value := setting(source, run, arguments)):
-            yield f"{label} {_shown(value)}"
+            yield f"{label} {without_secrets(value)}"
 
 
 def _first_setting(sources: Sequence[str], run: Run, arguments: Arguments) -> str | None:
@@ -81,7 +83,7 @@ def _stored(target: Target, run: Run, host: Host) -> tuple[str, str] | None:
     return (match[1], file) if match else None
 
 
-def _shown(value: str) -> str:
+def without_secrets(value: str) -> str:
     """Without a URL's login and query. A value that may still hold a password, such as `a=b;c=d`, is left out."""
     if HOLE in value:
         return "unknown"

@@ -1,13 +1,12 @@
 """Every tool's request, turned into the same effects."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Sequence
 from typing import Any
 
+from hookd.analysis.tool_input import named_paths
 from hookd.catalogue.wrappers import Wrapper
 from hookd.host import Host
-from hookd.host.budget import Budget
 from hookd.model.effects import WHOLE_CALL, Action, Cause, Effect, Fetch, FileEffect, Step, Unknown
 from hookd.model.events import (
     DeleteFile,
@@ -24,10 +23,8 @@ from hookd.model.events import (
     UseOtherTool,
     WriteFile,
 )
+from hookd.model.text import words_of
 from hookd.shell.interpreter import interpret
-
-MAX_NAMED_PATH_CHARACTERS = 1024
-MAX_TOOL_STRINGS = 1000
 
 _LOOKING_VERBS = frozenset(
     {"read", "get", "list", "search", "find", "grep", "glob", "view", "show", "describe", "stat", "tree", "diff", "log"}
@@ -41,7 +38,6 @@ _PLACING_VERBS = frozenset({"move", "rename", "copy", "export", "download"})
 _SOURCE_KEY = re.compile("source|src|^from|^input|^old", re.IGNORECASE)
 _DESTINATION_KEY = re.compile("dest|dst|target|^to|^out|^new", re.IGNORECASE)
 _PLACE_KEY = re.compile("project|repo|root|work", re.IGNORECASE)  # where the tool acts, and not on what
-_PATH_KEY = re.compile("path|file|dir|folder|source|dest|target|uri|^to$|^from$|^src$|^dst$|out", re.IGNORECASE)
 
 
 def effects_of(event: Event, host: Host, wrappers: Sequence[Wrapper] = ()) -> list[Effect]:
@@ -94,9 +90,9 @@ def _on_file(event: Event, host: Host, action: Action, spelled: str, **details: 
 
 def _of_other_tool(tool_input: Any, event: Event, host: Host) -> Unknown:
     """Only the words in its name and the keys of its input say what it does."""
-    words = {word.lower() for word in re.findall("[A-Z]?[a-z]+", event.tool.rpartition("__")[2])}
+    words = set(words_of(event.tool.rpartition("__")[2]))
     only_looks = bool(words & _LOOKING_VERBS) and not words & _CHANGING_VERBS
-    named = () if only_looks else islice(_named_paths("", tool_input, host.budget), MAX_TOOL_STRINGS)
+    named = () if only_looks else named_paths(tool_input, host.budget)
     paths = [(key, host.resolve(path, host.cwd)) for key, path in named]
     replaced = tuple(path for key, path in paths if _is_replaced(words, key, is_folder=host.files.is_folder(path)))
     reason = "hookd has no model of this tool"
@@ -109,16 +105,3 @@ def _is_replaced(words: set[str], key: str, *, is_folder: bool) -> bool:
     if is_folder or _SOURCE_KEY.search(key):
         return False
     return bool(words & _REWRITING_VERBS or (words & _PLACING_VERBS and _DESTINATION_KEY.search(key)))
-
-
-def _named_paths(key: str, value: Any, budget: Budget) -> Iterator[tuple[str, str]]:
-    """Each with its key."""
-    budget.check()
-    if isinstance(value, dict):
-        for inner_key, inner in value.items():
-            yield from _named_paths(inner_key, inner, budget)
-    elif isinstance(value, list):
-        for inner in value:
-            yield from _named_paths(key, inner, budget)
-    elif isinstance(value, str) and 0 < len(value) <= MAX_NAMED_PATH_CHARACTERS and _PATH_KEY.search(key):
-        yield key, value.removeprefix("file://")

@@ -21,6 +21,9 @@ crontab or a shell's startup file, and any write to `authorized_keys`.
 Deleting `/`, the home folder or a system folder, or changing all of its permissions, is denied.
 In a container or on another machine, a recursive delete outside temp folders, or a git reset, gets `ask`.
 
+So does a statement that drops a table or changes all of its rows, through any client or in inline code, and an HTTP or
+GraphQL delete that is sent to another host. MCP tools are judged alike, by their name and their input.
+
 The [catalogue](catalogue.md) lists what destroys remote data. Its questions name the target, and end in an id such as
 `[helm.uninstall]`. `hookd rules destructive` lists the ids, and `allow` lets some through:
 
@@ -34,19 +37,20 @@ from collections.abc import Iterator
 from hookd.api import Call, Finding, policy
 from hookd.model.findings import Keep
 from hookd_policies.destructive.account import changed_authorized_keys, replaced_crontabs, replaced_startup_files
-from hookd_policies.destructive.databases import CLIENTS, destructive_queries
+from hookd_policies.destructive.databases import destructive_queries
 from hookd_policies.destructive.downloads import downloaded_code
 from hookd_policies.destructive.elsewhere import remote_losses
 from hookd_policies.destructive.machine import machine_wipes
 from hookd_policies.destructive.operations import listed_operations
 from hookd_policies.destructive.processes import broad_kills
 from hookd_policies.destructive.pushes import forced_pushes
+from hookd_policies.destructive.requests import remote_deletes
 from hookd_policies.destructive.resets import RESETS, resets
+from hookd_policies.destructive.scripts import scripts_of
 from hookd_policies.destructive.settings import DestructiveSettings
+from hookd_policies.destructive.tools import destructive_tools
 from hookd_policies.destructive.unlisted import unlisted_deletes
 from hookd_policies.destructive.work import lost_work
-
-WATCHED_PROGRAMS = frozenset({*CLIENTS, *RESETS.programs})
 
 
 @policy("destructive", default=True)
@@ -60,21 +64,21 @@ def destructive(call: Call, settings: DestructiveSettings) -> Iterator[Finding |
         if changes and call.applies_here:
             yield from changes
     if not call.is_shell:
+        yield from destructive_tools(call, settings)
         return
     findings = [*listed_operations(call, settings), *settings.checked("unlisted.delete", unlisted_deletes(call))]
     findings += remote_losses(call, settings)
     findings += settings.checked("download.run", downloaded_code(call))
     findings += settings.checked("process.kill-all", broad_kills(call))
     findings += settings.checked("crontab.replace", replaced_crontabs(call))
+    scripts = list(scripts_of(call))
+    findings += (*destructive_queries(scripts, settings), *remote_deletes(call, scripts, settings))
     if call.may_write:
         findings += (
             *settings.checked("machine.wipe", machine_wipes(call)),
             *settings.checked("git.force-push", forced_pushes(call)),
         )
-    if not WATCHED_PROGRAMS.isdisjoint(call.programs):
-        findings += (
-            *settings.checked("database.statement", destructive_queries(call)),
-            *resets(call),
-        )
+    if not RESETS.programs.isdisjoint(call.programs):
+        findings += (*resets(call),)
     if findings and call.applies_here:
         yield from findings

@@ -1,104 +1,59 @@
-"""Statements that drop or empty tables, in what a database client is given."""
+"""Statements that drop or empty tables, collections or keys, through any client."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from hookd.api import HOLE, Call, Decision, FileEffect, Finding, Run
+from hookd.analysis.statements import Statement
+from hookd.analysis.statements.code import harmful_code, harmful_mongo, harmful_redis
+from hookd.analysis.statements.sql import harmful_sql
+from hookd.api import HOLE, Decision, Finding, Run
+from hookd.catalogue.database_clients import Language
 from hookd.catalogue.names import program_of
-from hookd.model.effects import Cause
-from hookd.model.text import shorten
-from hookd.shell.options import Options
+from hookd.catalogue.targets import without_secrets
+from hookd.model.text import shorten, some_of
+from hookd_policies.destructive.scripts import Script
+from hookd_policies.destructive.settings import DestructiveSettings
 
-SERVER_CLIENTS = (
-    "psql pgcli mysql mariadb mycli sqlcmd sqlplus cqlsh clickhouse clickhouse-client cockroach usql snowsql bq turso"
-)
-FILE_CLIENTS = frozenset({"sqlite3", "sqlite", "litecli", "duckdb"})
-MONGO_CLIENTS = frozenset({"mongo", "mongosh"})
-CLIENTS = frozenset({*SERVER_CLIENTS.split(), *FILE_CLIENTS, *MONGO_CLIENTS})
-
-SERVER_OPTIONS = Options("f,file,i,input-file,queries-file= c,command,e,execute,eval,q,query,Q=")
-FILE_OPTIONS = Options("f,init= c,cmd,s= separator= newline= nullvalue= readonly", single_dash=True)
-
-_QUOTED = r"""'(?:[^'\\]|\\.)*+'?|"[^"]*+"?|`[^`]*+`?"""
-TEXT_OR_COMMENT = re.compile(rf"({_QUOTED})|(?:--|//|#(?!>))[^\n]*+|/\*.*?(?:\*/|\Z)", re.DOTALL)
-INCLUDE = re.compile(r"^[ \t]*+(?:\\ir?|\\\.|\.read|source)[ \t]++['\"]?([^\s;'\"]+)", re.IGNORECASE | re.MULTILINE)
-META_COMMAND = re.compile(r"^[ \t]*+(?:\\|\.[a-z])[^\n;]*+", re.MULTILINE)
-NEW_TABLE = re.compile(r"CREATE (?:TEMP |TEMPORARY )?TABLE (?!IF )([\w.]+)", re.IGNORECASE)
-HARMFUL_SQL = re.compile(
-    r"(?:DROP (?:TABLE|DATABASE|SCHEMA|KEYSPACE|OWNED BY)(?: IF EXISTS)?|TRUNCATE(?: TABLE)?) (?P<table>.+)"
-    r"|DELETE FROM (?P<emptied>\S+)(?: WHERE (?:true|1(?: ?= ?1)?))?$"
-    r"|ALTER TABLE (?:IF EXISTS )?(?P<altered>\S+) DROP COLUMN .+",
-    re.IGNORECASE,
-)
-HARMFUL_MONGO = re.compile(r"\.(?:dropDatabase\(|drop\(\s*+\)|(?:deleteMany|remove)\(\s*+(?:\{\s*+\}\s*+)?\))")
+REMEDY = "Back it up first, or ask the user whether it can go."
+LISTS_EVERY_KEY = re.compile(r"(?i)(?:\bkeys \*|--pattern \*|--scan)$")
+DELETES_GIVEN_KEYS = re.compile(rf"(?i)\b(?:del|unlink) {HOLE}")
+CONNECTION_FIELD = re.compile(r"(?i)\b(?:host|server|dbname|database)=([\w.-]+)")
+READERS: dict[Language, Callable[[str], Iterator[Statement]]] = {
+    "sql": harmful_sql,
+    "mongo": harmful_mongo,
+    "redis": harmful_redis,
+    "code": harmful_code,
+}
 
 
-def destructive_queries(call: Call) -> Iterator[Finding]:
-    for run in call.runs:
-        client = program_of(run)
-        if client not in CLIENTS:
-            continue
-        call.host.budget.check()
-        find = _harmful_call if client in MONGO_CLIENTS else _harmful_statement
-        if statement := find(";\n".join(_scripts(run, call))):
-            problem = f"`{client}` would run `{shorten(statement, 60)}`, and the data could not be brought back"
-            yield Finding(None, problem, "Dump it first, or ask the user whether it can go.", Decision.ASK)
+def destructive_queries(scripts: Sequence[Script], settings: DestructiveSettings) -> Iterator[Finding]:
+    for script in scripts:
+        yield from questions(program_of(script.run), READERS[script.language](script.text), script.targets, settings)
+    yield from _key_sweeps([script.run for script in scripts if script.language == "redis"], settings)
 
 
-def _scripts(run: Run, call: Call) -> Iterator[str]:
-    """The texts that a database client would run: arguments, input and files. None for a throwaway database."""
-    is_file_client = program_of(run) in FILE_CLIENTS
-    options = (FILE_OPTIONS if is_file_client else SERVER_OPTIONS).parse(run.arguments[1:])
-    if is_file_client and (options.has("readonly") or _is_scratch(options.operands, run, call)):
-        return
-    texts = [*options.values("c"), *options.operands, run.input or ""]
-    names = [*options.values("f"), *(name for text in texts for name in INCLUDE.findall(text))]
-    names += [word for word in options.operands if word.endswith(".js")]
-    paths = [call.host.resolve(name, run.folder) for name in names if HOLE not in run.folder]
-    yield from texts
-    for path in (*paths, *(_files_fed(run, call) if run.input is None else ())):
-        yield call.results.text(path) or call.host.files.read_text(path) or ""
+def questions(
+    sender: str, statements: Iterable[Statement], targets: Sequence[str], settings: DestructiveSettings
+) -> Iterator[Finding]:
+    """One for each kind of statement, so that to allow one kind hides no other."""
+    firsts: dict[str, Statement] = {}
+    for statement in statements:
+        firsts.setdefault(statement.id, statement)
+    for statement in firsts.values():
+        problem = f"`{sender}` would run `{shorten(statement.summary, 60)}`, and the data could not be brought back"
+        if names := list(dict.fromkeys(filter(None, map(_without_login, targets)))):
+            problem += f". Target: {some_of(names)}"
+        yield from settings.checked(statement.id, [Finding(None, problem, REMEDY, Decision.ASK)])
 
 
-def _files_fed(run: Run, call: Call) -> Iterator[str]:
-    """The files that reach the run's input, by `< file` or by the nearest `cat`."""
-    reads = []
-    for effect in call.effects:
-        if effect is run:
-            break
-        if type(effect) is FileEffect and not effect.changes:
-            reads.append(effect)
-    yield from (
-        read.path for read in reads if read.cause is Cause.INPUT_REDIRECTION and run.step.id in read.step.within
-    )
-    if "cat" in run.fed_by:
-        yield from (read.path for read in reads if read.program_name == "cat" and read.step == reads[-1].step)
+def _key_sweeps(runs: list[Run], settings: DestructiveSettings) -> Iterator[Finding]:
+    """Every key listed, and a delete of keys that another program supplies."""
+    lines = [" ".join(run.arguments[1:]) for run in runs]
+    if any(map(LISTS_EVERY_KEY.search, lines)) and any(map(DELETES_GIVEN_KEYS.search, lines)):
+        yield from questions(program_of(runs[0]), [Statement("redis.delete-all", "DEL of every key")], [], settings)
 
 
-def _is_scratch(operands: list[str], run: Run, call: Call) -> bool:
-    name = operands[0] if operands else ""
-    if not name or ":memory:" in name or "mode=memory" in name:
-        return True
-    path = call.host.resolve(name.removeprefix("file:"), run.folder)
-    return HOLE not in run.folder and (call.zones.is_disposable(path) or call.was_created(path))
-
-
-def _without_strings_and_comments(script: str) -> str:
-    return TEXT_OR_COMMENT.sub(lambda match: "…" if match[1] else " ", script)
-
-
-def _harmful_call(script: str) -> str | None:
-    match = HARMFUL_MONGO.search(_without_strings_and_comments(script))
-    return match[0] if match else None
-
-
-def _harmful_statement(script: str) -> str | None:
-    """The first destructive statement that is not about a table which the script itself has made."""
-    own_tables = set()
-    for part in _without_strings_and_comments(META_COMMAND.sub(";", script)).split(";"):
-        statement = " ".join(part.split())
-        if made := NEW_TABLE.match(statement):
-            own_tables.add(made[1])
-        elif (harm := HARMFUL_SQL.match(statement)) and own_tables.isdisjoint(harm.groups()):
-            return statement
-    return None
+def _without_login(target: str) -> str:
+    if "://" not in target and "=" in target:
+        return "/".join(CONNECTION_FIELD.findall(target))
+    return target and without_secrets(target).rpartition("@")[2]

@@ -33,6 +33,7 @@ from hookd_policies.secrets.flow import Flow
 from hookd_policies.secrets.kinds import has_content, is_copy_store, is_protected, secret_in
 from hookd_policies.secrets.masking import mask_output, written_masks
 from hookd_policies.secrets.sending import sent_secrets
+from hookd_policies.secrets.tools import files_handed_over
 
 VERBS: dict[Action | None, str] = {Action.OVERWRITE: "overwrite", Action.EDIT: "rewrite"}
 ADD_INSTEAD = "Append with `>>`, change one line with Edit, or move the file aside first."
@@ -55,6 +56,7 @@ def secrets(call: Call, settings: SecretSettings) -> Iterator[Finding]:
             remedy = ADD_INSTEAD if secret is Secret.SETTINGS else "Leave it to the user, or move it aside instead."
             yield Finding(path, problem, remedy, Decision.ASK, unless="destructive")
     yield from remote_prints(call, read_env=settings.read_env)
+    yield from _handed_to_tools(call, settings)
     for read in call.looks:
         if read.shown and read.action is not Action.LIST and (secret := _printed_secret(read, call, settings)):
             problem = f"`{read.program}` would print {secret} from {call.show(read.path)} into the conversation"
@@ -71,6 +73,15 @@ def secrets(call: Call, settings: SecretSettings) -> Iterator[Finding]:
 def secrets_in_output(call: Call, settings: SecretSettings) -> Iterator[Result]:
     if settings.mask:
         yield from mask_output(call)
+
+
+def _handed_to_tools(call: Call, settings: SecretSettings) -> Iterator[Finding]:
+    for path, alias, is_sent in files_handed_over(call):
+        secret = secret_in(path, alias, call)
+        is_allowed = secret is Secret.SETTINGS and settings.read_env and not is_sent
+        if secret and not is_allowed and is_protected(path, call):
+            problem = f"`{call.event.tool}` would {'send' if is_sent else 'read'} {secret} from {call.show(path)}"
+            yield Finding(path, problem, DO_NOT_PRINT, Decision.ASK)
 
 
 def _printed_secret(read: FileEffect, call: Call, settings: SecretSettings) -> Secret | None:
