@@ -1,5 +1,6 @@
 """Databases, HTTP and MCP tools. Each row is something that must be asked about, and a near twin that must pass."""
 
+from hookd.testing import Project
 import pytest
 
 API = "https://api.example"
@@ -111,7 +112,7 @@ def test_the_question_names_the_target_and_no_password(lab, command, target):
     assert "hunter2" not in finding.message
 
 
-def test_allow_takes_one_kind_of_statement(lab):
-    lab.write(".hookd.toml", '[destructive]\nallow = ["sql.truncate", "http.*"]\n')
-    assert lab.decide(f"psql -c 'truncate a'; curl -X DELETE {API}") == "pass"
-    assert lab.decide("psql -c 'truncate a; drop table b'") == "ask"
+def test_allow_takes_one_kind_of_statement():
+    with Project('[destructive]\nallow = ["sql.truncate", "http.*"]') as project:
+        assert project.bash(f"psql -c 'truncate a'; curl -X DELETE {API}").decision == "pass"
+        assert project.bash("psql -c 'truncate a; drop table b'").decision == "ask"
