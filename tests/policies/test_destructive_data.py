@@ -1,7 +1,8 @@
 """Databases, HTTP and MCP tools. Each row is something that must be asked about, and a near twin that must pass."""
 
-from hookd.testing import Project
 import pytest
+
+from hookd.testing import Project
 
 API = "https://api.example"
 MUTATION = """curl %s/graphql --json '{"query": "%s"}'"""
