@@ -9,7 +9,8 @@ index. It follows them through the pipes, substitutions, variables, archives and
 credential passes: `ssh -i key`, a header with `$TOKEN`, `--env-file .env`.
 
 Also asks before Read, Grep or a command would print a private key, credentials, a secret store's values or the copies
-that hookd keeps. `ls ~/.ssh` and public keys pass. Printing `.env` passes unless you say otherwise:
+that hookd keeps, and before an MCP tool would read or send a key's file. `ls ~/.ssh` and public keys pass.
+Printing `.env` passes unless you say otherwise:
 
     [secrets]
     read-env = false
