@@ -98,7 +98,7 @@ def test_a_quoted_command_passes(defaults, quoter):
 
 @pytest.mark.parametrize("machine", MACHINES)
 def test_the_question_names_the_machine(defaults, machine):
-    for command in ("rm -rf /srv/data", "git reset --hard", "terraform destroy"):
+    for command in ("rm -rf /srv/data", "git reset --hard", "terraform destroy", "redis-cli flushall"):
         (finding,) = defaults.findings("Bash", {"command": machine.format(command)})
         assert finding.decision == "ask"
         assert " far" in finding.message.rpartition("` would")[2]

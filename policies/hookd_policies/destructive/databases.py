@@ -28,7 +28,8 @@ READERS: dict[Language, Callable[[str], Iterator[Statement]]] = {
 
 def destructive_queries(scripts: Sequence[Script], settings: DestructiveSettings) -> Iterator[Finding]:
     for script in scripts:
-        yield from questions(program_of(script.run), READERS[script.language](script.text), script.targets, settings)
+        targets = [script.run.machine, *script.targets]
+        yield from questions(program_of(script.run), READERS[script.language](script.text), targets, settings)
     yield from _key_sweeps([script.run for script in scripts if script.language == "redis"], settings)
 
 
