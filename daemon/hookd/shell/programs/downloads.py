@@ -47,6 +47,7 @@ def _split(url: str) -> tuple[str, str, str]:
 def curl(run: Invocation, options: Parsed) -> None:
     attached = [match[1] for value in options.values("d") if (match := _ATTACHED_FILE.match(value))]
     for file in attached + options.values("T"):
+        run.shell.met_hole |= HOLE in file  # which file is sent is worth a walk
         run.inputs([file], shown=False)
     for file in options.values("side"):
         output_to(run, file)

@@ -81,11 +81,14 @@ def xargs(run: Invocation, options: Parsed) -> None:
     stdin = run.stdin if options.has("a") else Stream()
     if placeholder:
         for [item] in lines:
-            run.execute(substituted(command, placeholder, item), stdin=stdin, sweep=stream.sweep)
+            words = substituted(command, placeholder, item)
+            run.shell.provenance.set_words(run.step, set(words) - set(command), (stream.pipe,))
+            run.execute(words, stdin=stdin, sweep=stream.sweep)
     else:
         marker = options.value("J")
         place = command.index(marker) if marker in command else len(command)
         for batch in _batches(lines, options) if lines or options.has("r") else [[]]:
+            run.shell.provenance.set_words(run.step, batch, (stream.pipe,))
             run.execute([*command[:place], *batch, *command[place + 1 :]], stdin=stdin)
     run.status = None
 
