@@ -45,7 +45,6 @@ from hookd_policies.destructive.operations import listed_operations
 from hookd_policies.destructive.processes import broad_kills
 from hookd_policies.destructive.pushes import forced_pushes
 from hookd_policies.destructive.requests import remote_deletes
-from hookd_policies.destructive.resets import RESETS, resets
 from hookd_policies.destructive.scripts import scripts_of
 from hookd_policies.destructive.settings import DestructiveSettings
 from hookd_policies.destructive.tools import destructive_tools
@@ -78,7 +77,5 @@ def destructive(call: Call, settings: DestructiveSettings) -> Iterator[Finding |
             *settings.checked("machine.wipe", machine_wipes(call)),
             *settings.checked("git.force-push", forced_pushes(call)),
         )
-    if not RESETS.programs.isdisjoint(call.programs):
-        findings += (*resets(call),)
     if findings and call.applies_here:
         yield from findings
