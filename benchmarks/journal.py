@@ -20,6 +20,8 @@ from functools import cache, partial
 from pathlib import Path
 from statistics import median
 
+import uvloop
+
 from benchmarks.corpus import fresh_lab
 from hookd.journal.layout import database_path, folder_of
 from hookd.server.service import Service
@@ -37,6 +39,7 @@ def fill(lab: Lab, count: int) -> None:
         folder = number // FILES_IN_A_FOLDER
         lab.write(f"packages/p{folder // 50}/m{folder % 50}/f{number}.py", f"value = {number}\n" * 60)
     lab.bash("git add -A && git -c gc.auto=0 commit -qm files && git gc -q")
+    lab.bash("git ls-files -z | xargs -0 cat > /dev/null")  # into the page cache, so that the disk's speed stays out
 
 
 @cache
@@ -149,7 +152,7 @@ def main(*counts: int) -> None:
             fill(lab, count)
             start(lab, count)
             lab.stop_daemon()
-            cost, shadow = asyncio.run(added(lab)), shadow_git(lab)
+            cost, shadow = uvloop.run(added(lab)), shadow_git(lab)
             print(f"  a call that changes one file: {cost * 1000:.2f} ms more, ", end="")
             print(f"1/{shadow / cost:.0f} of a shadow repository's {shadow * 1000:.0f} ms")
             lab.run("start")

@@ -21,6 +21,7 @@ UNLISTED = [
     "acme databases:destroy x",
     "acme delete-bucket --name x",
     "acme dropAllTables",
+    "acme database shop delete",
     "acme destroy --yes",
     "acme queue purge jobs",
     "acme topics --delete --topic t",

@@ -26,6 +26,11 @@ COMMANDS = [
     ("newdb query --sql='delete from a'", "newdb note 'delete from a'"),
     ("newdb -e 'drop table a'", "grep -e 'drop table a' drop.sql"),
     ("mongosh --eval 'db[\"a\"].updateMany({}, {$set: {b: 1}})'", "mongosh --eval 'print(\"db.a.drop()\")'"),
+    (
+        """python3 -c "import psycopg; psycopg.connect().execute('drop table a'); open('/tmp/log', 'w')" """,
+        """python3 -c "import sqlite3; sqlite3.connect('/tmp/a.db').execute('drop table a')" """,
+    ),
+    ("curl https://db.example -d 'drop table a'", "curl https://api.example -d 'drop table support would be nice'"),
     ("echo flushall | redis-cli", "echo get flushall | redis-cli"),
     ("redis-cli keys '*' | xargs redis-cli del", "redis-cli keys 'job:7:*' | xargs redis-cli del"),
     ("rails runner 'User.delete_all'", "rails runner 'User.where(id: 1).delete_all'"),

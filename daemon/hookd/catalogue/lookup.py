@@ -1,16 +1,13 @@
 """Find the catalogue's entries for a command."""
 
-import ipaddress
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from hookd.catalogue.arguments import Arguments, has_anywhere, matches, parsed
 from hookd.catalogue.entries import Harm, Operation, listed_programs, operations_of
 from hookd.catalogue.names import program_of
 from hookd.catalogue.rehearsals import is_rehearsal
 from hookd.model.effects import Run
-
-_HOST = re.compile(r"(?:[\w+:]+://)?(?:[^/?#]*@)?(?:\[([^\]]*)\]|([^:/?#]*))(?::\d*)?(?:[/?#].*)?")
+from hookd.model.hosts import host_of, is_loopback
 
 
 def operation_of(run: Run, harm: Harm = Harm.DESTROYS) -> Operation | None:
@@ -45,19 +42,14 @@ def setting(source: str, run: Run, arguments: Arguments) -> str | None:
     return arguments.value_of(source) or next(variables, None)
 
 
-def is_loopback(address: str) -> bool:
-    """For a URL, a host, or a host with a port."""
-    match = _HOST.fullmatch(address)
-    host = (match[1] or match[2] or "" if match else address).lower()
-    try:
-        ip = ipaddress.ip_address(host)
-    except ValueError:
-        return host in ("localhost", "localhost.localstack.cloud") or host.endswith(".localhost")
-    return ip.is_loopback or ip.is_unspecified
+def is_emulated(sources: Iterable[str], run: Run, arguments: Arguments) -> bool:
+    """Whether the first of these options or variables that the command sets leads to this machine."""
+    endpoint = next(filter(None, (setting(source, run, arguments) for source in sources)), "")
+    return is_loopback(host_of(endpoint))
 
 
 def _is_excused(operation: Operation, run: Run, arguments: Arguments) -> bool:
     if operation.fed_by and set(operation.fed_by).isdisjoint(run.fed_by):
         return True
-    endpoint = next(filter(None, (setting(source, run, arguments) for source in operation.endpoint)), "")
-    return is_loopback(endpoint) or any(has_anywhere(word, arguments) for word in operation.unless)
+    is_harmless = any(has_anywhere(word, arguments) for word in operation.unless)
+    return is_harmless or is_emulated(operation.endpoint, run, arguments)

@@ -52,20 +52,23 @@ def destroyed_by_name(name: str, *, stores_only: bool = False) -> str | None:
 
 def destroyed_by_command(arguments: Arguments, *, stores_only: bool = False) -> str | None:
     """The same for a command line, such as `db delete shop`, `delete db shop` or `--drop-database`."""
-    previous = ""
+    previous = before_that = ""
     for place in arguments.operands[: MAX_SUBCOMMANDS + len(arguments.doubtful)]:
         word = arguments.values[place]
         if not _NAME.fullmatch(word):
             continue
         if _nouns_for(word.lower(), stores_only):
-            return _object_of(place, previous, arguments, stores_only)
+            # As in `database shop delete`, the name can stand between the noun and a verb that ends the command.
+            is_name = place == len(arguments.values) - 1 and not _singular_in(previous, vocabulary().accessories)
+            named = destroyed_by_name(f"{word} {before_that}", stores_only=True) if is_name else None
+            return _object_of(place, previous, arguments, stores_only) or named
         if place not in arguments.doubtful:
             if not vocabulary().harmless_verbs.isdisjoint(word.split(":")):
                 return None
             if noun := destroyed_by_name(word, stores_only=stores_only):
                 return noun
         if place not in arguments.doubtful or not previous:
-            previous = word
+            before_that, previous = previous, word
     return _destroyed_by_options(arguments)
 
 

@@ -9,7 +9,9 @@ MAX_HOST_CHARACTERS = 1024
 
 _SCHEME = re.compile(rf"(?:[a-z{HOLE}][a-z\d+.{HOLE}-]*:(?=/)|https?:)?/*", re.IGNORECASE)
 _AUTHORITY = re.compile(r"[^/?#]*")
-_LOOPBACK = re.compile(r"(?:.+\.)?localhost|127(?:\.\d+){1,3}|0\.0\.0\.0|::1?|host\.docker\.internal")
+_LOOPBACK = re.compile(
+    r"(?:.+\.)?localhost(?:\.localstack\.cloud)?|127(?:\.\d+){1,3}|0\.0\.0\.0|::1?|host\.docker\.internal"
+)
 _BLANKS = dict.fromkeys(map(ord, "\t\n\r"))
 
 

@@ -187,7 +187,9 @@ class Shell:
             return self.stdout
 
     def substitute_process(self, node: Command, state: State, *, is_output: bool) -> str:
-        with self.setting(stdin=Stream(HOLE) if is_output else self.stdin):
+        written = Stream(HOLE)
+        written.pipe = self.stdin.pipe  # What a program writes to `>(...)` is taken to be its input, as with `tee`.
+        with self.setting(stdin=written if is_output else self.stdin):
             output = self.capture(node, state)
         self.temporaries += 1
         path = f"/dev/fd/{100 + self.temporaries}"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from hookd.api import Call, Decision, Finding, Run
 from hookd.catalogue.arguments import parsed
 from hookd.catalogue.entries import Harm, operations_of
-from hookd.catalogue.lookup import arguments_of, is_loopback, is_named, listed_name, setting
+from hookd.catalogue.lookup import arguments_of, is_emulated, is_named, listed_name
 from hookd.catalogue.rehearsals import is_rehearsal
 from hookd.catalogue.vocabulary import destroyed_by_command, destroyed_by_name, vocabulary
 from hookd.shell.programs import model_name, models
@@ -34,7 +34,7 @@ def _destroyed(run: Run) -> str | None:
     if not noun:
         return None
     arguments = arguments_of(run)
-    endpoints = {USUAL_ENDPOINT, *(source for entry in entries for source in entry.endpoint)}
-    is_emulated = any(is_loopback(setting(source, run, arguments) or "") for source in endpoints)
-    is_settled = is_emulated or is_rehearsal(arguments) or any(is_named(entry, arguments) for entry in entries)
+    endpoints = (USUAL_ENDPOINT, *(source for entry in entries for source in entry.endpoint))
+    is_harmless = is_emulated(endpoints, run, arguments) or is_rehearsal(arguments)
+    is_settled = is_harmless or any(is_named(entry, arguments) for entry in entries)
     return None if is_settled else noun

@@ -18,6 +18,7 @@ _CREDENTIAL_FIELD = re.compile(
     r"""(?i)(?:authorization|cookie|token|key|secret|auth|password)["']? ?[:=]|://[^/\s]{1,400}@"""
 )
 _FILE_PREFIX = re.compile(r"--?[\w-]+=|@|(?i:fileb?://|file:|open:)")
+_ENVIRONMENT_IN_CODE = re.compile(r"(?<!\bin )(?<!env=)\b(?:os\.environ|process\.env)(?![\w.?\[])")
 _PLAIN_HOST = re.compile(r"[\w.:-]{1,60}")
 
 
@@ -84,6 +85,8 @@ def _sent_by(flow: Flow, run: Run, sender: Sender) -> tuple[str, list[Source]]:
         place = "another host"
     paths = flow.with_members(paths_named(files, run.folder, flow.call), run) if place else ()
     read = flow.files_read(run) if sender.reads else []
+    if sender.reads and any(map(_ENVIRONMENT_IN_CODE.search, run.arguments)):
+        read = [*read, "/proc/self/environ"]
     return place, [*paths, *read, *words, *input_of(run)]
 
 

@@ -15,11 +15,15 @@ _RUNS_SQL = re.compile(
     r"[( ]?\s*+(?:\w{1,20}(?:\.\w{1,20})?\(|[\w.$]{1,30}, ?)?[a-z]?<(\d+)>"
 )
 _SCRATCH_DATABASE = re.compile(r":memory:|mode=memory|/tmp/|\btempfile\b|\btmpdir\b|sqlite://['\"]|duckdb\.connect\(\)")
+# Code that uses one of these reaches a server, whatever temp files it also has.
+_DATABASE_SERVER = re.compile(
+    r"(?i)psycopg|asyncpg|postgres|mysql|mariadb|mongo|redis|pyodbc|DATABASE_URL|['\"]pg['\"]"
+)
 _NO_FILTER = r"\(\s*+(?:\{\s*+(?:where: ?\{\s*+\}\s*+)?\}\s*+(?:,[^()]{0,200})?)?\)"
 _MONGO = (
     (
         "mongo.drop",
-        r"\.(?:dropDatabase|drop_database|dropCollection|drop_collection)\(|\.drop\(\s*+\)|\bdropDatabase ?: ?1",
+        r"\.(?:_?dropDatabase|drop_database|dropCollection|drop_collection)\(|\.drop\(\s*+\)|\bdropDatabase ?: ?1",
     ),
     ("mongo.delete-all", rf"\.(?:deleteMany|delete_many){_NO_FILTER}"),
     ("mongo.update-all", r"\.(?:updateMany|update_many)\(\s*+\{\s*+\}"),
@@ -63,7 +67,7 @@ class Code:
 
 
 def harmful_code(text: str) -> Iterator[Statement]:
-    if not _SCRATCH_DATABASE.search(text):
+    if _DATABASE_SERVER.search(text) or not _SCRATCH_DATABASE.search(text):
         code = Code(text)
         yield from harmful_sql("\n;\n".join(code.strings_at(_RUNS_SQL)))
         yield from _calls(code, _IN_CODE)

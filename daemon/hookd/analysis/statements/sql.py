@@ -24,10 +24,11 @@ _NEW_TABLE = re.compile(
 _NEW_COLUMN = re.compile(r"(?i)ALTER TABLE (\S+) ADD (?:COLUMN )?(?:IF NOT EXISTS )?(\S+)")
 _HOLDERS = "TABLES?|DATABASE|SCHEMA|KEYSPACE|NAMESPACE|CATALOG|TABLESPACE|MEASUREMENT|COLLECTION|OWNED BY"
 _TABLE = r"(?:ONLY )?(?P<table>[^ ,]++(?: ?, ?[^ ,]++)*+)"
+_NO_PROSE = r"(?! (?!ON |WITH |CASCADE|SYNC|NO |INCLUDING |IF )[a-z]+ [a-z]+ [a-z]+)"
 _HARMS = [
     (name, re.compile(pattern, re.IGNORECASE))
     for name, pattern in (
-        ("sql.drop", rf"(?:DROP|REMOVE) (?:{_HOLDERS})(?: IF EXISTS)? {_TABLE}"),
+        ("sql.drop", rf"(?:DROP|REMOVE) (?:{_HOLDERS})(?: IF EXISTS)? {_TABLE}{_NO_PROSE}"),
         ("sql.drop", r"DROP USER \S+ CASCADE|DROP ALL OBJECTS"),
         (
             "sql.drop",
