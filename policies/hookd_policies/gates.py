@@ -11,6 +11,10 @@
 While a command fails, times out or is missing, the agent is sent back with its output. When all exit with 0 it
 finishes, and hears nothing. In a profile the table waits for `hookd trust`.
 
+At Stop a command is skipped if the [journal](undo.md) is sure that the session has changed nothing since it began, or
+since that command last passed. It is not sure after a call that was partly recorded or reported no end, while one runs
+in the background, after a restart of the daemon, or when it is off.
+
 - `run`: the program and its arguments, with no shell. It runs in the profile's folder, with the session's `PATH` and
   `TMPDIR`, `HOME`, `LANG` and no other variable. The commands of one event run side by side.
 - `on`: any of Stop, SubagentStop, TeammateIdle, TaskCreated and TaskCompleted. Default: Stop.
@@ -19,6 +23,7 @@ finishes, and hears nothing. In a profile the table waits for `hookd trust`.
   The count starts anew when the gates pass, or with the user's next prompt. Default: 3.
 """
 
+import hashlib
 import shlex
 from collections.abc import Iterator
 from itertools import count, takewhile
@@ -40,7 +45,9 @@ from hookd.api import (
     Settings,
     policy,
 )
+from hookd.config.journal import journal_settings
 from hookd.model.launches import MAX_PROGRAM_SECONDS, Launch, check_arguments
+from hookd.model.observed import FIRST_REVISION
 from hookd.model.text import counted, shorten
 
 MAX_DETAIL_CHARACTERS = 3000
@@ -83,9 +90,13 @@ def gates(call: Call, settings: GatesSettings) -> Iterator[Finding | Remember | 
     refusals, folder = _refusals(call, event.name), call.folder_for(call.host.cwd)
     for gate in (gate for gate in settings.commands if gate.guards(event.name)):
         launch = Launch(gate.run, folder, gate.timeout)
+        if event.name == "Stop" and _is_needless(launch, call):
+            continue
         output = call.outputs.get(launch)
         if output is None:
             yield launch
+        elif output.passed and call.revision:
+            yield _passed(launch, call)
         if output is None or output.passed:
             continue
         problem = f"{gate} {output.account}"
@@ -108,6 +119,17 @@ def reset_count(call: Call, settings: GatesSettings) -> Iterator[Forget]:
     if call.event.prompt:
         for event in get_args(Finish):
             yield from map(Forget, _refusals(call, event))
+
+
+def _is_needless(launch: Launch, call: Call) -> bool:
+    if call.revision is None or journal_settings(call.layers).action == "off":
+        return False
+    return call.revision == FIRST_REVISION or call.remembers(_passed(launch, call))
+
+
+def _passed(launch: Launch, call: Call) -> Remember:
+    """A digest stands for the command, which may hold a credential."""
+    return call.note(f"passed {hashlib.sha256(ascii(launch).encode()).hexdigest()} at {call.revision}")
 
 
 def _refusal(call: Call, event: str, number: int) -> Remember:

@@ -46,3 +46,10 @@ def test_an_idle_session_does_not_count_as_live(lab, served):
     sessions.get("idle").summary.last_seen = time.time() - IDLE_SECONDS - 1
     sessions.tidy()
     assert served.fire("SessionStart").outcome == "pass"
+
+
+def test_a_change_to_build_output_alone_is_not_seen(lab, served):
+    served.trusted('[[gates.commands]]\nrun = ["false"]\n')
+    served.fire("SessionStart", source="startup")
+    lab.call("make", "echo x >> node_modules/left/index.js")
+    assert served.fire("Stop").outcome == "pass"

@@ -34,7 +34,7 @@ from hookd.model.effects import (
 from hookd.model.events import Event, Moment
 from hookd.model.findings import Finding
 from hookd.model.launches import Launch, Output
-from hookd.model.observed import Change, Observation
+from hookd.model.observed import Authors, Change, Observation
 from hookd.model.paths import parent
 from hookd.model.session import Fact, Remember, Session, Summary
 from hookd.model.text import shorten, some_of
@@ -68,7 +68,9 @@ class Call(Struct, frozen=True, kw_only=True):
     plan: Plan  # the rules that they add up to
     observation: Observation = Observation()
     outputs: Mapping[Launch, Output] = {}  # of the programs that policies asked for
-    others: Sequence[Summary] = ()  # the other live sessions, at a session's start and at a finish
+    others: Sequence[Summary] = ()  # the other live sessions, at a session's start, before a call and at a finish
+    authors: Authors | None = None  # before a call, if there are such sessions and a journal
+    revision: str | None = None  # at a finish: the same while the session changes nothing; None if that is not sure
 
     @property
     def event(self) -> Event:

@@ -29,7 +29,7 @@ from hookd.model.effects import Effect, Unknown
 from hookd.model.events import SHOWN_MOMENTS, Event, Moment, RunShell
 from hookd.model.findings import Context, Decision, Finding, Hold, Keep, Rewrite
 from hookd.model.launches import MAX_PROGRAM_SECONDS, Launch, Output
-from hookd.model.observed import Observation
+from hookd.model.observed import Authors, Observation
 from hookd.model.session import Fact, Forget, Remember, Session, Summary
 from hookd.shell.syntax import LimitExceeded
 
@@ -47,6 +47,8 @@ def judge(
     *,
     outputs: Mapping[Launch, Output] = {},
     others: Sequence[Summary] = (),
+    authors: Authors | None = None,
+    revision: str | None = None,
 ) -> Verdict:
     # What the call would do, or did
     effects, results = _effects(event, host, settings)
@@ -68,6 +70,8 @@ def judge(
             observation=observation,
             outputs=outputs,
             others=others,
+            authors=authors,
+            revision=revision,
         )
 
     # What they have to say

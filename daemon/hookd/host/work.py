@@ -23,17 +23,24 @@ class Stash(Struct):
 
 
 class Work:
-    """Costs one `git status`. A deleted file is no work, and an ignored folder stands for all that it holds.
+    """Costs one `git status`. An ignored folder stands for all that it holds.
 
+    A deleted file is no work, except `with_deletions`.
     With no `earlier` steps, it is enough to look `within` some paths, or for questions about history within none.
     """
 
     def __init__(
-        self, repository: Repository, earlier: Sequence[GitOperation] = (), within: Sequence[str] | None = None
+        self,
+        repository: Repository,
+        earlier: Sequence[GitOperation] = (),
+        within: Sequence[str] | None = None,
+        *,
+        with_deletions: bool = False,
     ) -> None:
         if len(earlier) > MAX_STEPS:
             raise CannotTell
         self.repository = repository
+        self._letters = "MATD" if with_deletions else "MAT"
         self.modified: set[str] = set()
         self.staged: set[str] = set()
         self.conflicted: set[str] = set()
@@ -125,9 +132,9 @@ class Work:
         self.untracked.update(status.untracked)
         self.ignored.update(status.ignored)
         for path, (in_index, on_disk) in status.changed.items():
-            if in_index in "MAT":
+            if in_index in self._letters:
                 self.staged.add(path)
-            if on_disk in "MAT":
+            if on_disk in self._letters:
                 self.modified.add(path)
             if "A" in (in_index, on_disk):
                 self.added.add(path)

@@ -15,6 +15,8 @@ import structlog
 from hookd.config.layers import Layers
 from hookd.engine.verdict import Verdict
 from hookd.host import Host
+from hookd.journal.activity import Activity
+from hookd.journal.authors import StoredAuthors
 from hookd.journal.layout import folder_of
 from hookd.journal.project import Project
 from hookd.journal.recording import Beginning, Begun, Recording
@@ -54,6 +56,7 @@ class Journal:
     def __init__(self, places: Places, layers: Layers) -> None:
         self.space = Space(places)
         self.projects: dict[str, Project] = {}
+        self.activity = Activity(MAX_SESSIONS)
         self._places = places
         self._layers = layers
         self._calls = BoundedDict[tuple[str, str], tuple[Project, bool]](MAX_SESSIONS)  # each with whether it may write
@@ -81,15 +84,28 @@ class Journal:
                 self._late[event.session] = [*self._late.get(event.session, ()), looking]
             except JournalFailure as failure:
                 notices += self._once(event, f"a call was not checked afterwards: {failure}")
-        return observation.joined(*self._arrived(event)), tuple(notices)
+        observation = observation.joined(*self._arrived(event))
+        self.activity.observe(event, observation)
+        return observation, tuple(notices)
+
+    def revision_of(self, session: str) -> str | None:
+        """It stays the same for as long as the session certainly changes nothing. None while that is not known."""
+        is_at_work = any(session in project.open_sessions for project in self.projects.values())
+        return None if is_at_work else self.activity.revision_of(session)
+
+    def authors(self, host: Host, session_project: str) -> StoredAuthors:
+        return StoredAuthors(self.project_for(host, session_project).folder)
 
     async def snapshot(self, event: Event, verdict: Verdict, observation: Observation, host: Host) -> Verdict:
         """Before a call that may run, note the files as they are, and hold those that it would destroy."""
         if observation.call_ids:
             verdict = self._with_undo_hints(verdict, observation, event, host)
+        if event.moment is Moment.AFTER_CALL:  # Another hook may have rewritten it.
+            self.activity.note_effects(event, verdict, verdict.project)
         if event.moment is not Moment.BEFORE_CALL or verdict.decision is Decision.DENY or verdict.call is None:
             return verdict
         project, flight = self.project_for(host, verdict.project), verdict.call
+        self.activity.begin(event, verdict, project.root)
         must_wait = flight.may_write or project.is_starting
         beginning = Beginning(
             event=event,

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import filterfalse
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from hookd.config.journal import MEGABYTE
 from hookd.config.layers import Layers
@@ -27,7 +28,7 @@ from hookd.journal.transitions import Transitions
 from hookd.journal.tree import Tree
 from hookd.model.events import Event, Moment, RunShell
 from hookd.model.findings import Finding, new_id
-from hookd.model.observed import CallInFlight, Observation
+from hookd.model.observed import CallInFlight, EndedCall, Observation
 from hookd.model.paths import is_within
 
 # How long calls wait, in all, for a project that has just been opened or whose coverage has changed.
@@ -181,6 +182,7 @@ class Recording:
         observation = observation_of(self, own, found, others[:MAX_CANDIDATES], host)
 
         if own:
+            observation = replace(observation, ended=self._account_of(own, event, ended))
             self._end(own, event)
         for call in mine:
             if call is not own:
@@ -329,12 +331,23 @@ class Recording:
     def _start_of_run(self, call: OpenCall, ending: Event | None, ended: float) -> float:
         """What changed while a call waited at a prompt is not its work. Nor is what a partial look before it missed."""
         earliest = call.flight.started - CLOCK_TICK_SECONDS if call.is_partial else -math.inf
-        if ending and ending.outcome and not ending.outcome.in_background:
-            ran = ending.outcome.seconds + REPORT_SECONDS
-            waited = call.age - (time.time() - ended) - ran
-            if waited > 0:
-                return max(earliest, ended - ran)
-        return earliest
+        return max(earliest, _end_of_wait(call, ending, ended) or -math.inf)
+
+    def _account_of(self, call: OpenCall, ending: Event, ended: float) -> EndedCall:
+        goes_on = call.flight.lingers or bool(ending.outcome and ending.outcome.in_background)
+        has_company = any(other is not call and not other.seems_refused for other in self.calls)
+        doubt = None
+        if goes_on:
+            doubt = "goes on in the background"
+        elif call.is_asked or _end_of_wait(call, ending, ended):
+            doubt = "waited at a prompt"
+        elif has_company or (self._ended and self._ended[-1][0] > call.uptime):
+            doubt = "overlapped another"
+        elif call.is_partial:
+            doubt = "is only partly recorded"
+        settings = self.guards.settings
+        covers_all = self._has_tree and settings.action != "off" and not settings.exclude
+        return EndedCall(call.id, covers_all and not (call.is_partial or goes_on), doubt)
 
     def _overlapping(self, call: OpenCall) -> list[CallInFlight]:
         running = (other for other in self.calls if other is not call and not other.seems_refused)
@@ -395,3 +408,12 @@ class Recording:
             if not (self._has_tree and is_within(path, self.root)) and (entry := self._manifest.get(path)):
                 self._manifest.remove([path])
                 self._transitions.released.add(entry.state.content)
+
+
+def _end_of_wait(call: OpenCall, ending: Event | None, ended: float) -> float | None:
+    """When it began to run, if it was open for longer than the client says that it ran."""
+    if not (ending and ending.outcome) or ending.outcome.in_background:
+        return None
+    ran = ending.outcome.seconds + REPORT_SECONDS
+    waited = call.age - (time.time() - ended) - ran
+    return ended - ran if waited > 0 else None

@@ -1,6 +1,6 @@
 """What a call did to files, as opposed to what it was predicted to do."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from enum import StrEnum
 from typing import TYPE_CHECKING, Protocol
 
@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from hookd.host.budget import Budget
 
 MAX_TEXT_BYTES = 4 << 20
+# The revision of a session that has changed nothing since it began.
+FIRST_REVISION = "first"
 
 
 class Content(Protocol):
@@ -35,6 +37,21 @@ class Change(Struct, frozen=True):
     path: str
     action: Action
     before: Version | None = None
+
+
+class PastChange(Struct, frozen=True):
+    sessions: frozenset[str]  # several where their calls overlapped
+    before: str | None  # git's id for the content; None where there was no file
+    after: str | None
+
+
+class Authors(Protocol):
+    """The journal's record of which session changed which file."""
+
+    def paths_changed_by(self, sessions: Collection[str]) -> set[str]: ...
+
+    def changes_to(self, paths: Iterable[str]) -> dict[str, list[PastChange]]:
+        """Newest first."""
 
 
 class Fate(StrEnum):
@@ -84,6 +101,14 @@ class CallInFlight(Struct, frozen=True, kw_only=True):
         return replace(self, predicted=self.predicted.union(paths))
 
 
+class EndedCall(Struct, frozen=True):
+    """How far the record of a call can be relied on."""
+
+    id: str  # the journal's
+    is_fully_recorded: bool  # it is over, and changed nothing in the project but what is recorded
+    doubt: str | None  # why its changes may be someone else's, such as "overlapped another"
+
+
 class Observation(Struct, frozen=True):
     changes: tuple[Change, ...] = ()
     own: CallInFlight | None = None  # the call that this event ends
@@ -91,6 +116,7 @@ class Observation(Struct, frozen=True):
     is_complete: bool = False  # every covered file was compared
     call_ids: tuple[str, ...] = ()  # the journal's, of the calls that made the changes
     losses: tuple[LostWork, ...] = ()
+    ended: EndedCall | None = None
 
     @property
     def calls(self) -> tuple[CallInFlight, ...]:
@@ -107,9 +133,10 @@ class Observation(Struct, frozen=True):
                 is_complete=both.is_complete or other.is_complete,
                 call_ids=both.call_ids + other.call_ids,
                 losses=both.losses + other.losses,
+                ended=both.ended or other.ended,
             )
         return both
 
     def as_past(self) -> "Observation":
         """For a later event than the one that ended the call."""
-        return replace(self, own=None, others=self.calls if self.changes else (), is_complete=False)
+        return replace(self, own=None, ended=None, others=self.calls if self.changes else (), is_complete=False)

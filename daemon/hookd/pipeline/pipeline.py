@@ -84,7 +84,7 @@ class Pipeline:
         notices: tuple[Finding, ...] = ()
         if self._journal:
             observation, notices = await self._journal.observe(job.event, host, job.session.summary.project)
-            job = replace(job, observation=observation)
+            job = _with_history(replace(job, observation=observation), self._journal, host)
 
         verdict = (await self._judge(job, host, pulse)).with_notices(*notices)
 
@@ -114,7 +114,7 @@ class Pipeline:
         )
 
     def _other_sessions(self, event: Event) -> tuple[Summary, ...]:
-        if event.moment not in (Moment.SESSION_START, Moment.FINISH):
+        if event.moment not in (Moment.SESSION_START, Moment.BEFORE_CALL, Moment.FINISH):
             return ()
         return tuple(replace(other) for other in self._sessions.live() if other.id != event.session)
 
@@ -139,6 +139,18 @@ class Pipeline:
             await self._runner.with_host(job, partial(entries_for, verdict, event)) if verdict.all_findings else {}
         )
         return verdict.with_notices(*self._recorder.record(event, verdict, entries))
+
+
+def _with_history(job: Job, journal: Journal, host: Host) -> Job:
+    """Add what the journal knows of earlier calls."""
+    event, summary = job.event, job.session.summary
+    if event.moment is Moment.SESSION_START and event.is_new_session and not summary.last_event:
+        journal.activity.start(event.session)
+    if event.moment is Moment.FINISH:
+        return replace(job, revision=journal.revision_of(event.session))
+    if job.others and event.is_journaled:
+        return replace(job, authors=journal.authors(host, summary.project or host.project_of(host.cwd)))
+    return job
 
 
 def _within_reach(client: Client, verdict: Verdict) -> Verdict:

@@ -13,7 +13,7 @@ from hookd.host.budget import Budget, OutOfTime
 from hookd.model.client import Client
 from hookd.model.events import Event
 from hookd.model.launches import Launch, Output
-from hookd.model.observed import Observation
+from hookd.model.observed import Authors, Observation
 from hookd.model.places import Places
 from hookd.model.session import Session, Summary
 
@@ -30,6 +30,8 @@ class Job(Struct, frozen=True, kw_only=True):
     places: Places
     observation: Observation = Observation()
     others: tuple[Summary, ...] = ()
+    authors: Authors | None = None
+    revision: str | None = None
     outputs: dict[Launch, Output] = {}
     body: bytes = b""  # the event as it came, when it is so large that `event` holds only a summary
 
@@ -38,7 +40,15 @@ class Job(Struct, frozen=True, kw_only=True):
 
     def run(self, settings: Layers, host: Host) -> Verdict:
         return judge(
-            self.event, self.session, host, settings, self.observation, outputs=self.outputs, others=self.others
+            self.event,
+            self.session,
+            host,
+            settings,
+            self.observation,
+            outputs=self.outputs,
+            others=self.others,
+            authors=self.authors,
+            revision=self.revision,
         )
 
 

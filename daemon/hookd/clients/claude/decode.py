@@ -131,6 +131,7 @@ def _event(payload: _Payload) -> Event:
         payload.stop_hook_active,
         is_mid_turn=moment is Moment.FINISH and not name.endswith("Stop"),
         is_refusal=moment is Moment.INTERRUPT and payload.reason == "permission_denied",
+        is_new_session=moment is Moment.SESSION_START and payload.source in ("startup", "clear"),
     )
 
 

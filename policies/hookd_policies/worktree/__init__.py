@@ -1,15 +1,20 @@
-"""Notice two sessions in one main checkout, and offer to remove a worktree that is done.
+"""Keep sessions that share a checkout off each other's work, and offer to remove a worktree that is done.
 
     [worktree]
 
 A session that starts in a main checkout where another is at work gets a notice; one that starts in a worktree does
 not. A session counts until it ends, or has sent no event for ten minutes.
 
+A call gets `ask` if it would stash, revert, delete or commit a file in which another live session has uncommitted
+changes. The message names that session. So `git commit -a` is asked about, and `git commit mine.py` is not. The
+[journal](undo.md) says whose a change is. One that overlapping calls of both sessions share counts as the caller's.
+
 At Stop, the user is offered once the command that removes a worktree whose commits are all in the default branch,
 squashed or not. A worktree with uncommitted work, with no commit of its own or with another session in it gets no
 offer. hookd fetches nothing and removes nothing.
 
-- `action`: `deny` sends the agent back once, to make the offer itself. Default: the offer is shown to the user.
+- `action`: `deny` refuses such a call, and sends the agent back once to make the offer itself. Default: the call gets
+  `ask`, and the offer is shown to the user.
 """
 
 import shlex
@@ -18,6 +23,7 @@ from collections.abc import Iterator
 from hookd.api import Audience, Call, Decision, Finding, Moment, Remember, Settings, policy
 from hookd.host.checkouts import merged_into, standing_of
 from hookd.model.text import counted
+from hookd_policies.worktree.others_work import others_work
 
 
 class WorktreeSettings(Settings, frozen=True):
@@ -34,6 +40,11 @@ def shared_checkout(call: Call, settings: WorktreeSettings) -> Iterator[Finding]
         problem = f"this checkout is in use by {counted(others, 'other live session')}"
         remedy = "Work in a worktree of your own, or leave alone the changes that you did not make."
         yield Finding(None, problem, remedy, Decision.WARN, audience=Audience.BOTH, once=True)
+
+
+@policy("worktree")
+def keep_off_others_work(call: Call, settings: WorktreeSettings) -> Iterator[Finding]:
+    return others_work(call)
 
 
 @policy("worktree", at=Moment.FINISH)
