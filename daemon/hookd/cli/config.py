@@ -82,4 +82,6 @@ def _schema(known: Iterable[Policy]) -> dict[str, Any]:
 def _kind(policy: Policy) -> object:
     if policy.settings is OpaqueSettings:
         return dict[str, Any]
+    if policy.has_groups:
+        return policy.settings | GenericAlias(list, policy.settings)
     return GenericAlias(list, policy.settings) if policy.is_array else policy.settings

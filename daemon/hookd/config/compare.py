@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from msgspec.structs import replace
+
 from hookd.config.document import Document
-from hookd.config.schema import NamedSettings, Settings, allows_more, relaxable_fields
+from hookd.config.schema import GroupSettings, NamedSettings, Settings, allows_more, relaxable_fields
 from hookd.config.spelling import is_negation
 
 
@@ -15,10 +17,30 @@ def loosenings(old: Document, new: Document) -> list[str]:
     found = ["`floor` covers less"] if _covers_less(old.floor, new.floor) else []
     found += (f"[[wrapper]] {gone.program} is changed" for gone in old.wrappers if gone not in new.wrappers)
     before, after = ({table.label: table.settings for table in document.tables} for document in (old, new))
-    for label, policy in {table.label: table.policy for table in (*old.tables, *new.tables)}.items():
+    single = {table.label: table.policy for table in (*old.tables, *new.tables) if not table.policy.has_groups}
+    for label, policy in single.items():
         default = policy.settings() if policy.default else None
         found += (f"{label} {way}" for way in _table_loosenings(before.get(label, default), after.get(label, default)))
+    for table in old.tables:
+        if isinstance(table.settings, GroupSettings):
+            groups = [other.settings for other in new.tables if other.policy is table.policy]
+            found += (f"{table.label} {way}" for way in _group_loosenings(table.settings, groups))
     return found
+
+
+def _group_loosenings(old: GroupSettings, groups: Sequence[Settings]) -> list[str]:
+    """Groups may be reordered, split or merged. Each pattern has to stay in one that is as strict."""
+    if any(not any(_table_loosenings(old, new)) for new in groups):
+        return []
+    is_divisible = old.paths and not any(map(is_negation, old.paths))
+    parts = [replace(old, paths=(line,)) for line in old.paths or ()] if is_divisible else [old]
+    ways: list[str] = []
+    for part in parts:
+        heirs = [new for new in groups if not _is_looser(type(old), "paths", part.paths, new.patterns())]
+        candidates = [list(_table_loosenings(part, new)) for new in heirs or groups]
+        closest = min(candidates, key=len, default=list(_table_loosenings(part, None)))
+        ways += closest
+    return list(dict.fromkeys(ways))
 
 
 def _table_loosenings(old: Settings | None, new: Settings | None) -> Iterator[str]:

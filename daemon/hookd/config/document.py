@@ -27,6 +27,7 @@ class Table(Struct, frozen=True):
     policy: Policy
     settings: Settings
     written: dict[str, Any]  # the fields that the file sets
+    group: int = 0  # its place among the policy's groups, from 1; 0 for any other table
 
     @property
     def name(self) -> str:
@@ -35,6 +36,8 @@ class Table(Struct, frozen=True):
     @property
     def label(self) -> str:
         """The table's name in messages. It is unique within a file."""
+        if self.group:
+            return f"[[{self.name}]] group {self.group}"
         return self.policy.heading + (f" {self.settings.name}" if isinstance(self.settings, NamedSettings) else "")
 
     @property
@@ -84,7 +87,7 @@ def read_document(content: bytes, *, is_user: bool, plugins: Sequence[Plugin] = 
     tables: dict[str, Table] = {}
     faults, floor, examples = [], DEFAULT_FLOOR, Examples()
     wrappers: tuple[Wrapper, ...] = ()
-    for name, value, span in _parts(text, values, known):
+    for name, number, value, span in _parts(text, values, known):
         try:
             if name == "floor" and is_user:
                 floor = msgspec.convert(value, tuple[str, ...])
@@ -100,7 +103,7 @@ def read_document(content: bytes, *, is_user: bool, plugins: Sequence[Plugin] = 
             elif known[name].is_array and not isinstance(values[name], list):
                 raise msgspec.ValidationError(f"is an array of tables: write `{known[name].heading}`")
             else:
-                table = _table(known[name], value)
+                table = _table(known[name], value, number if known[name].has_groups else 0)
                 if table.label in tables:
                     raise msgspec.ValidationError("an earlier one has the same - at `$.name`")
                 tables[table.label] = table
@@ -109,18 +112,23 @@ def read_document(content: bytes, *, is_user: bool, plugins: Sequence[Plugin] = 
     return Document(tuple(tables.values()), floor, tuple(faults), examples, wrappers)
 
 
-def _parts(text: str, values: dict[str, Any], known: Mapping[str, Policy]) -> Iterator[tuple[str, Any, slice]]:
-    """Each top-level value, or each table of an array, with the stretch of the text that holds it."""
+def _parts(text: str, values: dict[str, Any], known: Mapping[str, Policy]) -> Iterator[tuple[str, int, Any, slice]]:
+    """Each top-level value, or each table of an array with its number, and the stretch of the text that holds it."""
+    whole = slice(0, len(text))
     for name, value in values.items():
-        if name in known and known[name].is_array and isinstance(value, list):
+        if name in known and isinstance(value, list) and (known[name].is_array or _are_groups(known[name], value)):
             headers = re.finditer(rf"""^[ \t]*\[\[[ \t"']*{re.escape(name)}[ \t"']*\]\]""", text, re.M)
             spans = starmap(slice, pairwise([*(header.start() for header in headers), len(text)]))
-            yield from ((name, table, next(spans, slice(0, len(text)))) for table in value)
+            yield from ((name, number, table, next(spans, whole)) for number, table in enumerate(value, 1))
         else:
-            yield name, value, slice(0, len(text))
+            yield name, 0, value, whole
 
 
-def _table(policy: Policy, value: Any) -> Table:
+def _are_groups(policy: Policy, values: list[Any]) -> bool:
+    return policy.has_groups and all(isinstance(value, dict) for value in values)
+
+
+def _table(policy: Policy, value: Any, group: int) -> Table:
     if policy.settings is OpaqueSettings and isinstance(value, dict):
         common = {key: value[key] for key in PathSettings.__struct_fields__ if key in value}
         value = common | {"options": {key: value[key] for key in value if key not in common}}
@@ -130,7 +138,7 @@ def _table(policy: Policy, value: Any) -> Table:
     if isinstance(settings, NamedSettings):
         _check_name(settings.name)
     fields = zip(settings.__struct_fields__, settings.__struct_encode_fields__, strict=True)
-    return Table(policy, settings, {field: getattr(settings, field) for field, key in fields if key in value})
+    return Table(policy, settings, {field: getattr(settings, field) for field, key in fields if key in value}, group)
 
 
 def _check_name(name: str) -> None:

@@ -12,7 +12,7 @@ from typing import Any, TypeVar, get_type_hints
 
 from hookd.config.declarations import declarations
 from hookd.config.isolation import PolicyFailure, importing, isolated
-from hookd.config.schema import NamedSettings, OpaqueSettings, Settings
+from hookd.config.schema import GroupSettings, NamedSettings, OpaqueSettings, Settings
 from hookd.host.modules import import_with_submodules
 from hookd.model.events import Moment
 from hookd.model.findings import Context, Finding, Hold, Keep, Rewrite
@@ -42,6 +42,10 @@ class Policy:
     @property
     def is_array(self) -> bool:
         return issubclass(self.settings, NamedSettings)
+
+    @property
+    def has_groups(self) -> bool:
+        return issubclass(self.settings, GroupSettings)
 
     @property
     def is_relaxable(self) -> bool:

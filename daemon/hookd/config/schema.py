@@ -53,6 +53,10 @@ class PathSettings(Settings, frozen=True, kw_only=True):
         yield NeedsFiles(self.paths or ())
 
 
+class GroupSettings(PathSettings, frozen=True, kw_only=True):
+    """A table that may also be written as an array of groups. Each is a rule of its own, under the policy's name."""
+
+
 class ToolCall(Struct, frozen=True, forbid_unknown_fields=True):
     tool: str
     input: dict[str, Any] = {}

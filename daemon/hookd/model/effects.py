@@ -46,6 +46,7 @@ class Step(Struct, frozen=True, gc=False):
     id: int
     group: int  # shared by steps that repeat each other word for word, which get one finding between them
     within: tuple[int, ...] = ()  # the ids of the steps whose words hold it, as a substitution or a redirection
+    callers: tuple[int, ...] = ()  # the ids of the steps whose script, task or function holds it
 
 
 WHOLE_CALL = Step(0, 0)

@@ -1,6 +1,6 @@
 """Gives each step of a command its id, which stays the same in every round of a loop and in every pass."""
 
-from hookd.model.effects import Step
+from hookd.model.effects import WHOLE_CALL, Step
 from hookd.shell.syntax import nodes
 
 Node = nodes.Simple | nodes.Redirect
@@ -17,5 +17,6 @@ class Steps:
         place = id(node), caller.id
         if place not in self._steps:
             number = len(self._steps) + 1
-            self._steps[place] = Step(number, self._groups.setdefault(code, number), within), node
+            callers = caller.callers if caller.id in (*within, WHOLE_CALL.id) else (*caller.callers, caller.id)
+            self._steps[place] = Step(number, self._groups.setdefault(code, number), within, callers), node
         return self._steps[place][0]
