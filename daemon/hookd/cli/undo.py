@@ -20,7 +20,7 @@ from hookd.journal.history import History, PastCall, Selection, UnknownId
 from hookd.journal.layout import KEPT_COPY, released_copies_folder
 from hookd.journal.undo.commits import commits_during
 from hookd.journal.undo.plan import Plan
-from hookd.journal.undo.planning import Planner
+from hookd.journal.undo.planning import Planner, without_sound_copy
 from hookd.journal.undo.restoring import Restorer
 from hookd.journal.undo.timelines import timelines_of
 from hookd.journal.undo.versions import Versions
@@ -114,16 +114,9 @@ def _carry_out(plan: Plan, versions: Versions, entry: str, send: Send, *, force:
         unheld: set[str] = set()
         for root, paths in by_root.items():
             unheld.update(calls.enter_context(_own_call(send, entry, root, paths)))
-        plan.settle_unheld(_without_sound_copy(plan, versions, unheld), force=force)
+        plan.settle_unheld(without_sound_copy(plan, versions, unheld), force=force)
         with _progress("Restoring", len(plan.steps)) as advance:
             Restorer(plan, versions, advance).run()
-
-
-def _without_sound_copy(plan: Plan, versions: Versions, unheld: set[str]) -> set[str]:
-    """Of the files that would be replaced. The journal's word is taken only where the digest is not known."""
-    replaced = {path: step.now for path, step in plan.steps.items() if step.now and step.replaces_file}
-    intact = versions.intact(replaced.values())
-    return {path for path, now in replaced.items() if (path in unheld if now.is_unread else now.content not in intact)}
 
 
 def _note_in_ledger(send: Send, plan: Plan, entry: str, subject: str, cwd: str) -> None:

@@ -26,9 +26,12 @@ def as_configured(finding: Finding, rule: Rule) -> Finding:
 
 def settled(findings: Iterable[Finding], event: Event, session: Session) -> tuple[Finding, ...]:
     """Strictest first, each with an id. Layers that say the same thing say it once."""
-    strictest_of_each = {}
+    strictest_of_each: dict[tuple[str, str | None, str], Finding] = {}
     for finding in sorted(findings, key=lambda finding: (STRICTNESS[finding.decision], bool(finding.reason))):
-        strictest_of_each[finding.rule, finding.path, finding.problem] = finding
+        key = (finding.rule, finding.path, finding.problem)
+        same = strictest_of_each.get(key)
+        is_restored = same and same.restores and same.paths == finding.paths
+        strictest_of_each[key] = replace(finding, restores=True) if is_restored else finding
     ranked = sorted(strictest_of_each.values(), key=lambda finding: -STRICTNESS[finding.decision])
     needed = islice((finding for finding in ranked if not _is_needless(finding, ranked)), MAX_FINDINGS)
     return tuple(replace(finding, id=new_id()) for finding in needed if not was_told(finding, event, session))

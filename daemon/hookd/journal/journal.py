@@ -22,12 +22,13 @@ from hookd.journal.project import Project
 from hookd.journal.recording import Beginning, Begun, Recording
 from hookd.journal.roots import root_of
 from hookd.journal.space import Space
+from hookd.journal.undo.automatic import put_back
 from hookd.journal.unheld import objection_to
 from hookd.model.caching import BoundedDict
 from hookd.model.events import Event, Moment
 from hookd.model.findings import Audience, Decision, Finding, new_id, notice
 from hookd.model.launches import Launch
-from hookd.model.observed import CallInFlight, Observation
+from hookd.model.observed import CallInFlight, EndedCall, Observation
 from hookd.model.places import Places
 
 WAIT_SECONDS = 2.8
@@ -140,6 +141,14 @@ class Journal:
         project.submit(lambda recording, _: recording.mark_asked(beginning.id), host)
         return verdict.with_finding(objection)
 
+    async def put_back(self, call: EndedCall, paths: Sequence[str], entry: str, host: Host) -> dict[str, str]:
+        """The paths that stay as they are, each with the reason. Raises `TimeoutError` while the work goes on."""
+        try:
+            task = partial(put_back, call.id, paths, entry)
+            return await _result(self.project_at(call.root).submit(task, host), must_wait=True)
+        except JournalFailure as failure:
+            return dict.fromkeys(paths, str(failure))
+
     @asynccontextmanager
     async def running(self, launches: Sequence[Launch], event: Event, host: Host, project: str) -> AsyncIterator[None]:
         """hookd's own programs are a call too. It has the files that they may fix, so no other call is blamed."""
@@ -207,7 +216,8 @@ class Journal:
         if about_changes:
             project = self.project_for(host, verdict.project)
             project.submit(lambda recording, _: recording.calls.link(about_changes, observation.call_ids), host)
-        others = [finding for finding in about_changes if finding.rule != "journal"]  # That names the call's own id.
+        # The journal's own finding names the call's id.
+        others = [finding for finding in about_changes if finding.rule != "journal" and not finding.restores]
         ids = {path: finding for finding in reversed(others) for path in finding.paths}.values()
         told = dict.fromkeys(finding.id for finding in ids if finding.audience is not Audience.MODEL)
         said = {path for finding in verdict.findings if finding.rule == "journal" for path in finding.paths}

@@ -347,7 +347,7 @@ class Recording:
             doubt = "is only partly recorded"
         settings = self.guards.settings
         covers_all = self._has_tree and settings.action != "off" and not settings.exclude
-        return EndedCall(call.id, covers_all and not (call.is_partial or goes_on), doubt)
+        return EndedCall(call.id, self.root, covers_all and not (call.is_partial or goes_on), doubt)
 
     def _overlapping(self, call: OpenCall) -> list[CallInFlight]:
         running = (other for other in self.calls if other is not call and not other.seems_refused)

@@ -36,6 +36,7 @@ class Finding(Struct, frozen=True):
     reason: str = ""  # by default the table's
     unless: str = ""  # another rule, whose finding about the same paths makes this one needless
     detail: str = ""  # lines that follow the message in the model's reply, and stay out of the ledger
+    restores: bool = False  # after a call: put its paths back, if the changes are surely the call's
     rule: str = ""  # the engine fills this in
     id: str = ""  # and this, by which the ledger and `hookd allow` know it
 

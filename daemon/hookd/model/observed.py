@@ -105,6 +105,7 @@ class EndedCall(Struct, frozen=True):
     """How far the record of a call can be relied on."""
 
     id: str  # the journal's
+    root: str  # of its project
     is_fully_recorded: bool  # it is over, and changed nothing in the project but what is recorded
     doubt: str | None  # why its changes may be someone else's, such as "overlapped another"
 

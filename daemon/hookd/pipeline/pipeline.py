@@ -1,4 +1,4 @@
-"""The life of one event: decode, observe, judge, apply overrides, snapshot, record, reply.
+"""The life of one event: decode, observe, judge, apply overrides, restore, snapshot, record, reply.
 
 The daemon and the test kit have every part. `explain`, `test` and `audit` must leave no trace, so they have no journal
 and no recorder, and the steps that need those are passed over.
@@ -25,6 +25,7 @@ from hookd.model.session import Summary
 from hookd.pipeline.entries import entries_for
 from hookd.pipeline.overrides import apply_overrides
 from hookd.pipeline.recorder import Recorder
+from hookd.pipeline.restoring import restore_files
 from hookd.pipeline.runner import Job, Runner
 from hookd.store.fingerprints import fingerprint
 from hookd.store.sessions import Sessions
@@ -92,6 +93,7 @@ class Pipeline:
             verdict = apply_overrides(verdict, self._recorder.store.overrides, job.event, job.session)
 
         if self._journal:
+            verdict = await restore_files(verdict, job.observation.ended, self._journal, host)
             verdict = await self._journal.snapshot(job.event, verdict, job.observation, host)
 
         return await self._record(job, _within_reach(client, verdict))

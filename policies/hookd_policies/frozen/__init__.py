@@ -20,6 +20,10 @@ Each group has its own keys, and a file in two groups has to satisfy both. A sin
   group's files. A script that is one is frozen itself.
 - `existing-only`: only what is committed is frozen, so the agent can add a file and edit it until it is committed.
   Outside a git repository, every file that exists is frozen.
+- `restore`: [put a file back](undo.md#putting-frozen-files-back-at-once) right after the call that changed it, keep
+  what that replaces, and say so. Not after a call that overlapped another, waited at a prompt, or ran a writer or a
+  git operation on the whole tree, and not with `action = "warn"`. It is off by default, because you may have saved the
+  file yourself during the call.
 """
 
 from collections.abc import Iterable, Iterator
@@ -76,7 +80,8 @@ def frozen_afterwards(call: Call, settings: Settings) -> Iterator[Finding]:
     if not changes:
         return
     writers = Writers(call, settings)
-    if any(map(writers.ran_in, candidates)):
+    by_writer = any(map(writers.ran_in, candidates))
+    if by_writer:
         changes = [change for change in changes if change.path in writers.scripts]
     if changes and settings.existing_only:
         changes = committed_before(changes, call)
@@ -89,4 +94,5 @@ def frozen_afterwards(call: Call, settings: Settings) -> Iterator[Finding]:
             Decision.WARN if by_git else Decision.DENY,
             audience=Audience.BOTH,
             also=tuple(change.path for change in changes[1:]),
+            restores=settings.restore and settings.action != "warn" and not (by_git or by_writer),
         )

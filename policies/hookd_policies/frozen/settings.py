@@ -2,12 +2,13 @@
 
 from hookd.api import Allowance
 from hookd.config.patterns import literal_pattern
-from hookd.config.schema import GroupSettings
+from hookd.config.schema import GroupSettings, Safeguard
 
 
 class Settings(GroupSettings, frozen=True):
     writers: Allowance[tuple[str, ...]] = ()
     existing_only: Allowance[bool] = False
+    restore: Safeguard = False
 
     def __post_init__(self) -> None:
         if not all(map(str.strip, self.writers)):

@@ -5,4 +5,5 @@ rewinding    what one path would hold without them
 planning     the steps for all paths, which have to add up to a tree
 restoring    carries the steps out
 own_call     the daemon's part
+automatic    an undo that the daemon makes by itself, for `restore = true`
 """

@@ -18,6 +18,7 @@ _MADE = re.compile(
     r"[^:\n]*: (.*)$",
     re.MULTILINE,
 )
+_MOVED = re.compile(r"> (\d+) [-+]\d+\t(.*)$", re.MULTILINE)
 
 
 class Commit(Struct, frozen=True):
@@ -36,6 +37,17 @@ def commits_during(calls: Sequence[PastCall], times: Sequence[float], host: Host
         for id_, when, subject in _MADE.findall(reflog):
             if start <= int(when) <= end:
                 yield Commit(checkout, id_, subject)
+
+
+def has_switched_since(start: float, checkout: str, host: Host) -> bool:
+    """Whether git has moved HEAD other than by a commit, as a checkout, a pull, a reset or a stash does."""
+    path = child(host.git_folder(checkout), "logs/HEAD")
+    status = host.files.status(path)
+    if status is None or status.st_mtime < start:
+        return False
+    moves = _MOVED.findall(host.files.read_text(path) or "")
+    # The reflog has whole seconds, so an entry from just before `start` may count too.
+    return any(int(when) >= math.floor(start) and not action.startswith("commit") for when, action in moves)
 
 
 def _end_of(call: PastCall) -> float:

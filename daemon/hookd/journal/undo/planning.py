@@ -3,7 +3,7 @@
 import os
 import stat
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from functools import partial
 
 from msgspec.structs import replace
@@ -167,6 +167,13 @@ class Planner:
                 found = path
             self._obstacles[path] = found
         return found
+
+
+def without_sound_copy(plan: Plan, versions: Versions, unheld: Container[str]) -> set[str]:
+    """Of the files that would be replaced. The journal's word is taken only where the digest is not known."""
+    replaced = {path: step.now for path, step in plan.steps.items() if step.now and step.replaces_file}
+    intact = versions.intact(replaced.values())
+    return {path for path, now in replaced.items() if (path in unheld if now.is_unread else now.content not in intact)}
 
 
 def _removals_below(step: Step) -> list[Step]:
