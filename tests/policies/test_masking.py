@@ -192,3 +192,10 @@ def test_the_diff_and_the_page_lack_an_env_value_that_was_removed_from_a_file(li
     (session,) = json.loads(live.run("status", "--json").stdout)["sessions"]
     live.run("report", "--session", session["id"], "--html", live.path / "page.html")
     assert "use [redacted] here" in (live.path / "page.html").read_text()
+
+
+def test_a_mask_cannot_be_written_into_a_notebook(live):
+    live.write("a.ipynb", "{}")
+    for source, is_refused in (("key = '[hookd-" + "masked:KEY]'", True), ("key = 1", False)):
+        reply = live.pre("NotebookEdit", {"notebook_path": str(live.project / "a.ipynb"), "new_source": source})
+        assert ("would write a mask" in reply.text) is is_refused

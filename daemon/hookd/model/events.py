@@ -45,6 +45,7 @@ class WriteFile(Struct, frozen=True):
 class EditFile(Struct, frozen=True):
     path: str
     replacements: tuple[Replacement, ...] = ()
+    insertion: str = ""  # new text whose place in the file is not known, such as a notebook's cell
 
 
 class DeleteFile(Struct, frozen=True):

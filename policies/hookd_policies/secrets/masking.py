@@ -7,7 +7,7 @@ from hookd.analysis.env_files import env_secrets
 from hookd.analysis.redaction.output import MASK_PATTERN, Leak, find_leaks, masked
 from hookd.api import Audience, Call, Context, Decision, Finding
 from hookd.engine.written import writes_of
-from hookd.model.events import ReadFile, RunShell, UseOtherTool
+from hookd.model.events import EditFile, ReadFile, RunShell, UseOtherTool
 from hookd.model.findings import Rewrite
 from hookd.model.paths import is_within, parent
 from hookd.model.text import some_of
@@ -99,6 +99,8 @@ def _inputs(call: Call) -> Iterator[str]:
     match call.event.request:
         case RunShell(command):
             yield command
+        case EditFile(insertion=insertion):
+            yield insertion
         case UseOtherTool(tool_input):
             yield str(tool_input)
     for change in call.changes:

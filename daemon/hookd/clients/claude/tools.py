@@ -69,6 +69,7 @@ class _MultiEdit(_File):
 
 class _Notebook(Struct):
     notebook_path: Path
+    new_source: str = ""
 
 
 class _Search(Struct):
@@ -106,7 +107,7 @@ _TOOLS = {
     "Write": _tool(_Write, lambda call: WriteFile(call.file_path, call.content)),
     "Edit": _tool(_Edit, lambda call: EditFile(call.file_path, (call.replacement,))),
     "MultiEdit": _tool(_MultiEdit, lambda call: EditFile(call.file_path, tuple(e.replacement for e in call.edits))),
-    "NotebookEdit": _tool(_Notebook, lambda call: EditFile(call.notebook_path)),
+    "NotebookEdit": _tool(_Notebook, lambda call: EditFile(call.notebook_path, insertion=call.new_source)),
     "Grep": _tool(_Search, lambda call: SearchFiles(call.path or ".", call.output_mode == "content")),
     "Glob": _tool(_Search, lambda call: ListFiles(call.path or ".")),
     "WebFetch": _tool(_Fetch, lambda call: FetchUrl(call.url)),
