@@ -119,6 +119,10 @@ def test_an_inner_profile_adds_rules_below_itself_and_removes_none(lab):
         ('paths = ["a"]\nexclude = ["a"]', 8, "would match nothing"),
         ('added = "(a"', 7, "`added` is not a valid RE2 expression"),
         ('added = "a"\ntool = "mcp__*"', 7, "would match nothing"),
+        ("input = {}", 7, "`input` is empty"),
+        ('input = "drop"', 7, "`input`: Expected"),
+        ("input = { force = true }", 7, "`input`: Expected `str`"),
+        ('input = { sql = "(a" }', 7, "`input` has no valid RE2 expression for `sql`"),
         ('added = "a*"', 7, "`added` matches empty text"),
         ('added = "a"\neffect = "delete"', 8, "would match nothing"),
     ],
@@ -150,6 +154,8 @@ def test_faults_of_names_and_shape(text, line, cause):
     ("old", "new", "is_looser"),
     [
         (rule(NPM), "", True),
+        (rule('tool = "a"'), rule('tool = "a"\ninput = { b = "c" }'), True),
+        (rule('input = { b = "c" }'), rule('input = { b = "cd" }'), True),
         (rule(NPM), rule(DELETE, "other") + rule(NPM), False),
         (rule(NPM), rule(NPM + '\naction = "ask"'), True),
         (rule(NPM), rule(NPM + '\nreason = "x"\nstop = ["npm i"]'), False),
@@ -160,3 +166,32 @@ def test_faults_of_names_and_shape(text, line, cause):
 )
 def test_loosenings(old, new, is_looser):
     assert bool(loosenings(document(old), document(new))) == is_looser
+
+
+@pytest.mark.parametrize(
+    ("keys", "tool", "fires", "passes"),
+    [
+        ('tool = "mcp__db__*"\ninput = { sql = "(?i)drop" }', "mcp__db__q", {"sql": "a;\nDROP b"}, {"note": "drop"}),
+        ('input = { a = "x", b = "^1$" }', "mcp__s__t", {"a": "x", "b": 1}, {"a": "x", "b": 12}),
+        ('input = { "a.b" = "true" }', "mcp__s__t", {"a": [{"b": False}, {"b": True}]}, {"a": {"c": True}, "b": True}),
+        ('input = { a = "^x$" }', "mcp__s__t", {"a": {"b": ["y", "x"]}}, {"ab": "x"}),
+        ('tool = "Agent"\ninput = { model = "opus" }', "Agent", {"model": "opus"}, {"prompt": "opus"}),
+        ('tool = "WebSearch"\ninput = { query = "é" }', "WebSearch", {"query": "café"}, {"query": "cafe"}),
+        ('input = { command = "^ls" }', "Bash", {"command": "ls"}, {"command": "echo ls"}),
+        (
+            'program = "npm"\ninput = { run_in_background = "true" }',
+            "Bash",
+            {"command": "npm test", "run_in_background": True},
+            {"command": "ls", "run_in_background": True},
+        ),
+        (
+            'paths = ["docs/"]\ninput = { content = "x" }',
+            "Write",
+            {"file_path": "docs/new", "content": "x"},
+            {"file_path": "new", "content": "x"},
+        ),
+    ],
+)
+def test_input(shared, keys, tool, fires, passes):
+    shared.write(".hookd.toml", rule(keys))
+    assert [decision(shared, (tool, tool_input)) for tool_input in (fires, passes)] == ["deny", "pass"]

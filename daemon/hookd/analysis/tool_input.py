@@ -1,5 +1,6 @@
-"""The input of a tool that hookd has no model of, such as an MCP server's."""
+"""A tool's input as plain data, which is all that hookd has of an MCP server's."""
 
+import json
 import re
 from collections.abc import Iterator
 from itertools import islice
@@ -34,3 +35,17 @@ def named_paths(tool_input: Any, budget: Budget) -> Iterator[tuple[str, str]]:
         if 0 < len(text) <= MAX_NAMED_PATH_CHARACTERS and _PATH_KEY.search(key)
     )
     return islice(paths, MAX_NAMED_PATHS)
+
+
+def texts_at(value: Any, key: str, budget: Budget) -> Iterator[str]:
+    """Each value at or below `key`, as text. Dots in `key` lead into objects, and a list stands for its items."""
+    budget.check()
+    if isinstance(value, list):
+        for item in value:
+            yield from texts_at(item, key, budget)
+    elif isinstance(value, dict):
+        for name, inner in value.items():
+            if not key or f"{key}.".startswith(f"{name}."):
+                yield from texts_at(inner, key[len(name) + 1 :], budget)
+    elif not key:
+        yield value if isinstance(value, str) else json.dumps(value)

@@ -35,7 +35,8 @@ def explain_fault(text: str, span: slice, name: str, error: str, known: Mapping[
     key = next(reversed(re.findall(r"[a-z][\w-]*", place)), "")
     if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", cause, re.DOTALL):
         key = unknown[1]
-        cause = _unknown(key, _nearest(key, _keys(policy.settings if policy else _OTHER_TABLES.get(name, Examples))))
+        keys = _keys(policy.settings if policy else _OTHER_TABLES.get(name, Examples))
+        cause = _unknown(key, _nearest(key, (other for other in keys if other != key)))
     elif key:
         cause = f"`{key}`: " + ("must be deny, ask, warn or off" if key == "action" else cause)
     elif named := re.match(r"`([\w-]+)`", cause):  # a policy's own check starts with the key

@@ -24,6 +24,9 @@ def governed_folders(prediction: Prediction, observation: Observation) -> Iterat
             yield parent(change.alias)
         if change.subtree and change.step.group not in prediction.wipes:
             yield from _folders_with_profiles(change.path, prediction.host)
+    for run in prediction.runs:
+        if run.git and run.git.place and run.git.place.folder != HOLE:
+            yield run.git.place.folder
     for seen in observation.changes:
         yield parent(seen.path)
     for unknown in prediction.unknowns:

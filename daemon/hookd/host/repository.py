@@ -56,7 +56,11 @@ class Repository:
         return self.absolute(self.names("ls-files", "--full-name", *options, paths=pathspecs or [":/"]))
 
     def settings(self) -> dict[str, str]:
-        return dict(entry.partition("\n")[::2] for entry in self.names("config", "--list"))
+        return dict(self.all_settings())
+
+    def all_settings(self) -> list[tuple[str, str]]:
+        """In order, with each value of a key that has several."""
+        return [entry.partition("\n")[::2] for entry in self.names("config", "--list")]
 
     def refs(self) -> dict[str, str]:
         """The object of each ref, or for a symbolic one the ref that it points to."""

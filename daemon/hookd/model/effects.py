@@ -114,6 +114,26 @@ class Pipes(Struct, frozen=True, omit_defaults=True, gc=False):
     here: tuple[int, ...] = ()  # the pipes whose text is in its here-document
 
 
+class GitPlace(Struct, frozen=True, omit_defaults=True):
+    """Where git runs. Both paths are a HOLE when that is not known."""
+
+    checkout: str
+    folder: str  # what pathspecs are relative to
+    git_folder: str | None = None  # set when the command pairs the checkout with a repository of its own choosing
+
+
+class GitCall(Struct, frozen=True):
+    """A git subcommand with its aliases expanded, and what the command has set up for it."""
+
+    name: str
+    args: tuple[str, ...]
+    place: GitPlace | None  # None outside a repository
+    branches: tuple[str, ...]  # each that may be checked out by then; an empty name is a detached HEAD
+    configured: tuple[tuple[str, str], ...]  # the settings that earlier steps have stored
+    overrides: tuple[tuple[str, str], ...]  # the settings for this run alone, from `-c` and the environment
+    hook_variables: tuple[tuple[str, str], ...]  # those of its environment that a hook manager reads
+
+
 class Run(BaseEffect, tag="run"):
     """One program, after expansion. A wrapper and what it wraps are a `Run` each."""
 
@@ -126,6 +146,7 @@ class Run(BaseEffect, tag="run"):
     variables: tuple[tuple[str, str], ...] = ()  # those of its environment that its model knows to matter
     machine: str = ""  # the container or other machine that it runs on, such as "the host db1"
     pipes: Pipes = Pipes()
+    git: GitCall | None = None  # for a git subcommand that runs hooks or changes settings
 
 
 class Unknown(BaseEffect, tag="unknown"):
@@ -141,14 +162,6 @@ def matching(target: str, paths: Iterable[str], *, subtree: bool) -> list[str]:
     """Those of `paths` that an unknown's `target` may stand for, or with `subtree` hold."""
     pattern = glob.escape(target).replace(HOLE, "*")
     return [path for path in paths if fnmatchcase(path, pattern) or (subtree and fnmatchcase(path, f"{pattern}/*"))]
-
-
-class GitPlace(Struct, frozen=True, omit_defaults=True):
-    """Where git runs. Both paths are a HOLE when that is not known."""
-
-    checkout: str
-    folder: str  # what pathspecs are relative to
-    git_folder: str | None = None  # set when the command pairs the checkout with a repository of its own choosing
 
 
 class Selection(Struct, frozen=True, omit_defaults=True):

@@ -127,6 +127,7 @@ class Event(Struct, frozen=True):
     is_mid_turn: bool = False  # what finishes is a task, and the agent carries on
     is_refusal: bool = False  # the interrupt is a no at a permission prompt, so that call never ran
     is_new_session: bool = False  # a session starts, and carries on no earlier one
+    tool_input: bytes = b"null"  # as JSON, in the client's own terms
 
     @property
     def ends_turn(self) -> bool:

@@ -14,6 +14,7 @@ from hookd.host.files import Kind
 from hookd.model.effects import HOLE, WHOLE_CALL, Effect, FileEffect, GitOperation
 from hookd.shell import conditions, control, dispatch, zsh
 from hookd.shell.expansion import Expander
+from hookd.shell.git_session import GitSession
 from hookd.shell.overlay import Entry, Overlay
 from hookd.shell.provenance import Provenance
 from hookd.shell.recorder import Recorder
@@ -108,6 +109,7 @@ class Shell:
         self.script_arguments: tuple[str, ...] | None = None  # inside a script that was on disk before the call
         self.calls: tuple[str, ...] = ()  # the functions and aliases that are running
         self.git_steps: list[tuple[GitOperation, int]] = []  # each with the doubt that it depends on
+        self.git_session = GitSession()
         self.in_background = False
         self.temporaries = 0
         self.depth = 0

@@ -18,6 +18,7 @@ from hookd.model.effects import (
     Discard,
     Effect,
     FileEffect,
+    GitCall,
     GitPlace,
     RemoteEffect,
     Run,
@@ -104,7 +105,8 @@ def _seen_from_outside(effect: Effect, machine: Machine, label: str) -> Iterator
         case RemoteEffect():
             yield effect
         case Run():
-            yield replace(effect, folder=machine.local(effect.folder) or HOLE, machine=effect.machine or label)
+            folder, git = machine.local(effect.folder) or HOLE, _local_git(effect.git, machine)
+            yield replace(effect, folder=folder, machine=effect.machine or label, git=git)
         case FileEffect():
             yield from _on_files(effect, effect.path, machine, label)
         case Unknown(target=str(target)):
@@ -118,6 +120,12 @@ def _seen_from_outside(effect: Effect, machine: Machine, label: str) -> Iterator
             yield replace(effect, place=_local_place(effect.place, machine), named=named, earlier=())
         case Discard() if machine.mounts or not machine.is_disposable:
             yield _remote(effect, label, discarded=effect.what, names=effect.names)
+
+
+def _local_git(git: GitCall | None, machine: Machine) -> GitCall | None:
+    if git and git.place and _is_shared(git.place.checkout, machine):
+        return replace(git, place=_local_place(git.place, machine))
+    return None
 
 
 def _on_files(effect: FileEffect | Unknown, path: str, machine: Machine, label: str) -> Iterator[Effect]:

@@ -70,6 +70,9 @@ class Options:
             options |= dict.fromkeys(spellings, (spellings[0], count if equals else None))
         return options
 
+    def extended(self, spec: str) -> "Options":
+        return Options(f"{self._spec} {spec}", in_order=self._in_order, single_dash=self._single_dash)
+
     def __contains__(self, name: str) -> bool:
         return name in self._options
 

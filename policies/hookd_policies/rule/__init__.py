@@ -1,4 +1,4 @@
-"""Your own rules, about a program and its arguments, an effect on files, added text or a tool.
+"""Your own rules, about a program and its arguments, an effect on files, added text, or a tool and its input.
 
     [[rule]]
     name = "use-pnpm"
@@ -23,6 +23,11 @@
     tool = "mcp__github__merge_*"
     action = "ask"
 
+    [[rule]]
+    name = "no-dropping"
+    tool = "mcp__db__query"
+    input = { sql = '(?i)\\bdrop\\b' }
+
 The first stops `npm install` behind a wrapper, in a script and in `npm run setup`, and leaves `echo npm install`
 alone. A call has to meet every key of a rule. Only `name` and one thing to match are required, and no inner profile
 can relax or remove a rule.
@@ -40,6 +45,9 @@ can relax or remove a rule.
 - `added`: a regular expression (RE2) for text that a write adds. `^` and `$` match at each line. Where the new text is
   not known before the call, it is reported afterwards.
 - `tool`: a tool's name or a glob, or a list of them. MCP tools are called `mcp__server__tool`.
+- `input`: a regular expression (RE2) for each key of the tool's input, for built-in and MCP tools alike. Each has to
+  be found in its key's value, so a call without the key passes. `"options.force"` names a nested key. In a list or an
+  object any value counts, and numbers, `true` and `false` are matched as text. `^` and `$` match at each line.
 - `action`: `deny` by default.
 - `stop`, `pass`: examples for `hookd test`, which this rule must and must not fire on.
 """
@@ -77,13 +85,16 @@ def rule_afterwards(call: Call, settings: Settings) -> Iterator[Finding]:
 
 def _matching_runs(call: Call, settings: Settings) -> list[Run] | None:
     """The runs that the rule matches: None if its tool or program is absent, empty if it names no program."""
-    if settings.program:
-        return list(filter(settings.takes_run, call.runs)) or None
-    return [] if settings.takes_tool(call.event.tool) else None
+    runs = list(filter(settings.takes_run, call.runs)) if settings.program else []
+    is_named = bool(runs) if settings.program else settings.takes_tool(call.event.tool)
+    return runs if is_named and settings.takes_input(call.event.tool_input, call.host.budget) else None
 
 
 def _forbidden_use(call: Call, settings: Settings, runs: list[Run]) -> str | None:
     """The problem to report for a rule that forbids any use of a tool or a program."""
+    if settings.input and not settings.program and call.applies_here:
+        keys = some_of([f"`{key}`" for key in settings.input])
+        return f"this call uses {shorten(call.event.tool, 80)} with a forbidden value for {keys}"
     if settings.tool and call.applies_here:
         return f"this call uses {shorten(call.event.tool, 80)}"
     for run in runs:

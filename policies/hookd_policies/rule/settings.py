@@ -1,5 +1,6 @@
 """The keys of one rule, and the combinations that could never mean what their writer meant."""
 
+import json
 from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
 from functools import lru_cache
@@ -7,10 +8,12 @@ from typing import Any
 
 import re2
 
+from hookd.analysis.tool_input import texts_at
 from hookd.api import Action, Moment, Run, Spot
 from hookd.catalogue.arguments import matches, parsed
 from hookd.catalogue.names import VERSION, program_of
 from hookd.config.schema import NamedSettings
+from hookd.host.budget import Budget
 from hookd.model.effects import WRITES
 from hookd.model.paths import name_of
 from hookd.model.text import shorten
@@ -27,6 +30,7 @@ class Settings(NamedSettings, frozen=True, kw_only=True):
     effect: Words = None
     added: str | None = None
     tool: Words = None
+    input: dict[str, str] | None = None
 
     def __post_init__(self) -> None:
         if fault := next(_faults(self), None):
@@ -37,7 +41,7 @@ class Settings(NamedSettings, frozen=True, kw_only=True):
         """The file actions that the rule forbids. Empty when any use of a file counts."""
         if self.effect:
             return frozenset().union(*(EFFECTS[name] for name in _listed(self.effect)))
-        return frozenset() if self.program or self.tool else CHANGES
+        return frozenset() if self.program or self.tool or self.input else CHANGES
 
     @property
     def suspects_any_program(self) -> bool:
@@ -46,6 +50,15 @@ class Settings(NamedSettings, frozen=True, kw_only=True):
 
     def takes_tool(self, tool: str) -> bool:
         return not self.tool or any(fnmatchcase(tool, pattern) for pattern in _listed(self.tool))
+
+    def takes_input(self, tool_input: bytes, budget: Budget) -> bool:
+        if not self.input:
+            return True
+        values = json.loads(tool_input.decode(errors="replace"))
+        return all(
+            any(_compiled(pattern).search(text.encode(errors="replace")) for text in texts_at(values, key, budget))
+            for key, pattern in self.input.items()
+        )
 
     def takes_run(self, run: Run) -> bool:
         program = program_of(run)
@@ -66,10 +79,13 @@ class Settings(NamedSettings, frozen=True, kw_only=True):
 
     def summary(self) -> str:
         command = " ".join(("|".join(_listed(self.program)), *self.args)).strip()
-        effect = "/".join(_listed(self.effect)) or ("" if command or self.tool or self.added else "change")
+        effect = "/".join(_listed(self.effect)) or (
+            "" if command or self.tool or self.added or self.input else "change"
+        )
         parts = (
             f"`{command}`" if command else "",
             "|".join(_listed(self.tool)),
+            *(f"call whose `{key}` matches `{shorten(pattern, 40)}`" for key, pattern in (self.input or {}).items()),
             effect,
             f"new `{shorten(self.added, 40)}`" if self.added else "",
             f"in {', '.join(self.paths)}" if self.paths else "",
@@ -92,10 +108,12 @@ def _faults(rule: Settings) -> Iterator[str]:
     """The faults in a rule's keys. Each message starts with the key, which is how its line is found."""
     keys = {key: getattr(rule, key) for key in ("program", "tool", "effect", "paths", "added")}
     given = {key: _listed(value) for key, value in keys.items() if value is not None}
+    if rule.input is not None:
+        given["input"] = tuple(rule.input)
     if rule.args and not rule.program:
         yield "`args` needs a `program`"
     if not given:
-        yield "would match every call: give it `program`, `effect`, `paths`, `added` or `tool`"
+        yield "would match every call: give it `program`, `effect`, `paths`, `added`, `tool` or `input`"
     for key, words in given.items():
         if not words or not all(words):
             yield f"`{key}` is empty, so the rule would match nothing"
@@ -120,6 +138,11 @@ def _faults(rule: Settings) -> Iterator[str]:
         yield "`exclude` leaves out all of `paths`, so the rule would match nothing"
     if rule.added:
         yield from _faults_of_added(rule)
+    for key, pattern in (rule.input or {}).items():
+        try:
+            _compiled(pattern)
+        except re2.error as error:
+            yield f"`input` has no valid RE2 expression for `{key}`: {error.args[0].decode(errors='replace')}"
 
 
 def _faults_of_added(rule: Settings) -> Iterator[str]:

@@ -84,7 +84,10 @@ def without_half_characters(text: bytes) -> bytes:
 
 def shell_event(command: str, cwd: str) -> Event:
     """What the client would send before it runs `command`."""
-    return Event(Moment.BEFORE_CALL, "PreToolUse", "", cwd, tool="Bash", request=RunShell(command))
+    tool_input = msgspec.json.encode({"command": command.encode(errors="replace").decode()})
+    return Event(
+        Moment.BEFORE_CALL, "PreToolUse", "", cwd, tool="Bash", request=RunShell(command), tool_input=tool_input
+    )
 
 
 def call_event(tool: str, tool_input: object, cwd: str) -> Event:
@@ -129,6 +132,7 @@ def _event(payload: _Payload) -> Event:
         payload.file_path or "",
         prompt,
         payload.stop_hook_active,
+        tool_input=bytes(payload.tool_input),
         is_mid_turn=moment is Moment.FINISH and not name.endswith("Stop"),
         is_refusal=moment is Moment.INTERRUPT and payload.reason == "permission_denied",
         is_new_session=moment is Moment.SESSION_START and payload.source in ("startup", "clear"),

@@ -136,6 +136,7 @@ class History:
             call_id=call.id,
             request=request,
             tools=self._tools.get(agent),
+            tool_input=bytes(call.input),
         )
         yield Called(agent, line, event, row.time, outcome)
 

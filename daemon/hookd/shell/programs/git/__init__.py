@@ -5,12 +5,13 @@ import shlex
 from itertools import pairwise, takewhile
 
 from hookd.host.repository import CannotTell, Repository
-from hookd.model.effects import HOLE, Cause, GitPlace
+from hookd.model.effects import HOLE, Cause, GitPlace, Run
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Options
 from hookd.shell.programs import program
 from hookd.shell.programs.files import enter
 from hookd.shell.programs.git.command import MODELS, GitCommand
+from hookd.shell.programs.git.context import call_of, note_setting, overrides_of
 
 MAX_ALIAS_DEPTH = 10
 
@@ -27,10 +28,12 @@ def git(run: Invocation) -> None:
     options = GLOBAL.parse(run.args)
     if not options.operands or options.has("help", "version"):
         return
+    effect = run.shell.effects[-1]
+    assert isinstance(effect, Run)
     run.makes_parents = True
     for folder in options.values("C"):
         enter(run, folder)
-    _dispatch(GitCommand(run, options, options.operands[0], options.operands[1:]))
+    _dispatch(GitCommand(run, options, options.operands[0], options.operands[1:]), effect)
 
 
 @program("git-filter-repo")
@@ -38,17 +41,20 @@ def git_filter_repo(run: Invocation) -> None:
     run.execute(["git", "filter-repo", *run.args])
 
 
-def _dispatch(command: GitCommand) -> None:
+def _dispatch(command: GitCommand, effect: Run) -> None:
     run, args = command.run, command.args
     run.label = f"git {command.name}"
     run.cause = Cause.GIT_APPLY if command.name == "apply" else Cause.GIT
     if _asks_for_help(command.name, args):
         return
+    effect.git = call_of(command)
+    if command.name == "config":
+        note_setting(command)
     if model := MODELS.get(command.name):
         model(command)
     elif (alias := _alias(command)) and len(run.shell.calls) < MAX_ALIAS_DEPTH and run.label not in run.shell.calls:
         with run.shell.setting(calls=(*run.shell.calls, run.label)):
-            _run_alias(command, alias)
+            _run_alias(command, alias, effect)
     else:
         run.unknown("hookd does not know what this git command does", args)
         run.shell.met_hole |= HOLE in command.name
@@ -67,10 +73,9 @@ def _asks_for_help(name: str, args: list[str]) -> bool:
 
 def _alias(command: GitCommand) -> str | None:
     key = f"alias.{command.name.lower()}"
-    for setting in reversed(command.options.values("c")):
-        name, _, value = setting.partition("=")
-        if name.lower() == key:
-            return value
+    stored = command.run.shell.git_session.settings(command.repository.place.checkout)
+    if alias := (stored | dict(overrides_of(command))).get(key):
+        return alias
     if HOLE in key:
         return None
     # Outside a repository, the user's own aliases still apply.
@@ -81,15 +86,19 @@ def _alias(command: GitCommand) -> str | None:
         return None
 
 
-def _run_alias(command: GitCommand, alias: str) -> None:
-    run = command.run
+def _run_alias(command: GitCommand, alias: str, effect: Run) -> None:
+    run, session = command.run, command.run.shell.git_session
     if alias.startswith("!"):
         code = alias[1:] + (' "$@"' if command.args else "")
+        outer, session.inherited = session.inherited, overrides_of(command)
         run.execute_shell(code, ["sh", *command.args], cwd=command.place.checkout if command.place else None)
+        session.inherited = outer
         return
     try:
-        words = GLOBAL.parse(shlex.split(alias)).operands
+        own = GLOBAL.parse(shlex.split(alias))
     except ValueError:
         return  # git refuses an alias with an open quote
-    if words:
-        _dispatch(GitCommand(run, command.options, words[0], words[1:] + command.args))
+    for setting in own.values("c"):
+        command.options.add("c", [setting])
+    if words := own.operands:
+        _dispatch(GitCommand(run, command.options, words[0], words[1:] + command.args), effect)

@@ -140,12 +140,26 @@ def _switch(git: GitCommand, options: Parsed, revisions: list[str], new: str | N
         git.note(Bookkeeping.REWRITE)
     if branch := new or replaced or options.value("orphan"):
         git.note(Bookkeeping.HOLD, start)
-        git.note(Bookkeeping.SWITCH, branch)
+        is_taken = bool(new and git.run.kind(f"{git.common_folder}/{BRANCHES}{new}"))
+        git.switch_to(branch, may_fail=is_taken and not git.has_done(Bookkeeping.DROP_BRANCH))
+        if not options.has("no-track"):
+            git.track(branch, start)
     elif options.has("d"):
-        git.note(Bookkeeping.SWITCH)
+        git.switch_to()
+    elif "@{" in start:
+        git.switch_to(_previous_branch(git) if start == "@{-1}" else HOLE)
     elif start != "HEAD":
-        branch = start.partition("/")[2] if options.has("t") else start
-        git.note(Bookkeeping.SWITCH, HOLE if "@{" in start else branch)
+        git.switch_to(start.partition("/")[2] if options.has("t") else start)
+
+
+def _previous_branch(git: GitCommand) -> str:
+    previous = git.run.shell.git_session.previous_branch(git.repository.place.checkout, git.initial_branch())
+    if previous is not None:
+        return previous
+    try:
+        return git.repository.ask("rev-parse", "--symbolic-full-name", "@{-1}").strip().removeprefix(BRANCHES)
+    except CannotTell:
+        return HOLE
 
 
 def _revision_and_paths(git: GitCommand, options: Parsed) -> tuple[list[str], list[str]]:

@@ -8,7 +8,7 @@ from hookd.host.repository import BRANCHES, Repository
 from hookd.host.work import MAX_STEPS
 from hookd.model.caching import cached_property
 from hookd.model.effects import HOLE, Bookkeeping, Discard, Discarded, GitOperation, GitPlace, GitStep, Run, Selection
-from hookd.model.paths import child, is_within, upwards
+from hookd.model.paths import child, is_within, name_of, parent, upwards
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Parsed
 from hookd.shell.programs.text import line_end
@@ -59,6 +59,12 @@ class GitCommand:
         place = self.repository.place
         return HOLE if place.checkout == HOLE else place.git_folder or self.run.shell.host.git_folder(place.checkout)
 
+    @property
+    def common_folder(self) -> str:
+        """The git folder that all worktrees of the repository share."""
+        own = self.git_folder
+        return parent(parent(own)) if name_of(parent(own)) == "worktrees" else own
+
     def branch(self) -> str:
         """The one that is checked out at this point of the command; empty if none is."""
         if len(self.run.shell.git_steps) > MAX_STEPS:
@@ -66,6 +72,10 @@ class GitCommand:
         for step in reversed(self.earlier()):
             if step.kind is Bookkeeping.SWITCH:
                 return "".join(step.names)
+        return self.initial_branch()
+
+    def initial_branch(self) -> str:
+        """The one that is checked out before the command."""
         head = self.run.contents(f"{self.git_folder}/HEAD").text().strip()
         if HOLE in head or head.endswith("/.invalid"):  # a reftable keeps HEAD elsewhere
             return HOLE
@@ -103,6 +113,21 @@ class GitCommand:
         shell, step = self.run.shell, GitOperation(kind, self.place, tuple(map(str, names)), selection)
         shell.git_steps.append((step, shell.doubt if kind in _SAVING and not self._follows_git() else 0))
         shell.effects.append(GitStep(*self.run.common, step))
+
+    def switch_to(self, *branch: str, may_fail: bool = False) -> None:
+        """Note a switch to one branch, or with none to a detached HEAD."""
+        shell = self.run.shell
+        self.note(Bookkeeping.SWITCH, *branch)
+        doubt = shell.doubt + 1 if may_fail else shell.doubt
+        shell.git_session.switch(self.repository.place.checkout, "".join(branch), doubt)
+
+    def track(self, branch: str, start: str) -> None:
+        """Note that `branch` gets `start` as its upstream, if that is a remote's branch."""
+        remote, _, name = start.removeprefix("refs/").removeprefix("remotes/").partition("/")
+        if name and self.run.kind(f"{self.common_folder}/refs/remotes/{remote}"):
+            session, checkout = self.run.shell.git_session, self.repository.place.checkout
+            session.configure(checkout, f"branch.{branch}.remote", remote)
+            session.configure(checkout, f"branch.{branch}.merge", BRANCHES + name)
 
     def earlier(self, *, doubtful: bool = False) -> tuple[GitOperation, ...]:
         """The steps so far in this checkout. Work does not count as saved by a step that may have been skipped."""

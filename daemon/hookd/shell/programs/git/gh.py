@@ -64,7 +64,7 @@ def _check_out(run: Invocation, *, is_forced: bool) -> None:
         git.discard(Discarded.UNCOMMITTED)
     change_tree(git, TreeOperation.OTHER)
     git.note(Bookkeeping.REWRITE)
-    git.note(Bookkeeping.SWITCH, HOLE)
+    git.switch_to(HOLE)
 
 
 def _download(run: Invocation, options: Parsed, kind: str) -> None:

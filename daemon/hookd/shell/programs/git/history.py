@@ -54,7 +54,7 @@ def rebase(git: GitCommand) -> None:
         upstream, branch, *_ = *(options.operands or ["@{upstream}"]), "HEAD"
         _rewrite(git, TreeOperation.REBASE, upstream, options.value("onto") or upstream, branch)
         if branch != "HEAD":
-            git.note(Bookkeeping.SWITCH, branch)
+            git.switch_to(branch)
     for code in options.values("x"):
         git.run.execute_shell(code, cwd=git.repository.place.checkout)
 
@@ -109,6 +109,8 @@ def branch(git: GitCommand) -> None:
         return
     options = BRANCH.parse(git.args)
     names, is_forced = options.operands, options.has("f", "D", "M", "C")
+    if upstream := options.value("u"):
+        git.track(names[0] if names else git.branch(), upstream)
     if not names or options.has("r", "a", "l", "u", "unset-upstream", "edit-description"):
         return
     if options.has("d", "D"):
@@ -122,12 +124,19 @@ def branch(git: GitCommand) -> None:
         if options.has("c", "C"):
             git.note(Bookkeeping.HOLD, old)
         elif old in ("HEAD", git.branch()):
-            git.note(Bookkeeping.SWITCH, new)
+            git.switch_to(new)
     else:
         start = [*names, "HEAD"][1]
         if is_forced:
             git.discard(Discarded.BRANCHES, names[0], revision=start)
         git.note(Bookkeeping.HOLD, start)
+
+
+@subcommand("symbolic-ref")
+def symbolic_ref(git: GitCommand) -> None:
+    match UPDATE_REF.parse(git.args).operands:
+        case ["HEAD", ref]:
+            git.switch_to(ref.removeprefix(BRANCHES))
 
 
 @subcommand("tag")

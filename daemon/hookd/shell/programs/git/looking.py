@@ -16,7 +16,7 @@ _INERT = """
     count-objects credential credential-cache credential-store describe fetch fetch-pack fmt-merge-msg for-each-ref fsck
     get-tar-commit-id hash-object help index-pack ls-remote maintenance merge-base merge-tree mktag mktree
     multi-pack-index name-rev notes pack-objects pack-refs patch-id prune-packed remote repack replace request-pull
-    rerere rev-list shortlog show-branch show-index show-ref stripspace symbolic-ref unpack-objects update-server-info
+    rerere rev-list shortlog show-branch show-index show-ref stripspace unpack-objects update-server-info
     var verify-commit verify-pack verify-tag version write-tree cat-file fast-export fast-import upload-pack
 """
 OUTPUT = Options("output=")

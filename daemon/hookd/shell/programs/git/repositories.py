@@ -15,7 +15,7 @@ CLONE = Options(
     "bare mirror b,branch= o,origin= u,upload-pack= c,config= j,jobs= depth= template= reference= reference-if-able= "
     "separate-git-dir= filter= shallow-since= shallow-exclude= server-option= bundle-uri= revision= ref-format="
 )
-WORKTREE = Options("f,force b= B= reason= expire=")
+WORKTREE = Options("f,force d,detach b= B= reason= expire=")
 SUBMODULE = Options("q,quiet cached recursive b,branch= name= reference= depth= f,force all", in_order=True)
 SUBTREE = Options("P,prefix= m,message= b,branch=")
 
@@ -59,6 +59,8 @@ def worktree(git: GitCommand) -> None:
             if replaced := options.value("B"):
                 git.discard(Discarded.BRANCHES, replaced, revision=start[0] if start else "HEAD")
             make_checkout(run, folder)
+            branch = options.value("b") or replaced or (start[0] if start else name_of(folder))
+            run.shell.git_session.switch(run.path(folder) or HOLE, "" if options.has("d") else branch, 0)
         case ["remove", word]:
             path = _find_worktree(git, word)
             if path:
@@ -84,8 +86,7 @@ def _find_worktree(git: GitCommand, word: str) -> str | None:
         return HOLE
     if run.files.entry(child(path, ".git")) == Entry(Kind.FOLDER) or run.files.is_file(child(path, ".git")):
         return path
-    own = git.git_folder
-    registry = parent(own) if name_of(parent(own)) == "worktrees" else child(own, "worktrees")
+    registry = child(git.common_folder, "worktrees")
     for name in run.files.entries(registry):
         found = parent((run.files.read_text(f"{registry}/{name}/gitdir") or "").strip())
         if found.endswith(f"/{word}"):

@@ -69,6 +69,8 @@ def stash(git: GitCommand) -> None:
             if name not in ("0", "stash@{0}") or not git.has_done(Bookkeeping.STASH):
                 change_tree(git, TreeOperation.APPLY_STASH, name)
             git.note(Bookkeeping.APPLY_STASH, name)
+            if verb == "branch" and options.operands:
+                git.switch_to(options.operands[0])
             if verb != "apply":
                 git.note(Bookkeeping.DROP_STASH, name)
         case "drop" | "clear":
