@@ -28,6 +28,7 @@ from pathlib import Path
 
 VERSION = "2.1.358"
 CLIENT_FOLDER = Path(__file__).parents[2] / ".client_cache" / VERSION
+API_KEY = "made-up-key"
 ACCEPT_EDITS = ("--permission-mode", "acceptEdits", "--allowedTools", "Bash")
 BYPASS = ("--permission-mode", "bypassPermissions")
 # The user stays the same inside, so that the shim and a daemon started outside agree on who owns the socket.
@@ -67,30 +68,34 @@ class Session:
 
 def run(home, cwd, steps, arguments=ACCEPT_EDITS, *, env=None, prompt="Run the script.", timeout=120, isolate=True):
     """Play `steps` through `claude -p`. User settings come from the throwaway folder `home`."""
-    for folder in (".claude", "tmp"):
-        Path(home, folder).mkdir(exist_ok=True)
     job = {
         "command": [str(claude_program()), "-p", prompt, "--output-format", "json", *map(str, arguments)],
         "cwd": str(cwd),
         "steps": steps,
         "timeout": timeout,
-        "env": {
-            "PATH": "/usr/local/bin:/usr/bin:/bin",
-            "HOME": str(home),
-            "SHELL": "/bin/bash",
-            "TMPDIR": f"{home}/tmp",
-            "CLAUDE_CONFIG_DIR": f"{home}/.claude",
-            "ANTHROPIC_API_KEY": "made-up-key",
-            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
-            "IS_SANDBOX": "1",  # Lets root use bypass mode.
-            **(env or {}),
-        },
+        "env": environment_for(home) | (env or {}),
     }
     command = [*(ISOLATE if isolate and can_isolate() else ()), sys.executable, "-I", __file__]
     done = subprocess.run(command, input=json.dumps(job, default=os.fspath), capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     seen = json.loads(done.stdout)
     return Session(**{**seen, "calls": [Call(**call) for call in seen["calls"]]})
+
+
+def environment_for(home):
+    """All the variables that the client gets. Makes the folders that they name."""
+    for folder in (".claude", "tmp"):
+        Path(home, folder).mkdir(exist_ok=True)
+    return {
+        "PATH": "/usr/local/bin:/usr/bin:/bin",
+        "HOME": str(home),
+        "SHELL": "/bin/bash",
+        "TMPDIR": f"{home}/tmp",
+        "CLAUDE_CONFIG_DIR": f"{home}/.claude",
+        "ANTHROPIC_API_KEY": API_KEY,
+        "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        "IS_SANDBOX": "1",  # Lets root use bypass mode.
+    }
 
 
 @cache
@@ -132,6 +137,11 @@ class Script:
         self._sent = 0.0
         self._subagents = {}  # Each is known by its prompt.
         self._main = self._plan(steps)
+        self._last_words = "done"
+
+    def go_on_with(self, steps, last_words):
+        """Drop the main thread's remaining turns, and play these."""
+        self._main, self._last_words = self._plan(steps), last_words
 
     def reply(self, request):
         """The content of the next turn, and the input tokens to report."""
@@ -144,7 +154,7 @@ class Script:
         opening = text_of(messages[0]["content"])
         turns = next((turns for prompt, turns in self._subagents.items() if prompt in opening), self._main)
         if not request.get("tools") or not turns:
-            return [{"type": "text", "text": "done"}], 10
+            return [{"type": "text", "text": self._last_words if request.get("tools") else "done"}], 10
         content, tokens = [], 10
         for step, call in turns.pop(0):
             if "before" in step:
@@ -239,15 +249,20 @@ class MessagesApi(BaseHTTPRequestHandler):
         self.wfile.write(data)
 
 
-def play(command, cwd, steps, timeout, env):
-    script = Script(steps, lambda before: subprocess.run(before, shell=True, cwd=cwd, env=env, stdout=sys.stderr))
+def serve(script):
+    """Start the model, and return the variable that leads the client to it."""
     server = ThreadingHTTPServer(("127.0.0.1", 0), MessagesApi)
     server.script = script
     threading.Thread(target=server.serve_forever, daemon=True).start()
+    return {"ANTHROPIC_BASE_URL": f"http://127.0.0.1:{server.server_port}"}
+
+
+def play(command, cwd, steps, timeout, env):
+    script = Script(steps, lambda before: subprocess.run(before, shell=True, cwd=cwd, env=env, stdout=sys.stderr))
     with subprocess.Popen(
         command,
         cwd=cwd,
-        env={**env, "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{server.server_port}"},
+        env=env | serve(script),
         text=True,
         start_new_session=True,
         stdin=subprocess.DEVNULL,
