@@ -24,7 +24,9 @@ sys.addaudithook(keep_out_of_real_settings)
 
 
 def pytest_addoption(parser):
-    parser.addoption("--long", action="store_true", help="run many more generated commands, and kills")
+    parser.addoption(
+        "--long", action="store_true", help="run many more generated commands, kills and interactive sessions"
+    )
 
 
 @pytest.fixture(scope="session")

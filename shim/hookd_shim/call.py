@@ -9,7 +9,7 @@ DEADLINE_SECONDS = 8
 # The daemon repeats this while a linter or a gate runs, and each time the deadline starts anew.
 STILL_WORKING = b"HTTP/1.1 102 Processing\r\n\r\n"
 OF_THE_CLIENT = (b"AI_AGENT", b"CLAUDECODE", b"CLAUDE_CODE_SHELL", b"CLAUDE_PID", b"CLAUDE_PROJECT_DIR")
-FORWARDED = (b"PATH", b"TMPDIR", b"SHELL", *OF_THE_CLIENT)
+FORWARDED = (b"PATH", b"TMPDIR", b"SHELL", b"CLAUDE_CODE_SESSION_ATTENDED", *OF_THE_CLIENT)
 CURSOR_KEY = "cursor_version"
 
 

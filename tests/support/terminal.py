@@ -20,7 +20,7 @@ from tests.support import client
 
 YES, NO, ESCAPE = ("Enter",), ("Up", "Enter"), ("Escape",)
 QUESTION = "Do you want to"
-TIMEOUT_SECONDS = 60
+TIMEOUT_SECONDS = 25
 
 
 def wait_until(is_true, describe=str):
@@ -84,7 +84,9 @@ class Terminal:
 
     def _tmux(self, *arguments):
         command = ["tmux", "-u", "-S", self._socket, *arguments]
-        return subprocess.run(command, env={"PATH": "/usr/local/bin:/usr/bin:/bin"}, capture_output=True, text=True).stdout
+        return subprocess.run(
+            command, env={"PATH": "/usr/local/bin:/usr/bin:/bin"}, capture_output=True, text=True
+        ).stdout
 
 
 @contextmanager

@@ -1,5 +1,7 @@
 """The text that files will hold after a call, where its effects determine it."""
 
+import hashlib
+import json
 from collections.abc import Sequence
 
 from hookd.host.files import Files
@@ -9,6 +11,11 @@ from hookd.model.paths import all_upwards
 
 def with_plain_newlines(text: str | None) -> str | None:
     return None if text is None else text.replace("\r\n", "\n")
+
+
+def digest_of_change(old: str | None, new: str | None) -> str:
+    texts = [with_plain_newlines(old or ""), with_plain_newlines(new)]
+    return hashlib.sha256(json.dumps(texts).encode()).hexdigest()
 
 
 class Results:

@@ -48,10 +48,21 @@ def trust(yes: bool) -> None:
             key = layer.path if layer.trust_key in governing else layer.trust_key
             record.profiles[key] = approvals_needed(layer)
     if not yes:
-        click.confirm("Approve?", abort=True)
+        _confirm()
     save_trust(here.places, record)
     here.remember_good_versions()
     print_line("Approved.")
+
+
+def _confirm() -> None:
+    """A `!` command in Claude Code has no input to read an answer from."""
+    try:
+        is_approved = click.confirm("Approve?")
+    except click.Abort:
+        click.echo()
+        raise HookdError("no answer came, so nothing is approved. To approve this, run `hookd trust --yes`") from None
+    if not is_approved:
+        raise click.Abort
 
 
 def _show_change(path: str, held_text: str, here: Here) -> None:

@@ -20,7 +20,7 @@ from hookd.host.files import Files
 from hookd.host.stamps import Stamp, is_settled, stamp_of
 from hookd.host.writers import is_being_written
 from hookd.model.caching import BoundedDict
-from hookd.model.findings import Hold
+from hookd.model.findings import Approve, Hold
 from hookd.model.paths import all_upwards, child, is_within, parent
 from hookd.model.places import PROFILE_NAME, Places
 
@@ -70,7 +70,7 @@ def _with_root(layer: Layer, root: str | None) -> Layer:
 class Layers:
     """Loads and caches layers.
 
-    Only `remember` and `hold` write to the disk, and only the daemon's loop or a command calls them.
+    Only `remember`, `hold` and `approve` write to the disk, and only the daemon's loop or a command calls them.
     """
 
     def __init__(self, places: Places) -> None:
@@ -129,6 +129,13 @@ class Layers:
         trust.held.setdefault(hold.path, hold.text)
         records.save_trust(self._places, trust)
         self._remembered.pop(hold.path, None)
+
+    def approve(self, approval: Approve) -> None:
+        """Add to a profile's approvals."""
+        if approval.tables:
+            trust = records.load_trust(self._places)
+            trust.profiles.setdefault(approval.path, {}).update(approval.tables)
+            records.save_trust(self._places, trust)
 
     def _release_if_restored(self, version: LastGood) -> None:
         trust = records.load_trust(self._places)

@@ -24,8 +24,7 @@ def settings_notices(
         yield Finding(None, cause, remedy, Decision.WARN, audience=Audience.USER, once=True, rule="settings")
     for layer in layers:
         if layer.is_held:
-            problem = f"{host.show(layer.path)} was loosened or removed during a call, and stays in force as it was"
-            yield _notice(layer, problem, "Run `hookd trust` in that folder to accept the change.", Audience.USER)
+            yield held_notice(layer.path, host)
         if layer.is_foreign:
             yield _notice(layer, f"{host.show(layer.path)} is ignored, because another user owns it", "", Audience.USER)
         for fault in layer.faults:
@@ -48,6 +47,12 @@ def settings_notices(
             else:
                 problem = f"{name} is new or changed, and is off while it waits for approval"
                 yield _notice(layer, problem, "Run `hookd trust` in that folder to review it.", Audience.USER)
+
+
+def held_notice(path: str, host: Host) -> Finding:
+    problem = f"{host.show(path)} was loosened or removed during a call, and stays in force as it was"
+    remedy = "Run `hookd trust` in that folder to accept the change."
+    return Finding(path, problem, remedy, Decision.WARN, audience=Audience.USER, once=True, rule="settings")
 
 
 def describe_fault(layer: Layer, fault: Fault, host: Host) -> str:

@@ -15,11 +15,11 @@ from hookd.config.isolation import PolicyFailure, importing, isolated
 from hookd.config.schema import GroupSettings, NamedSettings, OpaqueSettings, Settings
 from hookd.host.modules import import_with_submodules
 from hookd.model.events import Moment
-from hookd.model.findings import Context, Finding, Hold, Keep, Rewrite
+from hookd.model.findings import Approve, Context, Finding, Hold, Keep, Rewrite
 from hookd.model.launches import Launch
 from hookd.model.session import Forget, Remember
 
-Result = Finding | Context | Remember | Forget | Keep | Hold | Launch | Rewrite
+Result = Finding | Context | Remember | Forget | Keep | Hold | Approve | Launch | Rewrite
 Check = Callable[[Any, Any], Iterable[Result]]
 SomeCheck = TypeVar("SomeCheck", bound=Check)
 

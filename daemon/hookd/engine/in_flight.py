@@ -1,18 +1,19 @@
 """What to remember about a call until it ends."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
 from hookd.analysis.redaction import MAX_CHARACTERS
+from hookd.analysis.results import digest_of_change
 from hookd.catalogue.names import program_of
 from hookd.engine.prediction import Prediction
 from hookd.engine.written import writes_of
 from hookd.model.effects import Action, Run
 from hookd.model.events import RunShell
 from hookd.model.findings import Decision, Finding
-from hookd.model.observed import CallInFlight, Change, Observation
+from hookd.model.observed import CallInFlight, Change, Observation, Question
 
 MAX_RUNS = 200
 # These run the repository's hooks, which often format files.
@@ -55,6 +56,7 @@ def call_in_flight(
         creates=_new_paths(prediction),
         others_work=_others_work(prediction),
         excused=frozenset((finding.rule, path) for finding in refusals for path in finding.paths),
+        questions=frozenset(_questions(prediction, findings) if is_exact and prediction.event.is_attended else ()),
     )
 
 
@@ -74,6 +76,15 @@ def with_rewritten_input(observation: Observation, prediction: Prediction) -> Ob
         return observation
     rewritten = replace(rewritten, others_work=frozenset(), started=own.started if own else time.time())
     return replace(observation, changes=(*observation.changes, *surprises.values()), own=rewritten)
+
+
+def _questions(prediction: Prediction, findings: Sequence[Finding]) -> Iterator[Question]:
+    files = prediction.host.files
+    for finding in findings:
+        if finding.decision is Decision.ASK and finding.path:
+            real = files.resolve(finding.path)
+            if (text := prediction.results.text(real)) is not None:
+                yield Question(finding.rule, finding.path, digest_of_change(files.read_text(real), text))
 
 
 def _mentioned(prediction: Prediction) -> frozenset[str]:

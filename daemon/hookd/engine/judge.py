@@ -9,7 +9,7 @@ from hookd.analysis.redaction import stored_message
 from hookd.config.earlier import settings_before
 from hookd.config.isolation import PolicyFailure
 from hookd.config.layers import Layers, fingerprint_of
-from hookd.config.notices import settings_notices
+from hookd.config.notices import held_notice, settings_notices
 from hookd.config.registry import Result
 from hookd.config.rules import Rule, plan_for
 from hookd.engine.call import Call
@@ -27,7 +27,7 @@ from hookd.engine.written import foreseen_texts
 from hookd.host import Host
 from hookd.model.effects import Effect, Unknown
 from hookd.model.events import SHOWN_MOMENTS, Event, Moment, RunShell
-from hookd.model.findings import Context, Decision, Finding, Hold, Keep, Rewrite
+from hookd.model.findings import Approve, Context, Decision, Finding, Hold, Keep, Rewrite
 from hookd.model.launches import MAX_PROGRAM_SECONDS, Launch, Output
 from hookd.model.observed import Authors, Observation
 from hookd.model.session import Fact, Forget, Remember, Session, Summary
@@ -79,8 +79,12 @@ def judge(
         for rule in plan.active[moment]:
             results += _check(call_for(rule), moment)
     is_before = event.moment is Moment.BEFORE_CALL
+    holds, approvals = _only(Hold, results), _only(Approve, results)
     if event.moment in SHOWN_MOMENTS:
-        unchanged = tuple(layer for layer in layers if not (layer.is_held and layer.path in as_before))
+        approved = {approval.path for approval in approvals}  # `plan` is from before that
+        unchanged = tuple(
+            layer for layer in layers if not (layer.is_held and layer.path in as_before) and layer.path not in approved
+        )
         insist, afresh = is_before and bool(prediction.changes), event.moment is Moment.SESSION_START
         results += settings_notices(unchanged, plan, host, insist=insist, afresh=afresh)
     if is_probe(event) and prediction.changes:
@@ -89,6 +93,8 @@ def judge(
 
     # What has to be remembered
     results += (Remember(Fact.TOLD, stored_message(finding, event)) for finding in findings if finding.once)
+    if event.moment in SHOWN_MOMENTS:  # The rule that holds a file has just said so.
+        results += (Remember(Fact.TOLD, stored_message(held_notice(hold.path, host), event)) for hold in holds)
     call = None
     if is_before:
         judged_twice = (rule for rule in plan.active[Moment.AFTER_CALL] if Moment.BEFORE_CALL in rule.policy.checks)
@@ -105,7 +111,8 @@ def judge(
         rewrites=_only(Rewrite, results),
         facts=_only(Remember, results) + _only(Forget, results),
         good_settings=tuple(settings.unremembered(layers)),
-        holds=_only(Hold, results),
+        holds=holds,
+        approvals=approvals,
         keeps=_only(Keep, results),
         launches=tuple(dict.fromkeys(_only(Launch, results))),
         call=call,
@@ -136,7 +143,7 @@ def _check(call: Call, moment: Moment) -> Iterator[Result]:
     try:
         for result in rule.policy.checks[moment](call, rule.settings):
             match result:
-                case Hold() | Remember() | Forget() | Context() | Rewrite():
+                case Hold() | Approve() | Remember() | Forget() | Context() | Rewrite():
                     yield result
                 case Launch():
                     if not (rule.policy.runs_programs and moment in MAX_PROGRAM_SECONDS):

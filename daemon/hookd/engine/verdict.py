@@ -7,7 +7,7 @@ from hookd.config.records import LastGood
 from hookd.model.client import Reply
 from hookd.model.effects import Effect
 from hookd.model.events import Event, Moment
-from hookd.model.findings import Audience, Context, Decision, Finding, Hold, Keep, Rewrite, new_id, strictest
+from hookd.model.findings import Approve, Audience, Context, Decision, Finding, Hold, Keep, Rewrite, new_id, strictest
 from hookd.model.launches import Launch
 from hookd.model.observed import CallInFlight
 from hookd.model.session import Forget, Remember
@@ -25,6 +25,7 @@ class Verdict(Struct, frozen=True, kw_only=True):
     facts: tuple[Remember | Forget, ...] = ()
     good_settings: tuple[LastGood, ...] = ()
     holds: tuple[Hold, ...] = ()
+    approvals: tuple[Approve, ...] = ()
     keeps: tuple[Keep, ...] = ()
     launches: tuple[Launch, ...] = ()  # run these, and judge again with their output
     call: CallInFlight | None = None  # before a call that may change something

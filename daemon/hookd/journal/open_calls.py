@@ -132,5 +132,6 @@ def _masked(call: OpenCall) -> OpenCall:
         settings=0,
         writes=(),
         moves=(),
+        questions=frozenset(),  # If the daemon dies now, the client may never get them.
     )
     return replace(call, flight=safe, named=masked(call.named))

@@ -66,6 +66,12 @@ class Client(Protocol):
     def runs_zsh(self, environment: Mapping[str, str]) -> bool:
         """Otherwise bash runs the session's commands."""
 
+    def is_attended(self, environment: Mapping[str, str]) -> bool:
+        """Whether the session is known to put its questions to a person."""
+
+    def may_answer_for_user(self, host: "Host") -> bool:
+        """Whether the settings name a program that could say yes to a question in the person's place."""
+
     def folder_variables(self, places: Places) -> dict[str, str]:
         """The variables by which the daemon finds the client's own folders."""
 

@@ -128,6 +128,7 @@ class Event(Struct, frozen=True):
     is_refusal: bool = False  # the interrupt is a no at a permission prompt, so that call never ran
     is_new_session: bool = False  # a session starts, and carries on no earlier one
     tool_input: bytes = b"null"  # as JSON, in the client's own terms
+    is_attended: bool = False  # a person is known to be there, and an `ask` opens a prompt
 
     @property
     def ends_turn(self) -> bool:

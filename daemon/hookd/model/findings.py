@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from enum import StrEnum
+from typing import Any
 
 from msgspec import Struct
 
@@ -76,6 +77,13 @@ class Hold(Struct, frozen=True):
 
     path: str
     text: str
+
+
+class Approve(Struct, frozen=True):
+    """A job: a person has said yes to a change of this settings file, so record what `hookd trust` would."""
+
+    path: str
+    tables: dict[str, dict[str, Any]]  # the values of those that need an approval, by table
 
 
 def new_id() -> str:

@@ -72,6 +72,14 @@ class LostWork(Struct, frozen=True):
     commits: int = 0  # for a repository
 
 
+class Question(Struct, frozen=True):
+    """A file tool's change that a rule put to a person. If the call then ran, the answer was yes."""
+
+    rule: str
+    path: str
+    change: str  # its digest
+
+
 class CallInFlight(Struct, frozen=True, kw_only=True):
     """All that is kept about a call between the event before it and the event after it."""
 
@@ -96,6 +104,7 @@ class CallInFlight(Struct, frozen=True, kw_only=True):
     creates: frozenset[str] = frozenset()
     others_work: frozenset[str] = frozenset()  # others' files that it changes in the session's own folders
     excused: frozenset[tuple[str, str]] = frozenset()  # rule and path of findings that did not stop it
+    questions: frozenset[Question] = frozenset()
 
     def also_changing(self, paths: Iterable[str]) -> "CallInFlight":
         return replace(self, predicted=self.predicted.union(paths))

@@ -39,6 +39,7 @@ class _Open(Struct):
     call: str  # its fingerprint
     route: frozenset[str]  # the tool or programs that went for the files
     is_about_reading: bool
+    is_question: bool  # the call was put to a person
     has_read_since: bool = False
     calls_left: int = WINDOW_CALLS
 
@@ -56,10 +57,12 @@ class OutcomeTracker:
         earlier = self._open.pop(event.session, [])
         call = fingerprint(event) if event.moment is Moment.BEFORE_CALL else ""
         for case in earlier:
-            if result := (_after_refusal if case.is_refusal else _after_remark)(case, event, call, verdict):
+            if result := _result_of(case, event, call, verdict):
                 settled.append((case.ref, result))
             elif not _is_over(case, event):
                 still_open.append(case)
+            elif case.is_question:
+                settled.append((case.ref, Result.DECLINED))  # a no with a comment, which interrupts nothing
             elif case.is_refusal:
                 settled.append((case.ref, Result.COMPLIED))  # it left the matter alone
         opened = list(_opened(event, call, verdict, entries))
@@ -98,7 +101,18 @@ def _opened(event: Event, call: str, verdict: Verdict, entries: Mapping[str, Ent
                 call,
                 route=_route(changes or effects),
                 is_about_reading=bool(effects) and not changes,
+                is_question=is_refusal and event.is_attended and verdict.decision is Decision.ASK,
             )
+
+
+def _result_of(case: _Open, event: Event, call: str, verdict: Verdict) -> Result | None:
+    if not case.is_refusal:
+        return _after_remark(case, event, call, verdict)
+    if case.is_question and event.moment is Moment.INTERRUPT:
+        was_running = not event.is_refusal and case.calls_left == WINDOW_CALLS
+        return Result.ALLOWED if was_running else Result.DECLINED
+    result = _after_refusal(case, event, call, verdict)
+    return Result.DECLINED if case.is_question and result is Result.COMPLIED else result
 
 
 def _after_refusal(case: _Open, event: Event, call: str, verdict: Verdict) -> Result | None:

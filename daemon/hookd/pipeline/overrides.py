@@ -38,7 +38,8 @@ def _without(overridden: tuple[Finding, ...], verdict: Verdict) -> Verdict:
     call = verdict.call
     if call:
         excused = {(finding.rule, path) for finding in overridden for path in finding.paths}
-        call = replace(call, excused=call.excused | excused)
+        still_asked = frozenset(asked for asked in call.questions if (asked.rule, asked.path) not in excused)
+        call = replace(call, excused=call.excused | excused, questions=still_asked)
     findings = tuple(finding for finding in verdict.findings if finding not in overridden)
     return replace(verdict, findings=findings, call=call, is_overridden=True)
 

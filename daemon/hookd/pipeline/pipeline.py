@@ -62,23 +62,19 @@ class Pipeline:
         except BadEvent as error:
             if error.event is None:
                 raise
-            event = error.event
-            job = self._job(client, event, environment)
-            verdict = await self._record(job, _within_reach(client, Verdict.of(failure(event, "hookd", str(error)))))
+            job = self._job(client, error.event, environment)
+            unread = Verdict.of(failure(job.event, "hookd", str(error)))
+            verdict = await self._record(job, _within_reach(client, unread))
         else:
-            verdict = await self.handle(client, event, environment, large_body, pulse)
-        return client.encode(event, replace(verdict.reply, body=body))
+            job = self._job(client, event, environment, large_body)
+            verdict = await self._handle(job, pulse)
+        return client.encode(job.event, replace(verdict.reply, body=body))
 
-    async def handle(
-        self,
-        client: Client,
-        event: Event,
-        environment: dict[str, str] | None,
-        large_body: bytes = b"",
-        pulse: Callable[[], None] = _no_pulse,
-    ) -> Verdict:
-        job = self._job(client, event, environment, large_body)
-        if is_probe(event):  # It never runs, so there is nothing to keep, override or record.
+    async def handle(self, client: Client, event: Event, environment: dict[str, str] | None) -> Verdict:
+        return await self._handle(self._job(client, event, environment), _no_pulse)
+
+    async def _handle(self, job: Job, pulse: Callable[[], None]) -> Verdict:
+        if is_probe(job.event):  # It never runs, so there is nothing to keep, override or record.
             return await self._runner.judge(job)
 
         host = job.host(Budget(math.inf))
@@ -96,7 +92,7 @@ class Pipeline:
             verdict = await restore_files(verdict, job.observation.ended, self._journal, host)
             verdict = await self._journal.snapshot(job.event, verdict, job.observation, host)
 
-        return await self._record(job, _within_reach(client, verdict))
+        return await self._record(job, _within_reach(job.client, verdict))
 
     def _job(self, client: Client, event: Event, environment: dict[str, str] | None, large_body: bytes = b"") -> Job:
         """An event that comes with no `environment` gets the one that its session last sent."""
@@ -105,9 +101,10 @@ class Pipeline:
         session = self._sessions.look_up(event.session) if is_anonymous else self._sessions.get(event.session)
         if environment is not None:
             session.summary.environment = environment
+        is_attended = client.is_attended(session.summary.environment or {})
         return Job(
             client=client,
-            event=replace(event, call_id=call_id, received=time.monotonic()),
+            event=replace(event, call_id=call_id, received=time.monotonic(), is_attended=is_attended),
             session=session,
             environment=session.summary.environment or {"PATH": os.environ.get("PATH", "")},
             places=self._places,

@@ -8,7 +8,7 @@ from hookd.config.layers import Layers
 from hookd.engine.verdict import Verdict
 from hookd.model.caching import BoundedDict
 from hookd.model.events import SHOWN_MOMENTS, Event, Moment
-from hookd.model.findings import Finding, notice
+from hookd.model.findings import Decision, Finding, notice
 from hookd.pipeline.outcomes import OutcomeTracker
 from hookd.pipeline.overrides import refusals
 from hookd.store.ledger import Entry
@@ -37,7 +37,9 @@ class Recorder:
     def _note_refusal(self, event: Event, verdict: Verdict, entries: Mapping[str, Entry]) -> Iterator[Finding]:
         if event.request and (refusing := refusals(verdict, event)):
             self.store.overrides.note_refusal(event, [entries[finding.id] for finding in refusing])
-            yield notice(refusing[0].rule, f"`hookd allow {refusing[0].id}` lets this call through once")
+            # The client shows a question's notices only after a yes, when there is nothing left to allow.
+            if not (event.is_attended and verdict.decision is Decision.ASK):
+                yield notice(refusing[0].rule, f"`hookd allow {refusing[0].id}` lets this call through once")
 
     def _append(self, entries: Mapping[str, Entry]) -> Iterator[Finding]:
         try:
@@ -58,6 +60,8 @@ class Recorder:
         try:
             for hold in verdict.holds:
                 self._settings.hold(hold)
+            for approval in verdict.approvals:
+                self._settings.approve(approval)
             for version in verdict.good_settings:
                 self._settings.remember(version)
         except OSError as error:

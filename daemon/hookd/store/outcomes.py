@@ -15,6 +15,7 @@ class Result(StrEnum):
     RETRIED = "retried"
     REROUTED = "rerouted"
     ALLOWED = "allowed"
+    DECLINED = "declined"
 
 
 class OutcomeRecord(Struct, omit_defaults=True, gc=False):

@@ -8,13 +8,14 @@
 | Claude Code's settings | `disableAllHooks`, removing hookd's entries, an invalid value | Unrelated edits |
 
 A profile that is loosened or removed during a call stays in force as it was until you run `hookd trust`, unless git
-checked it out. A change to Claude Code's settings that would stop hookd is vetoed for the running session.
+checked it out or you said yes to that very Edit or Write at a prompt. A yes never counts for lint, gates or plug-ins.
+A change to Claude Code's settings that would stop hookd is vetoed for the running session.
 """
 
 from collections.abc import Iterator
 
 from hookd.api import Call, Finding, Moment, Settings, policy
-from hookd.model.findings import Hold
+from hookd.model.findings import Approve, Hold
 
 from . import client_settings, commands, own_files, plugins, profiles
 
@@ -35,7 +36,7 @@ def self_protect(call: Call, settings: Settings) -> Iterator[Finding]:
 
 
 @policy(NAME, at=Moment.CHANGE_SEEN)
-def afterwards(call: Call, settings: Settings) -> Iterator[Finding | Hold]:
+def afterwards(call: Call, settings: Settings) -> Iterator[Finding | Hold | Approve]:
     yield from profiles.afterwards(call)
     yield from client_settings.afterwards(call)
 

@@ -15,7 +15,7 @@ from hookd.model.paths import is_within, parent
 def loosened_by(text: str, path: str, layers: Sequence[Layer], host: Host) -> list[str]:
     """Each way in which `text` is looser than the file at `path` is now, or than the layers around it."""
     old = next((layer.document for layer in reversed(layers) if layer.path == path), Document())
-    new = _read(text, path, host)
+    new = parse(text, path, host)
     if new is None:
         return [f"it is over {MAX_BYTES >> 10} KB"]
     outer = [layer for layer in layers if layer.path != path and is_within(parent(path), layer.root or "/")]
@@ -32,19 +32,20 @@ def loosened_since(old_text: str, path: str, host: Host) -> list[str]:
     if not host.files.exists(real):
         return ["it is gone"]
     text = host.files.read_text(real)
-    old = _read(old_text, path, host)
-    new = None if text is None else _read(text, path, host)
+    old = parse(old_text, path, host)
+    new = None if text is None else parse(text, path, host)
     return ["it cannot be read"] if new is None else loosenings(old or Document(), new)
 
 
 def text_in_force(text: str, path: str, host: Host) -> str:
     """The text that would apply: `text` itself, or the file's last good version if `text` is faulty."""
-    document = _read(text, path, host)
+    document = parse(text, path, host)
     last_good = load_last_good(host.places, path) if document is None or document.faults else None
     return text if last_good is None else last_good.decode()
 
 
-def _read(text: str, path: str, host: Host) -> Document | None:
+def parse(text: str, path: str, host: Host) -> Document | None:
+    """None for a text that is too long."""
     content = text.encode(errors="surrogatepass")
     if len(content) > MAX_BYTES:
         return None

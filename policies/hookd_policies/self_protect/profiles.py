@@ -6,10 +6,11 @@ from hookd.api import HOLE, Action, Audience, Call, Decision, Finding, TreeChang
 from hookd.config.earlier import settings_before
 from hookd.host.trees import changed_paths
 from hookd.model.effects import REMOVALS
-from hookd.model.findings import Hold
+from hookd.model.findings import Approve, Hold
 from hookd.model.paths import is_within, name_of, parent
 from hookd.model.places import PROFILE_NAME
 from hookd.model.text import some_of
+from hookd_policies.self_protect.approvals import approved_by_a_yes
 from hookd_policies.self_protect.loosening import loosened_by, loosened_since, text_in_force
 
 from .reach import REACHES_BELOW, changes_reaching, is_harmless, is_throwaway, may_reach, reaches
@@ -79,9 +80,13 @@ def cleaned(change: TreeChange, call: Call) -> Iterator[Finding]:
                 yield Finding(path, problem, f"Keep it with `-e {PROFILE_NAME}`.", Decision.ASK)
 
 
-def afterwards(call: Call) -> Iterator[Finding | Hold]:
+def afterwards(call: Call) -> Iterator[Finding | Hold | Approve]:
     observation = call.observation
+    approvals = {approval.path: approval for approval in approved_by_a_yes(call)}
+    yield from approvals.values()
     for path, earlier in settings_before(observation.changes, call.host).items():
+        if path in approvals:
+            continue
         text = text_in_force(earlier, path, call.host)
         ways = loosened_since(text, path, call.host)
         if not ways or not call.covers(path) or _was_removed_with_project(path, call) or _was_checked_out(path, call):

@@ -9,7 +9,7 @@ from hookd.clients.claude.decode import call_event, decode, response_in, shell_e
 from hookd.clients.claude.folders import CONFIG_VARIABLE, PROJECT_VARIABLE, config_folder
 from hookd.clients.claude.reply import encode_reply
 from hookd.clients.claude.results import rewritten
-from hookd.clients.claude.settings.files import settings_files
+from hookd.clients.claude.settings.files import has_hook_for, settings_files
 from hookd.clients.claude.transcripts import search
 from hookd.host import Host
 from hookd.model.client import Capabilities, Client, Reply
@@ -45,6 +45,12 @@ class ClaudeCode:
 
     def runs_zsh(self, environment: Mapping[str, str]) -> bool:
         return shell_choice.runs_zsh(environment)
+
+    def is_attended(self, environment: Mapping[str, str]) -> bool:
+        return environment.get("CLAUDE_CODE_SESSION_ATTENDED") == "1"
+
+    def may_answer_for_user(self, host: Host) -> bool:
+        return has_hook_for("PermissionRequest", host)
 
     def folder_variables(self, places: Places) -> dict[str, str]:
         return {CONFIG_VARIABLE: config_folder(places)}

@@ -29,6 +29,8 @@ def encode_reply(
     decision = strictest(findings)
     for_model = _text([finding for finding in findings if finding.audience is not Audience.USER], in_detail=True)
     for_user = _text([finding for finding in findings if finding.audience is not Audience.MODEL])
+    if event.is_attended and _shows_reason(event, decision):
+        for_user = _text([finding for finding in findings if finding.audience is Audience.USER])
     reply: dict[str, Any] = {}
     specific: dict[str, object] = {}
     if decision in (Decision.ASK, Decision.DENY) and event.moment is Moment.BEFORE_CALL:
@@ -48,6 +50,13 @@ def encode_reply(
     if for_user:
         reply["systemMessage"] = f"hookd: {for_user}"
     return msgspec.json.encode(reply)
+
+
+def _shows_reason(event: Event, decision: Decision | None) -> bool:
+    """Whether the interactive UI shows the person what the model is told."""
+    if event.moment is Moment.BEFORE_CALL:
+        return decision in (Decision.ASK, Decision.DENY)
+    return decision is Decision.DENY and event.name in ("PostToolUse", "Stop") and not event.agent
 
 
 def _fitted(contexts: Sequence[str], stand_ins: Mapping[str, str]) -> list[str]:

@@ -1,5 +1,8 @@
 """Where Claude Code reads its settings."""
 
+import json
+from contextlib import suppress
+
 from hookd.clients.claude.folders import PROJECT_VARIABLE
 from hookd.clients.claude.settings.entries import user_file
 from hookd.host import Host
@@ -15,6 +18,15 @@ def settings_files(host: Host) -> list[str]:
     folders = {host.cwd, host.project_of(host.cwd), host.environment.get(PROJECT_VARIABLE, host.cwd)}
     in_projects = (child(folder, name[1:]) for folder in sorted(folders) for name in PROJECT_FILES)
     return list(dict.fromkeys([user_file(host.places), *recorded_files(host), *in_projects]))
+
+
+def has_hook_for(event: str, host: Host) -> bool:
+    """Whether any of `settings_files` registers one."""
+    for path in settings_files(host):
+        with suppress(ValueError, LookupError, TypeError):
+            if json.loads(host.files.read_bytes(host.files.resolve(path)) or b"")["hooks"][event]:
+                return True
+    return False
 
 
 def recorded_files(host: Host) -> list[str]:
