@@ -29,6 +29,13 @@ def pytest_addoption(parser):
     )
 
 
+@pytest.fixture
+def long(request):
+    """For a test that only `--long` runs."""
+    if not request.config.getoption("--long"):
+        pytest.skip("needs --long")
+
+
 @pytest.fixture(scope="session")
 def lab_template(tmp_path_factory):
     return build_project(tmp_path_factory.mktemp("template"))

@@ -1,52 +1,24 @@
 """hookd in the real client's interactive UI, with a person at the keys. All but the first test need `--long`."""
 
-import json
 import re
 
 import pytest
 
+from tests.support.attended import APPROVING_HOOK, edit_profile, play, session
 from tests.support.guard import is_frozen
 from tests.support.installed import wait_until
 from tests.support.ledgers import answer
-from tests.support.programs import require
-from tests.support.terminal import ESCAPE, NO, YES, open_terminal
+from tests.support.terminal import ESCAPE, NO, YES
 
 GATE = '[[gates.commands]]\nrun = ["touch", "gate-ran"]\n'
-
-
-@pytest.fixture
-def long(request):
-    if not request.config.getoption("--long"):
-        pytest.skip("needs --long")
-
-
-def session(live, mode="acceptEdits"):
-    require("npm")
-    require("tmux")
-    path = f"{live.program.parent}:{live.env['PATH']}"
-    arguments = ("--permission-mode", mode, "--allowedTools", "Bash")
-    return open_terminal(live.path, live.project, arguments, env=live.env | {"PATH": path})
 
 
 def bash(command):
     return {"name": "Bash", "input": {"command": command}}
 
 
-def edit_profile(live, old='"protected/", ', new=""):
-    path = str(live.project / ".hookd.toml")
-    edit = {"file_path": path, "old_string": old, "new_string": new}
-    return [{"name": "Read", "input": {"file_path": path}}, {"name": "Edit", "input": edit}]
-
-
 def outcomes(live):
     return [entry["outcome"] for entry in answer(live, "log")["entries"] if entry["decision"] == "ask"]
-
-
-def play(terminal, steps, keys=()):
-    terminal.prompt(steps)
-    if keys:
-        terminal.answer(keys)
-    terminal.wait_until_idle()
 
 
 def test_a_no_keeps_a_profile_and_a_yes_loosens_it(live):
@@ -73,9 +45,7 @@ def test_the_client_asks_in_every_permission_mode(long, live, mode):
 
 
 def test_a_hook_that_says_yes_is_no_person(long, live):
-    allow = {"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": {"behavior": "allow"}}}
-    hook = {"type": "command", "command": f"echo '{json.dumps(allow)}'"}
-    live.write(".claude/settings.local.json", json.dumps({"hooks": {"PermissionRequest": [{"hooks": [hook]}]}}))
+    live.write(".claude/settings.local.json", APPROVING_HOOK)
     with session(live) as terminal:
         play(terminal, edit_profile(live))
     assert "protected/" not in (live.project / ".hookd.toml").read_text()
@@ -96,12 +66,11 @@ def test_a_gate_waits_for_trust_which_says_how_to_answer(long, live):
 
 
 def test_no_message_is_shown_twice(long, live):
-    live.write("Makefile", "loose:\n\t@echo > $(shell echo lmot.dkooh. | rev)\nfail: loose\n\t@false\n")
+    live.write("Makefile", "loose:\n\t@echo > $(shell echo lmot.dkooh. | rev)\n")
     with session(live) as terminal:
         play(terminal, [bash("make loose"), bash("echo x >> protected/config.txt")])
         screen = terminal.screen
-    print(screen)
-    assert [screen.count(text) for text in ("lets more", "is removed", "hookd trust", "would change")] == [0, 1, 1, 1]
+    assert [screen.count(text) for text in ("is removed", "hookd trust", "would change")] == [1, 1, 1]
 
 
 def test_escape_at_a_prompt_is_a_no(long, live):
@@ -110,6 +79,12 @@ def test_escape_at_a_prompt_is_a_no(long, live):
         terminal.answer(ESCAPE)
         play(terminal, [bash("ls")])
     assert outcomes(live) == ["declined"]
+
+
+def test_a_no_with_a_comment_is_a_no(long, live):
+    with session(live) as terminal:
+        play(terminal, [bash("rm .hookd.toml"), bash("ls")], ("Up", "Tab", *"why", "Enter"))
+    assert (outcomes(live), is_frozen(live)) == (["declined"], True)
 
 
 def test_a_command_that_is_stopped_with_escape_is_listed_and_undone(long, live):

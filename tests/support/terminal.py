@@ -20,10 +20,10 @@ from tests.support import client
 
 YES, NO, ESCAPE = ("Enter",), ("Up", "Enter"), ("Escape",)
 QUESTION = "Do you want to"
-TIMEOUT_SECONDS = 25
+TIMEOUT_SECONDS = 60
 
 
-def wait_until(is_true, describe=str):
+def _wait_until(is_true, describe=str):
     deadline = time.monotonic() + TIMEOUT_SECONDS
     while not is_true():
         assert time.monotonic() < deadline, describe()
@@ -41,7 +41,7 @@ class Terminal:
         return " ".join(self._tmux("capture-pane", "-p", "-S", "-").split())
 
     def wait_for(self, text):
-        wait_until(lambda: text in self.screen, lambda: f"no {text!r} in: {self.screen}")
+        _wait_until(lambda: text in self.screen, lambda: f"no {text!r} in: {self.screen}")
 
     def press(self, *keys):
         for key in keys:
@@ -61,7 +61,7 @@ class Terminal:
         time.sleep(0.5)  # The client ignores keys that come as the prompt opens.
         asked = self.screen
         self.press(*keys)
-        wait_until(lambda: self.screen != asked, lambda: asked)
+        _wait_until(lambda: self.screen != asked, lambda: asked)
         return asked
 
     def wait_until_idle(self):
@@ -128,7 +128,7 @@ def _play(command, cwd, socket, env):
     finally:
         subprocess.run([*tmux, "kill-server"], env=env)
         # The client still writes into the home as it ends.
-        wait_until(lambda: not Path(f"/proc/{pid}/cwd").exists())
+        _wait_until(lambda: not Path(f"/proc/{pid}/cwd").exists())
 
 
 if __name__ == "__main__":

@@ -47,7 +47,8 @@ def main() -> None:
 
 def _judge(job: Job, body: bytes, seconds: float) -> Verdict:
     if body:
-        job = replace(job, event=replace(job.client.decode(body), received=job.event.received))
+        event = replace(job.client.decode(body), received=job.event.received, is_attended=job.event.is_attended)
+        job = replace(job, event=event)
     verdict = job.run(_settings_for(job.places), job.host(Budget(seconds)))
     # Outcomes are told by the effects on files. Their text can be megabytes, which the daemon has no use for.
     files = (effect for effect in verdict.effects if isinstance(effect, FileEffect))

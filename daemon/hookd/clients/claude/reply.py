@@ -56,7 +56,7 @@ def _shows_reason(event: Event, decision: Decision | None) -> bool:
     """Whether the interactive UI shows the person what the model is told."""
     if event.moment is Moment.BEFORE_CALL:
         return decision in (Decision.ASK, Decision.DENY)
-    return decision is Decision.DENY and event.name in ("PostToolUse", "Stop") and not event.agent
+    return decision is Decision.DENY and event.name == "PostToolUse" and not event.agent
 
 
 def _fitted(contexts: Sequence[str], stand_ins: Mapping[str, str]) -> list[str]:
