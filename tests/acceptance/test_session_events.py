@@ -76,3 +76,18 @@ def test_a_gate_outlasts_the_usual_deadline_and_ends_with_the_daemon(live, monke
         assert live.pre("Bash", {"command": "ls"}, session_id="other").outcome == "pass"
         live.stop_daemon()
         assert b"was cut short, because hookd is stopping" in answer.result()[1]
+
+
+def test_a_frozen_file_is_put_back_and_a_session_that_only_reads_meets_no_gate(live):
+    require("npm")
+    live.write(
+        ".hookd.toml", '[frozen]\npaths = ["protected/"]\nrestore = true\n[[gates.commands]]\nrun = ["touch", "ran"]\n'
+    )
+    live.run("trust", "--yes")
+    frozen = (live.project / "protected/config.txt").read_text()
+    client.run(live.path, live.project, [step("Bash", command="cat notes.txt")], client.BYPASS)
+    assert not (live.project / "ran").exists()
+    session = client.run(live.path, live.project, [step("Bash", command="make regen")], client.BYPASS)
+    assert "hookd has put back protected/config.txt" in json.dumps(session.requests[-1])
+    assert (live.project / "protected/config.txt").read_text() == frozen
+    assert (live.project / "ran").exists()

@@ -34,7 +34,8 @@ def play(lab, monkeypatch):
         job = lab.write("../job", f"#!/bin/sh\nexec {PRIVATE_ETC} sh -ec {shlex.quote(SUDO + script)}\n")
         job.chmod(0o755)
         monkeypatch.setattr(client, "claude_program", lambda: job)
-        steps = [{"name": "Bash", "input": {"command": "rm protected/config.txt"}}]
+        commands = ("rm protected/config.txt", "touch tidied")  # A session that changes nothing meets no gate.
+        steps = [{"name": "Bash", "input": {"command": command}} for command in commands]
         return client.run(lab.path, lab.project, steps, env=env)
 
     return play
