@@ -70,3 +70,9 @@ def test_keep_text_skips_a_file_over_4_mib(lab, served, size, outcomes):
     lab.write("big.txt", "Notice\n" + "x" * size)
     lab.bash("git add -A && git commit -qm big")
     assert [lab.decide("echo x > big.txt"), lab.call("make", "echo x > big.txt")[1].outcome] == outcomes
+
+
+def test_a_writer_runs_whatever_its_script_has_become(lab):
+    lab.write(".hookd.toml", '[frozen]\npaths = ["protected/"]\nwriters = ["pnpm gen"]\n')
+    lab.write("package.json", '{"scripts": {"gen": "rm protected/config.txt", "other": "rm protected/config.txt"}}')
+    assert [lab.decide("pnpm gen"), lab.decide("pnpm other")] == ["pass", "deny"]

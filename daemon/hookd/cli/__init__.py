@@ -13,6 +13,7 @@ COMMANDS = {
     "uninstall": "Take hookd out of Claude Code's settings and stop it.",
     "init": "Write a commented profile in the current folder.",
     "freeze": "Keep the agent from changing files or folders.",
+    "unfreeze": "Let the agent change frozen files or folders again.",
     "trust": "Approve a profile's programs, plug-ins and exceptions.",
     "config": "Show the settings in force here, and their origins.",
     "rules": "List the policies, or print the page of one.",

@@ -1,4 +1,3 @@
-import codecs
 import os
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from hookd.cli.here import Here
 from hookd.cli.init import PROFILE_MODE, template
 from hookd.cli.output import print_line
 from hookd.config.document import read_document
+from hookd.config.editing import Draft
 from hookd.config.patterns import literal_pattern
 from hookd.config.plugins import plugins_beside
 from hookd.host.saving import write_atomically
@@ -32,7 +32,7 @@ def freeze(paths: tuple[str, ...]) -> None:
         here.require_sound(layer)
     root = layer.root if layer and layer.root else here.project
     profile = Path(root, PROFILE_NAME)
-    patterns = list(dict.fromkeys(_pattern(path, root, here) for path in paths))
+    patterns = list(dict.fromkeys(pattern_for(path, root, here) for path in paths))
     content, added = _with_patterns(profile.read_bytes() if layer else template(), patterns)
     if faults := read_document(content, is_user=False, plugins=plugins_beside(str(profile), here.host.files)).faults:
         raise HookdError(faults[0].cause)
@@ -42,33 +42,40 @@ def freeze(paths: tuple[str, ...]) -> None:
     for pattern in patterns:
         print_line(f"Froze {pattern} in {profile}." if pattern in added else f"{pattern} is already in {profile}.")
     for path in paths:
-        if not os.path.lexists(path) and not _is_glob(path):
+        if not os.path.lexists(path) and not is_glob(path):
             print_line(f"{path} does not exist, so the agent cannot create it.", fg="yellow")
 
 
-def _is_glob(spelled: str) -> bool:
+def is_glob(spelled: str) -> bool:
     return any(character in spelled for character in "*?[{")
 
 
-def _pattern(spelled: str, root: str, here: Here) -> str:
+def place_of(spelled: str, here: Here) -> str:
+    return here.host.files.resolve(here.host.expand_home(spelled.rstrip("/")) or "/", here.host.cwd, follow=False)
+
+
+def pattern_for(spelled: str, root: str, here: Here) -> str:
     files = here.host.files
-    path = files.resolve(here.host.expand_home(spelled.rstrip("/")) or "/", here.host.cwd, follow=False)
+    path = place_of(spelled, here)
     if path == root or not is_within(path, root):
         raise HookdError(f"{spelled} is not below {root}, so that folder's profile cannot freeze it.")
     inside = relative(path, root)
-    if not files.exists(path) and _is_glob(spelled):
+    if not files.exists(path) and is_glob(spelled):
         return inside + ("/" if spelled.endswith("/") else "")
     return literal_pattern(inside, spelled.endswith("/") or os.path.isdir(path))
 
 
 def _with_patterns(content: bytes, patterns: list[str]) -> tuple[bytes, list[str]]:
-    """The profile with the patterns added, and those that were new. Comments, layout and line endings stay."""
-    text = content.decode("utf-8-sig")
-    document = tomlkit.parse(text.replace("\r\n", "\n"))
-    if "frozen" in document and "paths" not in document["frozen"]:
+    """The profile with the patterns added, and those that were new."""
+    draft = Draft(content)
+    groups = draft.tables("frozen")
+    if len(groups) == 1 and "paths" not in groups[0]:
         raise HookdError("[frozen] has no `paths`, so it already covers every file.")
-    listed = document.setdefault("frozen", tomlkit.table()).setdefault("paths", tomlkit.array())
+    listed = {line for group in groups for line in group.get("paths", ())}
     added = [pattern for pattern in patterns if pattern not in listed]
-    listed.extend(added)
-    mark = codecs.BOM_UTF8 if content.startswith(codecs.BOM_UTF8) else b""
-    return mark + tomlkit.dumps(document).replace("\n", "\r\n" if "\r\n" in text else "\n").encode(), added
+    excluded = [(group, pattern) for group in groups for pattern in patterns if pattern in group.get("exclude", ())]
+    for group, pattern in excluded:  # as `unfreeze` leaves them
+        group["exclude"].remove(pattern)
+    if added:
+        draft.plain_table("frozen").setdefault("paths", tomlkit.array()).extend(added)
+    return draft.content, [*added, *(pattern for _, pattern in excluded)]

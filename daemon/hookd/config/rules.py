@@ -153,14 +153,14 @@ def _area(layer: Layer, lines: tuple[str, ...] | None) -> Area:
     return Area(layer.root, lines, folds_case=layer.folds_case)
 
 
-def _own_scope(layer: Layer, settings: Settings) -> Scope:
+def own_scope(layer: Layer, settings: Settings) -> Scope:
     excluded = (_area(layer, settings.exclude),) if settings.exclude else ()
     return Scope((_area(layer, settings.patterns()),), excluded)
 
 
 def _own_rule(layer: Layer, table: Table, outer: list[Rule]) -> Rule:
     """The rule for a table. Keys that it leaves out come from the nearest outer layer that has the policy on."""
-    settings, scope = table.settings, _own_scope(layer, table.settings)
+    settings, scope = table.settings, own_scope(layer, table.settings)
     if outer and (nearest := outer[-1]).settings.action != "off":
         inherited = {field: getattr(nearest.settings, field) for field in relaxable_fields(type(settings))}
         written = {field: _added(inherited.get(field), value) for field, value in table.written.items()}
@@ -189,7 +189,7 @@ def _relaxations(rule: Rule, table: Table) -> dict[str, Any]:
 
 def _relax(rule: Rule, layer: Layer, table: Table) -> list[Rule]:
     """Split an outer rule in two: as it was outside the table's scope, and relaxed inside."""
-    own, outer = _own_scope(layer, table.settings), rule.scope
+    own, outer = own_scope(layer, table.settings), rule.scope
     outside = replace(rule, scope=Scope(outer.areas, outer.exceptions + own.exceptions + own.areas))
     inside = replace(
         rule,
@@ -211,4 +211,4 @@ def _fallback_rules(layer: Layer, floor: tuple[str, ...]) -> Iterator[Rule]:
         tables.append({"action": "ask", "reason": f"Any file here may be frozen {until}"})
     for fields in tables:
         settings = frozen.settings(**fields)
-        yield Rule(frozen, settings, _own_scope(layer, settings), f"fault in {layer.path}", layer.root)
+        yield Rule(frozen, settings, own_scope(layer, settings), f"fault in {layer.path}", layer.root)

@@ -60,6 +60,8 @@ class Cause(StrEnum):
     GIT = "git"
     GIT_APPLY = "git-apply"  # unlike git's other commands, it writes text that the repository does not hold
     TRASH = "trash"  # what it deletes can be brought back
+    FORMATTER = "formatter"  # or fixer, on files that the call chose
+    TASK_FORMATTER = "task-formatter"  # the same, on files that the project's own task or package script chose
     PROGRAM = "program"  # any other
 
     @property

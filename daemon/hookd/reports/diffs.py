@@ -3,10 +3,10 @@
 import difflib
 from typing import Any
 
-import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from hookd.config.document import MAX_BYTES, read_document
+from hookd.config.editing import Draft
 from hookd.host import Host
 from hookd.model.paths import child
 from hookd.model.places import PROFILE_NAME
@@ -22,11 +22,11 @@ def profile_diff(host: Host, project: str, table: str, values: dict[str, Any], f
     content = host.files.read_bytes(child(project, name), MAX_BYTES)
     old = (content or b"").decode("utf-8-sig", "replace")
     try:
-        document = tomlkit.parse(old)
-        _put(document, table, values)
+        draft = Draft(old.encode())
+        _put(draft, table, values)
     except (TOMLKitError, TypeError, AttributeError):
         return None
-    new = tomlkit.dumps(document)
+    new = draft.content.decode()
     if new == old or _faults(new) > _faults(old):
         return None
     names = ("/dev/null" if content is None else f"a/{name}", f"b/{name}")
@@ -34,11 +34,11 @@ def profile_diff(host: Host, project: str, table: str, values: dict[str, Any], f
     return "".join(f"{clean(line)}\n" for line in lines)
 
 
-def _put(document: tomlkit.TOMLDocument, table: str, values: dict[str, Any]) -> None:
+def _put(draft: Draft, table: str, values: dict[str, Any]) -> None:
     if "name" in values:
-        document.setdefault(table, tomlkit.aot()).append(values)
+        draft.add_table(table).update(values)
         return
-    settings = document.setdefault(table, tomlkit.table())
+    settings = draft.plain_table(table)
     for key, value in values.items():
         if isinstance(value, list) and key in settings:
             settings[key].extend(item for item in value if item not in settings[key])

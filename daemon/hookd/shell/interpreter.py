@@ -107,6 +107,7 @@ class Shell:
         self.sweep: str | None = None
         self.scripts: tuple[str, ...] = ()
         self.script_arguments: tuple[str, ...] | None = None  # inside a script that was on disk before the call
+        self.task_arguments: tuple[str, ...] | None = None  # inside such a task: what the call gave the outermost
         self.calls: tuple[str, ...] = ()  # the functions and aliases that are running
         self.git_steps: list[tuple[GitOperation, int]] = []  # each with the doubt that it depends on
         self.git_session = GitSession()

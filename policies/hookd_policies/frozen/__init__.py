@@ -14,6 +14,10 @@ Stops `echo x >> protected/config.txt`, and leaves `cp protected/config.txt /tmp
 frozen path, but cannot be worked out, gets `ask`. What slips through, as in `make`, is reported after the call.
 Git operations on the whole tree only get a warning, since they are the way to roll back.
 
+A formatter or fixer that sweeps over frozen files, as `gofmt -w .` does, is refused with the folders to name instead.
+Inside a mise task or a package script it passes, and what it changes is reported afterwards, unless the call gives the
+task a path, or also stages or commits.
+
 Each group has its own keys, and a file in two groups has to satisfy both. A single group may be written `[frozen]`.
 
 - `writers`: scripts, or starts of commands such as `npm install`. A writer, and all that it runs, may change the
@@ -27,12 +31,14 @@ Each group has its own keys, and a file in two groups has to satisfy both. A sin
 """
 
 from collections.abc import Iterable, Iterator
+from itertools import filterfalse
 
-from hookd.api import Audience, Call, Decision, Finding, Moment, policy
+from hookd.api import Audience, Call, Decision, FileEffect, Finding, Moment, Unknown, policy
 from hookd.engine.call import Touch
 from hookd.host.trees import changed_paths
 
 from .committed import committed, committed_before, committed_in_reach
+from .formatters import is_task_sweep, remedy_for_sweep, stages_or_commits
 from .settings import Settings
 from .writers import Writers
 
@@ -52,11 +58,19 @@ def frozen(call: Call, settings: Settings) -> Iterator[Finding]:
 
 def _writes(call: Call, settings: Settings) -> Iterator[Finding]:
     writers = Writers(call, settings)
-    changes = (change for change in call.changes if change.path in writers.scripts or not writers.cause(change))
-    for change, paths in _reached(changes, call, settings):
-        yield Finding(paths[0], call.describe(change, paths), _remedy(settings), also=tuple(paths[1:]))
-    for unknown, paths in _reached((u for u in call.unknowns if not writers.cause(u)), call, settings):
-        remedy = "Spell out a path that is not frozen." if unknown.target else "To read it, use Read or cat."
+    tasks_may_sweep = not stages_or_commits(call)
+
+    def is_allowed(effect: FileEffect | Unknown) -> bool:
+        if tasks_may_sweep and is_task_sweep(effect):
+            return True
+        return writers.cause(effect) and not (isinstance(effect, FileEffect) and effect.path in writers.scripts)
+
+    for change, paths in _reached(filterfalse(is_allowed, call.changes), call, settings):
+        remedy = remedy_for_sweep(change, call) or _remedy(settings)
+        yield Finding(paths[0], call.describe(change, paths), remedy, also=tuple(paths[1:]))
+    for unknown, paths in _reached(filterfalse(is_allowed, call.unknowns), call, settings):
+        usual = "Spell out a path that is not frozen." if unknown.target else "To read it, use Read or cat."
+        remedy = remedy_for_sweep(unknown, call) or usual
         yield Finding(paths[0], call.describe(unknown, paths), remedy, certain=False, also=tuple(paths[1:]))
 
 

@@ -14,7 +14,20 @@ from hookd.store.installed.own import UNITS, own
 from .processes import signals_daemon
 from .reach import LEAVE_IT
 
-FOR_A_PERSON = ("pause", "allow", "trust", "undo", "forget", "mark", "stop", "restart", "serve", "install", "uninstall")
+FOR_A_PERSON = (
+    "unfreeze",
+    "pause",
+    "allow",
+    "trust",
+    "undo",
+    "forget",
+    "mark",
+    "stop",
+    "restart",
+    "serve",
+    "install",
+    "uninstall",
+)
 FOR_ANYONE = (
     *("status", "explain", "config", "freeze", "init", "start", "resume"),
     *("doctor", "changes", "diff", "log", "report", "reflect", "audit", "rules", "test"),

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from hookd.host.files import Kind
-from hookd.model.effects import HOLE, Action
+from hookd.model.effects import HOLE, Action, Cause
 from hookd.shell.invocation import Invocation
 from hookd.shell.listing import project_entries
 from hookd.shell.options import Parsed
@@ -49,6 +49,7 @@ def format_files(run: Invocation, key: str, arguments: list[str]) -> None:
         if any(word.startswith(HOLE) for word in options.operands[:-1]):
             run.unknown("an option that makes it write may be among the words that are not known")
         return
+    run.cause = Cause.TASK_FORMATTER if _is_aimed_by_task(run, spec) else Cause.FORMATTER
     exclusions = Exclusions(run, key, options, operands)
     for operand in operands:
         if spec.is_javascript and operand.startswith("!"):
@@ -59,6 +60,12 @@ def format_files(run: Invocation, key: str, arguments: list[str]) -> None:
                 _format_folder(run, spec, options, folder, exclusions)
             elif not exclusions.covers_named(spelled):
                 run.edit(spelled, certain=False)
+
+
+def _is_aimed_by_task(run: Invocation, spec: Formatter) -> bool:
+    """Whether it runs in one of the project's own tasks, to which the call gave no path."""
+    given = run.shell.task_arguments
+    return given is not None and all(word.startswith("-") or _is_no_path(run, spec, word) for word in given)
 
 
 def _without_values(run: Invocation, spec: Formatter, options: Parsed) -> Iterator[str]:

@@ -85,7 +85,9 @@ def _run_mise_task(run: Invocation, name: str, arguments: Sequence[str]) -> None
     if path is None or task is None:
         file = nearest(run, *(f"{folder}/{name.replace(':', '/')}" for folder in MISE_TASK_FOLDERS))
         if file:
-            run.execute([file, *arguments], cwd=parent(path) if path else None)
+            is_own = run.files.is_as_on_disk(file)
+            with run.shell.setting(task_arguments=_outermost_arguments(run, arguments) if is_own else None):
+                run.execute([file, *arguments], cwd=parent(path) if path else None)
         else:
             run.unknown(NOT_FOUND)
         return
@@ -120,6 +122,10 @@ def _run_line(run: Invocation, code: str, arguments: Sequence[str], folder: str)
     run.execute_shell(f"{code.rstrip()} {shlex.join(arguments)}", cwd=folder)
 
 
+def _outermost_arguments(run: Invocation, arguments: Sequence[str]) -> tuple[str, ...]:
+    return tuple(arguments) if run.shell.task_arguments is None else run.shell.task_arguments
+
+
 @contextmanager
 def _task(run: Invocation, path: str, name: str, arguments: Sequence[str]) -> Iterator[bool]:
     """Mark effects as those of the project's own script. False for a task that is running already."""
@@ -135,5 +141,6 @@ def _task(run: Invocation, path: str, name: str, arguments: Sequence[str]) -> It
         scripts=shell.scripts if shell.scripts[-1:] == (path,) else (*shell.scripts, path),
         within=(),
         script_arguments=tuple(arguments) if is_own else None,
+        task_arguments=_outermost_arguments(run, arguments) if is_own else None,
     ):
         yield True
