@@ -1,5 +1,6 @@
 import math
 import sys
+import textwrap
 from collections.abc import Iterator, Sequence
 
 import click
@@ -15,10 +16,10 @@ from hookd.config.plugins import plugins_beside
 from hookd.model.errors import HookdError
 from hookd.model.paths import child
 from hookd.model.places import PROFILE_NAME
-from hookd.model.text import counted, printable, shorten, some_of
+from hookd.model.text import counted, printable, some_of
 from hookd.reports.audit import run, sources, tables
 from hookd.reports.audit.replay import Request
-from hookd.reports.audit.report import Period, Report, report_of
+from hookd.reports.audit.report import Case, Period, Report, report_of
 from hookd.reports.audit.sources import Transcript
 from hookd.reports.audit.tally import Counts
 
@@ -44,6 +45,7 @@ _SKIPPED = {
 @since_option
 @click.option("--split", metavar="DATE", help="Show before and after DATE side by side.")
 @click.option("--profile", metavar="FILE", help="Judge by FILE in the place of the project's profile.")
+@click.option("--rule", metavar="NAME", help="List only the refusals of this rule.")
 @json_option
 def audit(
     paths: tuple[str, ...],
@@ -51,6 +53,7 @@ def audit(
     since: str | None,
     split: str | None,
     profile: str | None,
+    rule: str | None,
     as_json: bool,
 ) -> None:
     """Read past sessions: how files were reached, which rules loaded, and what hookd would have refused.
@@ -86,6 +89,8 @@ def audit(
     rule_files = clients.histories_of().scoped_rules(project, host)
     not_judged = sorted(set(_code_runners(layers)))
     report = report_of(counts, transcripts, host, is_split=bool(split), rule_files=rule_files, not_judged=not_judged)
+    if rule is not None:
+        _keep_examples_of(rule, report)
     if as_json:
         print_json(report)
     else:
@@ -117,6 +122,15 @@ def _code_runners(layers: list[Layer]) -> Iterator[str]:
         yield from (printable(name) for plugin in layer.plugins for name in plugin.policies)
 
 
+def _keep_examples_of(rule: str, report: Report) -> None:
+    refusals = [one for period in report.periods for one in period.refusals]
+    if all(one.rule != rule for one in refusals):
+        click.echo(printable(f"hookd: no rule called {rule!r} refused anything."), err=True)
+    for one in refusals:
+        if one.rule != rule:
+            one.examples = []
+
+
 def _print_report(report: Report, settings: str) -> None:
     calls = counted(sum(period.calls for period in report.periods), "call")
     print_line(f"{calls} in {counted(report.transcripts, 'transcript')}, {report.bytes / 1e6:.1f} MB.")
@@ -136,6 +150,9 @@ def _print_report(report: Report, settings: str) -> None:
     for period in report.periods:
         lead = f"{period.name.capitalize()}: " if report.is_split else ""
         print_line(f"  {lead}{_conclusion(period)}")
+        if blocked := period.blocked_afterwards:
+            share = tables.share(blocked, period.calls)
+            print_line(f"  {lead}{blocked} more ({share}) would have run, and been blocked afterwards.")
     if report.not_judged:
         print_line(f"  Left out, because nothing is run or imported: {', '.join(report.not_judged)}.", dim=True)
     print_line(f"  {report.note}", dim=True)
@@ -160,10 +177,21 @@ def _print_section(title: str, table: tables.Table, legend: Sequence[str] = ()) 
 
 
 def _print_examples(report: Report) -> None:
-    latest = {rule.rule: rule.examples[0] for period in report.periods for rule in period.refusals}
-    if latest:
-        click.echo()
-        print_line("  The latest of each (--json has more):")
-    for case in latest.values():
-        print_line(shorten(f"  {case.time[:10]} {case.session[:8]}  {case.call}", WIDTH))
-        click.secho(click.wrap_text(shorten(case.message, 3 * WIDTH), WIDTH, "    ", "    "), dim=True)
+    by_rule: dict[str, list[Case]] = {}
+    for period in reversed(report.periods):
+        for one in period.refusals:
+            by_rule.setdefault(one.rule, []).extend(one.examples)
+    for rule, cases in by_rule.items():
+        if cases:
+            click.echo()
+            print_line(f"  {rule}, newest first:", bold=True)
+        for case in cases:
+            heading = f"{case.time[:10]} {case.session[:8]}  {case.decision}  {case.call}"
+            click.echo(_wrapped(heading, "  ", "      "))
+            click.secho(_wrapped(case.message, "    ", "    "), dim=True)
+
+
+def _wrapped(text: str, first_indent: str, indent: str) -> str:
+    return textwrap.fill(
+        printable(text), WIDTH, initial_indent=first_indent, subsequent_indent=indent, break_on_hyphens=False
+    )

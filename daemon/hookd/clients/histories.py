@@ -21,6 +21,7 @@ class Called(BaseStep):
     event: Event  # as a hook would have had it before the call
     time: float
     outcome: Outcome | None = None  # None for a call that was refused or cut short
+    branch: str = ""  # the one that was checked out, where the transcript says
 
 
 class Attached(BaseStep):

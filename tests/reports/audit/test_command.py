@@ -99,3 +99,27 @@ def test_counts_on_what_the_real_client_wrote(lab):
         ".claude/rules/css.md": [0, 1, 1, 0],
         ".claude/rules/py.md": [2, 1, 2, 1],
     }
+
+
+def test_every_refusal_is_listed_by_rule_and_masked(lab, new, audit):
+    transcript = new()
+    for number in (0, 1, 2, 3, 3):
+        transcript.time = f"2020-09-0{number + 1}T12:00:00Z"
+        transcript.bash(f"API_TOKEN=hunter2 touch protected/new{number}")
+    transcript.edit(APP)
+    frozen, unread = audit()["periods"][0]["refusals"]
+    assert [(case["call"][-1], case["decision"]) for case in frozen["examples"]] == [(n, "deny") for n in "33210"]
+    assert len(unread["examples"]) == 1 and "hunter2" not in json.dumps(frozen)
+    text = lab.run("audit").stdout
+    assert text.count("touch protected/new") == 5 and "deny  Edit" in text and "hunter2" not in text
+    assert [len(one["examples"]) for one in audit("--rule", "read-before-edit")["periods"][0]["refusals"]] == [0, 1]
+
+
+def test_blocks_after_a_call_are_in_the_totals(lab, new, audit):
+    lab.write(".hookd.toml", '[em-dash]\n[frozen]\npaths = ["protected/"]')
+    transcript = new()
+    for name in ("a.md", "b.md", "protected/c.md"):
+        transcript.write(name, "a \N{EM DASH} b\n", created=True)
+    (period,) = audit()["periods"]
+    assert (period["stopped"], period["blocked_afterwards"]) == (1, 2)
+    assert "2 more (67%) would have run, and been blocked afterwards" in lab.run("audit").stdout

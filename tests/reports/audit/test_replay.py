@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from hookd.reports.audit import machine, run, sources
@@ -175,3 +177,34 @@ def test_git_is_asked_each_question_once(lab, new, audit):
         patch.setattr(machine.Git, "_run", lambda git, *question: questions.append(question) or ask(git, *question))
         assert audit()["periods"][0]["stopped"] == 3
     assert len(questions) == len(set(questions)) > 0
+
+
+@pytest.mark.parametrize("has_own_transcript", [False, True])
+@pytest.mark.parametrize("leading", [{}, {"type": "progress"}])
+def test_subagent_calls_in_progress_rows_count_once(new, audit, has_own_transcript, leading):
+    (main := new()).read("notes.txt")
+    subagent = new(session=main.session, agent="a1")
+    subagent.read(APP)
+    subagent.edit(APP)
+    subagent.edit("notes.txt")  # only its parent has read this
+    for row in [*map(json.loads, subagent.path.read_text().splitlines())] * 2:
+        inner = {key: row[key] for key in ("type", "message", "uuid", "timestamp")}
+        data = {"message": inner, "normalizedMessages": [inner], "type": "agent_progress", "agentId": "a1"}
+        outer = {"cwd": main.cwd, "sessionId": main.session, "type": "progress", "data": data}
+        main.line(json.dumps(leading | outer, separators=(",", ":")))
+    main.row("progress", data={"type": "bash_progress", "message": "agent_progress"})
+    if not has_own_transcript:
+        subagent.path.unlink()
+    report = audit()
+    (period,) = report["periods"]
+    (refusals,) = period["refusals"]
+    assert (period["calls"], report["skipped"]["broken"], report["skipped"]["unknown"]) == (4, 0, 0)
+    assert [(case["call"], case["agent"]) for case in refusals["examples"]] == [(f"Edit {main.cwd}/notes.txt", "a1")]
+
+
+def test_a_commit_is_judged_on_the_branch_of_its_time(lab, new, refused):
+    transcript = new()
+    for number, branch in enumerate(("topic", "main", "topic")):
+        use = {"type": "tool_use", "id": f"call{number}", "name": "Bash", "input": {"command": "git commit -m x"}}
+        transcript.row("assistant", message={"content": [use]}, gitBranch=branch)
+    assert refused("--profile", lab.write("new.toml", '[git]\nprotected-branches = ["main"]')) == {"git deny": 1}

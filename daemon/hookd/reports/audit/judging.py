@@ -29,6 +29,11 @@ class Judged(Struct):
     def is_stopped(self) -> bool:
         return any(decision in (Decision.DENY, Decision.ASK) for decision, _ in self.findings.values())
 
+    @property
+    def is_blocked_afterwards(self) -> bool:
+        """A call that would have been stopped does not count twice."""
+        return not self.is_stopped and any(decision == AFTERWARDS for decision, _ in self.findings.values())
+
 
 async def judge_call(
     event: Event, outcome: Outcome | None, session: Session, host: PastHost, settings: PastSettings
@@ -47,8 +52,12 @@ async def judge_call(
     with host.files.pinned(written):
         after = await pipeline.handle(host.client, ended, None)
     for rule, (decision, line) in _findings(after, ended, host).items():
-        if not _compares_with_copies(rule):
-            findings.setdefault(rule, (decision if decision == Decision.WARN else AFTERWARDS, line))
+        if _compares_with_copies(rule):
+            continue
+        if decision == Decision.WARN:
+            findings.setdefault(rule, (decision, line))
+        elif rule not in findings or findings[rule][0] == Decision.WARN:
+            findings[rule] = AFTERWARDS, line
     return Judged(findings, is_complete, before.facts + after.facts, Prediction(ended, after.effects, session, host))
 
 

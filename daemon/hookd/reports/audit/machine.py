@@ -32,7 +32,7 @@ class PastFiles(Files):
     @contextmanager
     def pinned(self, texts: dict[str, str | None]) -> Iterator[None]:
         """None stands for a file that did not exist."""
-        outer, self._pinned = self._pinned, texts
+        outer, self._pinned = self._pinned, self._pinned | texts
         try:
             yield
         finally:

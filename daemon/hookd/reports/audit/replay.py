@@ -12,6 +12,7 @@ from hookd.analysis.touches import files_touched
 from hookd.clients.histories import Attached, Called, Compacted, RuleLoaded, Step
 from hookd.engine.prediction import Prediction
 from hookd.host.budget import OutOfTime
+from hookd.host.repository import BRANCHES
 from hookd.model.events import Converse
 from hookd.model.places import Places
 from hookd.model.session import LOST_IN_COMPACTION, Fact, Forget, Remember, Session, Summary
@@ -134,7 +135,8 @@ class Replay:
         counted.totals["calls"] += 1
         try:
             host = self._host(event.cwd)
-            judged = await judge_call(event, step.outcome, self._session, host, self._settings)
+            with host.files.pinned(_head_at(step, host)):
+                judged = await judge_call(event, step.outcome, self._session, host, self._settings)
             self._note_lines(judged.facts, step.line)
             if judged.finished and not isinstance(event.request, Converse):
                 self._count_work(judged.finished, host, context, counted)
@@ -180,6 +182,12 @@ class Replay:
         return self._counts.before if time < request.split else self._counts.after
 
 
+def _head_at(step: Called, host: PastHost) -> dict[str, str | None]:
+    """Otherwise every past commit would count as one on today's branch."""
+    checkout = host.checkout_of(host.cwd) if step.branch else None
+    return {f"{host.git_folder(checkout)}/HEAD": f"ref: {BRANCHES}{step.branch}\n"} if checkout else {}
+
+
 def _close(context: Context) -> None:
     for rule, tally in context.touched.items():
         tally.rule_files[rule, "needed"] += 1
@@ -189,7 +197,9 @@ def _close(context: Context) -> None:
 def _count_findings(judged: Judged, step: Called, tally: Tally) -> None:
     tally.totals["unjudged"] += not judged.is_complete
     tally.totals["stopped"] += judged.is_stopped
+    tally.totals["blocked_afterwards"] += judged.is_blocked_afterwards
     for rule, (decision, line) in judged.findings.items():
         tally.findings[rule, decision] += 1
         call = line.command or f"{line.tool} {line.path or ''}".strip()
-        tally.show(rule, Example(step.time, line.session, call, line.message))
+        example = Example(step.time, line.session, call, line.message, decision, step.agent)
+        tally.examples.setdefault(rule, []).append(example)

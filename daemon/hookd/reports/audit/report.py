@@ -9,7 +9,7 @@ from hookd.host import Host
 from hookd.model.findings import Decision
 from hookd.reports.audit.judging import AFTERWARDS
 from hookd.reports.audit.sources import Transcript
-from hookd.reports.audit.tally import Counts, Tally
+from hookd.reports.audit.tally import Counts, Example, Tally
 from hookd.reports.rows import clean
 
 KINDS = ("read", "search", "list", "edit")
@@ -52,6 +52,8 @@ class Case(Struct):
     session: str
     call: str
     message: str
+    decision: str  # one of DECISIONS
+    agent: str | None  # None for the main agent
 
 
 class Refusals(Struct):
@@ -60,7 +62,7 @@ class Refusals(Struct):
     ask: int
     afterwards: int
     warn: int
-    examples: list[Case]
+    examples: list[Case]  # every call that is counted, newest first
 
 
 class Period(Struct):
@@ -71,6 +73,7 @@ class Period(Struct):
     operations: Operations
     scoped_rules: list[ScopedRule]
     refusals: list[Refusals]
+    blocked_afterwards: int  # of the calls that were not stopped
 
 
 class Report(Struct):
@@ -119,6 +122,7 @@ def _period(name: str, tally: Tally, rule_files: list[str], host: Host) -> Perio
         Operations.of(programs),
         [_scoped_rule(path, tally, host) for path in rule_files],
         sorted(refusals, key=lambda one: (-one.deny - one.ask, one.rule)),
+        tally.totals["blocked_afterwards"],
     )
 
 
@@ -127,12 +131,20 @@ def _scoped_rule(path: str, tally: Tally, host: Host) -> ScopedRule:
 
 
 def _refusals(rule: str, tally: Tally) -> Refusals:
-    cases = [
-        Case(_moment(example.time), clean(example.session), clean(example.call), example.message)
-        for example in tally.examples[rule]
-    ]
+    cases = list(map(_case, sorted(tally.examples[rule], reverse=True)))
     deny, ask, afterwards, warn = (tally.findings[rule, decision] for decision in DECISIONS)
     return Refusals(rule, deny, ask, afterwards, warn, cases)
+
+
+def _case(example: Example) -> Case:
+    return Case(
+        time=_moment(example.time),
+        session=clean(example.session),
+        call=clean(example.call),
+        message=example.message,
+        decision=example.decision,
+        agent=clean(example.agent) or None,
+    )
 
 
 def _moment(time: float) -> str:

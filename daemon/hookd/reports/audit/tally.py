@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 
 from msgspec import Struct
 
-MAX_EXAMPLES = 3
-
 
 class Example(Struct, frozen=True, order=True):
     time: float
     session: str
     call: str
     message: str
+    decision: str
+    agent: str
 
 
 @dataclass
@@ -21,12 +21,7 @@ class Tally:
     operations: Counter[tuple[str, str, str]] = field(default_factory=Counter)  # by route, kind and program
     rule_files: Counter[tuple[str, str]] = field(default_factory=Counter)  # by file and measure
     findings: Counter[tuple[str, str]] = field(default_factory=Counter)  # by rule and decision
-    examples: dict[str, list[Example]] = field(default_factory=dict)  # by rule, newest first
-
-    def show(self, rule: str, example: Example) -> None:
-        newest = sorted([example, *self.examples.get(rule, ())], reverse=True)
-        distinct = {other.message: other for other in reversed(newest)}
-        self.examples[rule] = sorted(distinct.values(), reverse=True)[:MAX_EXAMPLES]
+    examples: dict[str, list[Example]] = field(default_factory=dict)  # by rule, one for each call counted
 
     def add(self, other: "Tally") -> None:
         self.totals.update(other.totals)
@@ -34,8 +29,7 @@ class Tally:
         self.rule_files.update(other.rule_files)
         self.findings.update(other.findings)
         for rule, examples in other.examples.items():
-            for example in examples:
-                self.show(rule, example)
+            self.examples.setdefault(rule, []).extend(examples)
 
 
 @dataclass

@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Raw, Struct
 
 from hookd.clients.claude.tools import decode_request, decode_success
-from hookd.clients.claude.transcripts.rows import Attachment, Block, Row, decode_row
+from hookd.clients.claude.transcripts.rows import Attachment, Block, Row, decode_row, decode_subagent_row
 from hookd.clients.histories import Attached, Called, Compacted, RuleLoaded, Step
 from hookd.model.events import Event, Moment, Outcome
 
@@ -26,6 +26,7 @@ _BOOKKEEPING_TYPES = frozenset(
         *("agent-name", "worktree-state", "api-request", "api-request-route", "api-request-shape", "api-request-blob"),
     }
 )
+_SUBAGENT_PROGRESS = b'"agent_progress"'
 _LEADING_TYPE = re.compile(rb'\{"type":"([\w-]+)"')
 _DELIVERED_RULE = re.compile(r"^Contents of (/.{1,4096}?), a rule for ", re.MULTILINE)  # by scoped-rules
 _DECODE_ERRORS = (msgspec.DecodeError, UnicodeError, RecursionError)
@@ -100,6 +101,8 @@ class History:
         try:
             row = decode_row(line)
             kind = row.type
+            if kind == "progress" and _SUBAGENT_PROGRESS in line and (inner := decode_subagent_row(line)):
+                return inner if inner.type in _TELLING_TYPES else None
         except _DECODE_ERRORS:
             with suppress(*_DECODE_ERRORS):
                 kind = _typed.decode(line).type
@@ -138,7 +141,8 @@ class History:
             tools=self._tools.get(agent),
             tool_input=bytes(call.input),
         )
-        yield Called(agent, line, event, row.time, outcome)
+        branch = row.git_branch if row.git_branch != "HEAD" and cwd == row.cwd else None
+        yield Called(agent, line, event, row.time, outcome, branch or "")
 
     def _attached(self, attachment: Attachment, row: Row, line: int) -> Iterator[Step]:
         if attachment.type == "file":
@@ -152,7 +156,10 @@ class History:
 def _is_bookkeeping(line: bytes) -> bool:
     """Told from its two ends alone: such rows are often most of a transcript."""
     leading = _LEADING_TYPE.match(line)
-    return bool(leading and leading[1].decode() in _BOOKKEEPING_TYPES and line.endswith(b"}\n"))
+    kind = leading[1].decode() if leading else ""
+    if kind == "progress" and _SUBAGENT_PROGRESS in line:
+        return False
+    return kind in _BOOKKEEPING_TYPES and line.endswith(b"}\n")
 
 
 def _text_of(result: Block) -> str:

@@ -52,6 +52,7 @@ class Row(Struct, rename="camel"):
     session_id: str | None = None
     agent_id: str | None = None
     cwd: str = ""
+    git_branch: str | None = None
     timestamp: Annotated[datetime, Meta(tz=True)] | None = None
     message: Message | None = None
     attachment: Attachment | None = None
@@ -81,4 +82,30 @@ class Row(Struct, rename="camel"):
         return segment.head_uuid if segment else None
 
 
+class _Progress(Struct, rename="camel"):
+    agent_id: str | None = None
+    message: Row | None = None
+
+
+class _ProgressRow(Row):
+    data: _Progress | None = None
+    parent_call: str | None = msgspec.field(default=None, name="parentToolUseID")
+
+
+def decode_subagent_row(line: bytes) -> Row | None:
+    """The row of a subagent that older clients wrap in a `progress` row of its parent's transcript."""
+    outer = _decode_progress(line)
+    if not (outer.data and (inner := outer.data.message)):
+        return None
+    return msgspec.structs.replace(
+        inner,
+        session_id=outer.session_id,
+        agent_id=outer.data.agent_id or outer.parent_call or "subagent",
+        git_branch=outer.git_branch,
+        cwd=inner.cwd or outer.cwd,
+        timestamp=inner.timestamp or outer.timestamp,
+    )
+
+
+_decode_progress = msgspec.json.Decoder(_ProgressRow).decode
 decode_row = msgspec.json.Decoder(Row).decode
