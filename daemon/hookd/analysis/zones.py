@@ -7,7 +7,6 @@ from hookd.host import Host
 from hookd.model.caching import cached_property
 from hookd.model.effects import HOLE, Action, FileEffect, Step, Unknown
 from hookd.model.paths import child, is_within, name_of, parent
-from hookd.model.places import PROFILE_NAME
 
 TEMP_FOLDERS = ("/tmp", "/var/tmp")
 KERNEL_FOLDERS = ("/dev/", "/proc/", "/sys/")
@@ -59,7 +58,7 @@ class Zones:
         candidates = (
             self._session_project,
             host.checkout_of(host.cwd),
-            host.folder_with(PROFILE_NAME, host.cwd),
+            host.profile_folder(host.cwd),
             start,
         )
         root = next(filter(is_project, candidates), None)

@@ -80,7 +80,7 @@ def audit(
 
     layers = list(here.layers)
     if proposed:
-        layers = [*(layer for layer in layers if layer.root != project), proposed]
+        layers = [*(layer for layer in layers if layer.is_local or layer.root != project), proposed]
     for layer in layers:
         for fault in layer.faults:
             click.echo(printable(f"hookd: {describe_fault(layer, fault, host)}"), err=True)
@@ -111,7 +111,7 @@ def _proposed(path: str, project: str, here: Here) -> Layer:
         raise HookdError(f"{path!r} is over the {MAX_BYTES >> 10} KB that a profile may have.")
     plugins = plugins_beside(child(project, PROFILE_NAME), here.host.files)
     document = read_document(content, is_user=False, plugins=plugins)
-    layer = Layer(printable(path), project, document, content, document.faults, plugins=plugins)
+    layer = Layer(printable(path), project, document, content, document.faults, known_plugins=plugins)
     here.require_sound(layer)
     return layer
 

@@ -50,3 +50,8 @@ def current_folder() -> str:
         if not os.path.isabs(folder := os.environ.get("PWD", "")):
             raise HookdError("the current folder has been deleted. Go to another one.") from None
         return os.path.realpath(folder)
+
+
+def current_project() -> str:
+    """The `project` of a request about the current folder."""
+    return os.fsencode(current_folder()).hex()

@@ -27,7 +27,7 @@ def freeze(paths: tuple[str, ...]) -> None:
       hookd freeze protected/ src/styles/tokens.css '*.lock'
     """
     here = Here()
-    layer = next((layer for layer in reversed(here.profiles) if is_within(layer.path, here.project)), None)
+    layer = next((layer for layer in reversed(here.shared_profiles) if is_within(layer.path, here.project)), None)
     if layer:
         here.require_sound(layer)
     root = layer.root if layer and layer.root else here.project

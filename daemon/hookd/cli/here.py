@@ -31,6 +31,10 @@ class Here:
         """The profiles as they are on disk, outermost first."""
         return [layer for layer in self.layers if layer.root and not layer.is_held]
 
+    @property
+    def shared_profiles(self) -> list[Layer]:
+        return [layer for layer in self.profiles if not layer.is_local]
+
     @cached_property
     def plan(self) -> Plan:
         return plan_for(self.layers, self.settings.trust(self.host).profiles)

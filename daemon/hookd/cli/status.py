@@ -6,7 +6,7 @@ import click
 from hookd import clients
 from hookd.cli.here import Here
 from hookd.cli.output import json_option, print_json, print_line, print_table
-from hookd.cli.times import age, clock
+from hookd.cli.times import age
 from hookd.journal.usage import Usage, usage
 from hookd.model.errors import HookdError
 from hookd.model.paths import is_within
@@ -14,6 +14,7 @@ from hookd.model.places import Places
 from hookd.model.text import counted, printable
 from hookd.setup.install import calling
 from hookd.store.installed import record
+from hookd.store.report import pause_phrase
 
 EXIT_STOPPED = 3
 MAX_LISTED = 20
@@ -65,8 +66,8 @@ def _print_overview(daemon: dict[str, Any], sessions: list[Session], home: str, 
     print_line(f"hookd {daemon['version']} is running: pid {daemon['pid']}, up {age(daemon['started'])}.")
     if fault := daemon.get("state_fault"):
         print_line(f"Its state cannot be saved ({fault}), so a restart loses sessions and refusals.", fg="yellow")
-    if daemon["paused_until"]:
-        print_line(f"The rules are paused until {clock(daemon['paused_until'])}.", fg="yellow")
+    for pause in daemon.get("pauses", ()):
+        print_line(f"The rules are {pause_phrase(pause)}.", fg="yellow")
     print_line(f"Journal: {journal.size_line}.")
     print_line(f"Coverage: {journal.fault or journal.coverage_line}.")
     for gap in journal.not_linked:

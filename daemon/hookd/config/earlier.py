@@ -8,7 +8,7 @@ from hookd.host.files import MAX_SYMLINK_HOPS, Kind
 from hookd.model.effects import Action
 from hookd.model.observed import Change
 from hookd.model.paths import child, name_of, parent, upwards
-from hookd.model.places import PROFILE_NAME
+from hookd.model.places import PROFILE_NAMES
 
 
 def texts_before(paths: Iterable[str], changes: Sequence[Change], host: Host) -> dict[str, str]:
@@ -26,9 +26,9 @@ def settings_before(changes: Sequence[Change], host: Host) -> dict[str, str]:
     """
     if not changes:
         return {}
-    profiles = {change.path for change in changes if name_of(change.path) == PROFILE_NAME}
+    profiles = {change.path for change in changes if name_of(change.path) in PROFILE_NAMES}
     # One that is a symlink may have changed under another name.
-    above = (child(folder, PROFILE_NAME) for folder in upwards(host.cwd))
+    above = (child(folder, name) for folder in upwards(host.cwd) for name in PROFILE_NAMES)
     profiles.update(path for path in above if host.files.kind(path) is Kind.LINK)
     texts = {path: text for path, text in texts_before(sorted(profiles), changes, host).items() if text}
     return texts_before([host.places.user_settings], changes, host) | texts

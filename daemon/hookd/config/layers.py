@@ -16,13 +16,14 @@ from hookd.config.plugins import Plugin, plugins_beside
 from hookd.config.records import LastGood, Trust
 from hookd.host import Host
 from hookd.host.budget import Budget
+from hookd.host.excludes import keep_out_of_git
 from hookd.host.files import Files
 from hookd.host.stamps import Stamp, is_settled, stamp_of
 from hookd.host.writers import is_being_written
 from hookd.model.caching import BoundedDict
 from hookd.model.findings import Approve, Hold
-from hookd.model.paths import all_upwards, child, is_within, parent
-from hookd.model.places import PROFILE_NAME, Places
+from hookd.model.paths import all_upwards, child, is_within, name_of, parent
+from hookd.model.places import LOCAL_PROFILE_NAME, PROFILE_NAME, Places
 
 MAX_CACHED = 512
 SAVING_SECONDS = 2.0
@@ -42,7 +43,16 @@ class Layer:
     is_foreign: bool = False  # another user owns the file, so it is ignored
     folds_case: bool = False
     trust_key: str = ""  # its path in the main checkout, so that an approval holds in every worktree
-    plugins: tuple[Plugin, ...] = ()
+    known_plugins: tuple[Plugin, ...] = ()  # those beside it, which its tables may name
+
+    @property
+    def is_local(self) -> bool:
+        return name_of(self.path) == LOCAL_PROFILE_NAME
+
+    @property
+    def plugins(self) -> tuple[Plugin, ...]:
+        """Those that are approved with it. They belong to the shared profile."""
+        return () if self.is_local else self.known_plugins
 
 
 def _possible_profiles(paths: Iterable[str], host: Host) -> Iterator[tuple[str, str]]:
@@ -54,6 +64,9 @@ def _possible_profiles(paths: Iterable[str], host: Host) -> Iterator[tuple[str, 
         if not is_within(folder, main):  # otherwise that profile is above this folder, and was yielded already
             yield child(main, PROFILE_NAME), folder
         yield child(folder, PROFILE_NAME), folder
+        if main != folder:  # even if it was yielded already, since it has to follow the worktree's shared profile
+            yield child(main, LOCAL_PROFILE_NAME), folder
+        yield child(folder, LOCAL_PROFILE_NAME), folder
 
 
 def fingerprint_of(layers: Iterable[Layer]) -> int:
@@ -116,12 +129,14 @@ class Layers:
         ]
 
     def remember(self, version: LastGood) -> None:
-        """Save a file's last good version."""
+        """Save a file's last good version, and have git ignore a local profile."""
         content = version.text.encode()
         if records.load_last_good(self._places, version.path) != content:
             records.save_last_good(self._places, version)
         self._remembered[version.path] = content
         self._release_if_restored(version)
+        if name_of(version.path) == LOCAL_PROFILE_NAME:
+            keep_out_of_git(version.path, self._places)
 
     def hold(self, hold: Hold) -> None:
         """Keep a file's earlier text in force until `hookd trust`."""
@@ -150,7 +165,7 @@ class Layers:
 
     def _held_layer(self, path: str, root: str | None, text: str, host: Host) -> Layer:
         layer = self._held.get((path, text))
-        if layer is None or layer.plugins != plugins_beside(path, host.files):
+        if layer is None or layer.known_plugins != plugins_beside(path, host.files):
             layer = replace(self._load(path, root, text.encode(), host), content=None, is_held=True)
             self._held[path, text] = layer
         return layer
@@ -161,7 +176,7 @@ class Layers:
             real = host.files.resolve(path)
             status = host.files.status(real)
         stamp, layer = self._layers.get(path, (None, None))
-        if layer and not layer.is_foreign and layer.plugins != plugins_beside(path, host.files):
+        if layer and not layer.is_foreign and layer.known_plugins != plugins_beside(path, host.files):
             layer = None
         if layer and stamp == stamp_of(status):
             return layer
@@ -209,5 +224,5 @@ class Layers:
             uses_last_good=uses_last_good,
             folds_case=host.files.folds_case(path),
             trust_key=host.in_main_checkout(path),
-            plugins=plugins,
+            known_plugins=plugins,
         )

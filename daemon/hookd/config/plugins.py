@@ -25,7 +25,7 @@ from hookd.model.caching import BoundedDict
 from hookd.model.events import Moment
 from hookd.model.findings import Finding
 from hookd.model.paths import child, is_within, name_of
-from hookd.model.places import PLUGIN_FOLDER, PROFILE_NAME
+from hookd.model.places import PLUGIN_FOLDER, PROFILE_NAME, PROFILE_NAMES
 
 MAX_FILES = 50
 MAX_BYTES = 256 << 10
@@ -54,7 +54,9 @@ def plugins_beside(profile: str, files: Files) -> tuple[Plugin, ...]:
     """The plug-ins of a profile. The same objects come back for as long as the files stay the same."""
     above, _, name = profile.rpartition("/")
     folder = f"{above}/{PLUGIN_FOLDER}"
-    if name != PROFILE_NAME or not files.status(folder):
+    if name not in PROFILE_NAMES or not files.status(folder):
+        return ()
+    if name != PROFILE_NAME and not files.status(f"{above}/{PROFILE_NAME}"):  # a local profile only borrows them
         return ()
     names = sorted(name for name in files.entries(folder) if name.endswith(".py") and name[0] not in "._")
     paths = [child(folder, name) for name in names if not name.startswith(("test_", "conftest."))]

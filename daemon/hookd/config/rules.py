@@ -98,7 +98,10 @@ def _plan(layers: tuple[Layer, ...], trusted: frozenset[tuple[Layer, str]]) -> P
     floor = next((layer.document.floor for layer in layers if layer.root is None), DEFAULT_FLOOR)
     written, waiting = list(rules), []
     unapproved = [plugin for layer in layers for plugin in layer.plugins if (layer, plugin.name) not in trusted]
-    unapproved_policies = {policy for plugin in unapproved for policy in plugin.policies.values()}
+    owned = [plugin for layer in layers for plugin in layer.plugins]
+    # A local profile can name a plug-in whose own profile is ignored, so that nobody has approved it.
+    unowned = [plugin for layer in layers for plugin in layer.known_plugins if plugin not in owned]
+    unapproved_policies = {policy for plugin in unapproved + unowned for policy in plugin.policies.values()}
     for layer in layers:
         for table in _tables(layer):
             outer = [rule for rule in rules if _is_outer(rule, table, layer)]

@@ -9,7 +9,7 @@ from hookd.model.effects import HOLE
 from hookd.model.file_names import TOOL_FOLDERS
 from hookd.model.observed import Observation
 from hookd.model.paths import moved, name_of, parent
-from hookd.model.places import PROFILE_NAME
+from hookd.model.places import PROFILE_NAMES
 
 MAX_ENTRIES_SEARCHED = 20_000
 
@@ -40,5 +40,5 @@ def _folders_with_profiles(folder: str, host: Host) -> Iterator[str]:
     for start in {folder, host.in_main_checkout(folder)}:
         below = host.files.walk(start, lambda inner: name_of(inner) not in TOOL_FOLDERS)
         for path, _ in islice(below, MAX_ENTRIES_SEARCHED):
-            if path.endswith(PROFILE_NAME):
+            if path.endswith(PROFILE_NAMES):
                 yield moved(parent(path), start, folder)

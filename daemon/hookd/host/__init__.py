@@ -9,7 +9,7 @@ from hookd.host.git import Git
 from hookd.model.caching import cached_property
 from hookd.model.client import Client
 from hookd.model.paths import child, is_within, moved, name_of, parent, relative, upwards
-from hookd.model.places import PROFILE_NAME, Places
+from hookd.model.places import PROFILE_NAMES, Places
 
 
 class Host:
@@ -62,6 +62,13 @@ class Host:
         """The nearest folder at or above `path` that has an entry called `name`."""
         return self._nearest(name, path, lambda folder: self.files.status(child(folder, name)))
 
+    def has_profile(self, folder: str) -> bool:
+        return any(self.files.status(child(folder, name)) for name in PROFILE_NAMES)
+
+    def profile_folder(self, path: str) -> str | None:
+        """The nearest folder at or above `path` that has a profile."""
+        return self._nearest("a/profile", path, self.has_profile)  # the slash keeps this mark apart from file names
+
     def checkout_of(self, path: str) -> str | None:
         return self._nearest(".git", path, self.files.is_checkout)
 
@@ -105,7 +112,7 @@ class Host:
     def project_of(self, path: str) -> str:
         """The checkout that holds `path`, or else the folder of its profile, the session's folder or the root."""
         fallback = self.cwd if is_within(path, self.cwd) else "/"
-        return self.checkout_of(path) or self.folder_with(PROFILE_NAME, path) or fallback
+        return self.checkout_of(path) or self.profile_folder(path) or fallback
 
     def show(self, path: str) -> str:
         """A path as a message spells it."""

@@ -12,7 +12,7 @@ from hookd.host import Host
 from hookd.model.caching import cached_property
 from hookd.model.file_names import TOOL_FOLDERS, VERSION_CONTROL_FOLDERS
 from hookd.model.paths import child, is_within, name_of, parent, upwards
-from hookd.model.places import PROFILE_NAME
+from hookd.model.places import PROFILE_NAMES
 from hookd.store.ledger import PROJECT_FOLDER
 
 # Up to this size, a copy costs less than asking git whether it ignores the file.
@@ -65,7 +65,7 @@ class Coverage:
     def guarded_among(self, folder: str, names: Collection[str]) -> set[str]:
         guarded = {name for scope in self._scopes for name in scope.covering(folder, names, self.host)}
         guarded.update(name_of(path) for path in self._settings_files if parent(path) == folder)
-        guarded.add(PROFILE_NAME)
+        guarded.update(PROFILE_NAMES)
         return guarded.intersection(names)
 
     def is_guarded(self, path: str) -> bool:

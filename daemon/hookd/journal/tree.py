@@ -22,7 +22,7 @@ from hookd.journal.repositories import Repositories
 from hookd.journal.states import State
 from hookd.journal.transitions import Transitions
 from hookd.model.paths import child, is_within, name_of, parent, upwards
-from hookd.model.places import PROFILE_NAME
+from hookd.model.places import PROFILE_NAMES
 
 # So many changed files are likely git's doing, and asking it costs less than copying them.
 MANY_FILES = 20
@@ -326,14 +326,14 @@ class Tree:
     def _compare_file(
         self, path: str, status: os.stat_result, entry: Entry | None, is_guarded: bool, arrived: float | None
     ) -> None:
-        if name_of(path) == PROFILE_NAME and path not in self.profiles:
+        if name_of(path) in PROFILE_NAMES and path not in self.profiles:
             self.profiles.add(path)
             self.has_profile_news = True
         self._note_hard_link(path, status)
         if entry is None or entry.stamp != stamp_number(status):
             when = None if arrived is None else max(arrived, status.st_ctime)
             self._changed[path] = _Changed(status, entry, when, is_guarded)
-            self.has_profile_news |= name_of(path) == PROFILE_NAME
+            self.has_profile_news |= name_of(path) in PROFILE_NAMES
         elif is_guarded and entry.state.is_unread and status.st_size <= self.coverage.max_bytes(is_guarded=True):
             self._changed[path] = _Changed(status, entry, None, is_guarded)
 

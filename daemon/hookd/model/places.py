@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from msgspec import Struct
 
 PROFILE_NAME = ".hookd.toml"
+LOCAL_PROFILE_NAME = ".hookd.local.toml"  # one person's, and not committed
+PROFILE_NAMES = (PROFILE_NAME, LOCAL_PROFILE_NAME)
 PLUGIN_FOLDER = ".hookd/policies"  # beside a profile
 
 _FOLDER_VARIABLE_ENDINGS = ("_CONFIG_DIR", "_HOME")  # of the variables that move a program's own folder

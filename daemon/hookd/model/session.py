@@ -14,6 +14,7 @@ class Fact(StrEnum):
     NOTED = "noted"  # whatever a policy wants
     IN_CONTEXT = "in-context"  # the same, for as long as the agent's context lasts
     TOLD = "told"  # the session has had this notice
+    GRANTED = "granted"  # by `hookd allow --for-session`
 
 
 LOST_IN_COMPACTION = (Fact.READ, Fact.IN_CONTEXT)

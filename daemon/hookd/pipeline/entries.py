@@ -9,7 +9,6 @@ from hookd.model.caching import BoundedDict
 from hookd.model.events import Event, RunShell
 from hookd.model.findings import Finding
 from hookd.model.paths import is_within
-from hookd.model.places import PROFILE_NAME
 from hookd.model.text import printable, shorten
 from hookd.store.ledger import FORMAT_VERSION, PROJECT_FOLDER, Entry, Line, timestamp
 
@@ -56,7 +55,7 @@ def entry_for(finding: Finding, decision: str, event: Event, host: Host) -> Entr
 def ledger_project(about: str | None, host: Host) -> tuple[str, bool]:
     """The project that a finding about that path belongs to, and whether that keeps a ledger of its own."""
     for path in filter(None, (about, host.cwd)):
-        profile_folder, checkout = host.folder_with(PROFILE_NAME, path), host.checkout_of(path)
+        profile_folder, checkout = host.profile_folder(path), host.checkout_of(path)
         if profile_folder and checkout and is_within(profile_folder, checkout):
             main = host.main_checkout(checkout)
             return main, not _is_ledger_tracked(main, host)

@@ -23,7 +23,7 @@ from hookd.model.findings import Decision, Finding
 from hookd.model.places import Places
 from hookd.model.session import Summary
 from hookd.pipeline.entries import entries_for
-from hookd.pipeline.overrides import apply_overrides
+from hookd.pipeline.overrides import apply_overrides, pauses_over
 from hookd.pipeline.recorder import Recorder
 from hookd.pipeline.restoring import restore_files
 from hookd.pipeline.runner import Job, Runner
@@ -86,7 +86,7 @@ class Pipeline:
         verdict = (await self._judge(job, host, pulse)).with_notices(*notices)
 
         if self._recorder:
-            verdict = apply_overrides(verdict, self._recorder.store.overrides, job.event, job.session)
+            verdict = apply_overrides(verdict, self._recorder.store.overrides, job.event, job.session, host)
 
         if self._journal:
             verdict = await restore_files(verdict, job.observation.ended, self._journal, host)
@@ -120,7 +120,7 @@ class Pipeline:
     async def _judge(self, job: Job, host: Host, pulse: Callable[[], None]) -> Verdict:
         """A policy that needs a program's output asks for it, and the event is then judged again."""
         verdict = await self._runner.judge(job)
-        is_paused = self._recorder and self._recorder.store.overrides.paused_until
+        is_paused = self._recorder and pauses_over(job.event, self._recorder.store.overrides, host)
         if not verdict.launches or is_paused or not self._journal:
             return verdict
         async with self._journal.running(verdict.launches, job.event, host, verdict.project):

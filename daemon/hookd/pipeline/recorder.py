@@ -36,7 +36,7 @@ class Recorder:
 
     def _note_refusal(self, event: Event, verdict: Verdict, entries: Mapping[str, Entry]) -> Iterator[Finding]:
         if event.request and (refusing := refusals(verdict, event)):
-            self.store.overrides.note_refusal(event, [entries[finding.id] for finding in refusing])
+            self.store.overrides.note_refusal(event, refusing, entries)
             # The client shows a question's notices only after a yes, when there is nothing left to allow.
             if not (event.is_attended and verdict.decision is Decision.ASK):
                 yield notice(refusing[0].rule, f"`hookd allow {refusing[0].id}` lets this call through once")

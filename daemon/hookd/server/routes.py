@@ -16,7 +16,8 @@ from hookd.pipeline.control import ControlRequest
 from hookd.server.listener import Listener, Route
 from hookd.server.service import Service
 from hookd.store.installed.record import LOOPBACK_PATH, SECRET_HEADER, Loopback
-from hookd.store.report import describe_session
+from hookd.store.pauses import EVERYWHERE
+from hookd.store.report import describe_pause, describe_session
 from hookd_shim.call import FORWARDED, STILL_WORKING
 from hookd_shim.launch import GIVING_WAY
 
@@ -86,7 +87,12 @@ class Routes:
             sessions.append(describe_session(store.sessions.look_up(session_id)))
             await asyncio.sleep(0)  # events go first
         sessions.sort(key=lambda session: -session["last_seen"])
-        condition = {"paused_until": store.overrides.paused_until, "state_fault": store.database.check()}
+        pauses = store.overrides.pauses.active
+        condition = {
+            "paused_until": pauses.get(EVERYWHERE),
+            "pauses": [describe_pause(*pause) for pause in pauses.items()],
+            "state_fault": store.database.check(),
+        }
         methods = {os.path.basename(one.folder): one.method for one in self._service.journal.projects.values()}
         return msgspec.json.encode({"daemon": self._identity | condition, "sessions": sessions, "methods": methods})
 

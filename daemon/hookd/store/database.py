@@ -36,6 +36,13 @@ MIGRATIONS = (
     ALTER TABLE pause ADD COLUMN seconds REAL;
     ALTER TABLE pause ADD COLUMN uptime REAL;
     """,
+    """
+    ALTER TABLE pause ADD COLUMN project BLOB NOT NULL DEFAULT x'';
+    ALTER TABLE pause ADD COLUMN session TEXT NOT NULL DEFAULT '';
+    ALTER TABLE refusals ADD COLUMN folder BLOB;
+    ALTER TABLE refusals ADD COLUMN grants TEXT;
+    ALTER TABLE refusals ADD COLUMN spent INTEGER NOT NULL DEFAULT 0;
+    """,
 )
 
 log = structlog.get_logger()

@@ -1,10 +1,12 @@
-"""Sessions as `hookd status` shows them."""
+"""Sessions and pauses as `hookd status` shows them."""
 
+import time
 from typing import Any
 
 from hookd.model.findings import Decision
 from hookd.model.session import Fact, Session
 from hookd.model.text import printable
+from hookd.store.pauses import PauseScope
 
 
 def describe_session(session: Session) -> dict[str, Any]:
@@ -28,3 +30,13 @@ def describe_session(session: Session) -> dict[str, Any]:
         ],
         "decisions": {decision.value: summary.decisions.get(decision, 0) for decision in reversed(Decision)},
     }
+
+
+def describe_pause(scope: PauseScope, until: float) -> dict[str, Any]:
+    return {"project": printable(scope.project) or None, "session": scope.session or None, "until": until}
+
+
+def pause_phrase(described: dict[str, Any]) -> str:
+    """Such as "paused in /srv/shop until 14:05:00"."""
+    scope = PauseScope(described["project"] or "", described["session"] or "")
+    return f"paused{scope.phrase} until {time.strftime('%H:%M:%S', time.localtime(described['until']))}"

@@ -43,8 +43,15 @@ class Sessions:
         if event.compacted:
             lost = (old for old in session.facts if old.fact in LOST_IN_COMPACTION and old.agent == event.agent)
             facts = [*facts, *map(Forget, lost)]
+        if event.moment is Moment.SESSION_END:  # A resumed session has the same id.
+            facts = [*facts, *(Forget(old) for old in session.facts if old.fact is Fact.GRANTED)]
         new, gone = session.learn(facts)
         self._store(session, new, gone, at_once=bool(new or gone or findings or event.compacted))
+
+    def grant(self, session_id: str, grants: Sequence[str]) -> None:
+        session = self.get(session_id)
+        new, gone = session.learn(Remember(Fact.GRANTED, grant) for grant in grants)
+        self._store(session, new, gone, at_once=True)
 
     def live(self) -> list[Summary]:
         """The sessions that have had an event lately, and have not ended."""

@@ -2,7 +2,6 @@
 
 from hookd.host import Host
 from hookd.model.paths import child
-from hookd.model.places import PROFILE_NAME
 from hookd.store.installed.own import Part
 from hookd.store.ledger import FILE_NAME, PROJECT_FOLDER
 
@@ -10,7 +9,7 @@ from hookd.store.ledger import FILE_NAME, PROJECT_FOLDER
 def ledger_in(folder: str, host: Host) -> Part | None:
     """The ledger folder of this project, made or yet to be made. Other tools use the same name for theirs."""
     path = child(folder, PROJECT_FOLDER)
-    is_reserved = host.files.exists(child(folder, PROFILE_NAME)) and not host.files.entries(path)
+    is_reserved = host.has_profile(folder) and not host.files.entries(path)
     return Part(path, "ledger") if is_reserved or host.files.exists(child(path, FILE_NAME)) else None
 
 

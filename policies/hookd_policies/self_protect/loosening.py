@@ -9,7 +9,8 @@ from hookd.config.plugins import plugins_beside
 from hookd.config.records import load_last_good
 from hookd.config.schema import allows_more
 from hookd.host import Host
-from hookd.model.paths import is_within, parent
+from hookd.model.paths import child, is_within, parent
+from hookd.model.places import LOCAL_PROFILE_NAME
 
 
 def loosened_by(text: str, path: str, layers: Sequence[Layer], host: Host) -> list[str]:
@@ -18,7 +19,8 @@ def loosened_by(text: str, path: str, layers: Sequence[Layer], host: Host) -> li
     new = parse(text, path, host)
     if new is None:
         return [f"it is over {MAX_BYTES >> 10} KB"]
-    outer = [layer for layer in layers if layer.path != path and is_within(parent(path), layer.root or "/")]
+    not_outer = (path, child(parent(path), LOCAL_PROFILE_NAME))
+    outer = [layer for layer in layers if layer.path not in not_outer and is_within(parent(path), layer.root or "/")]
     is_user = path == host.places.user_settings
     found = loosenings(old, new)
     if found or is_user:

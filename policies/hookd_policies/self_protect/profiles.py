@@ -8,7 +8,7 @@ from hookd.host.trees import changed_paths
 from hookd.model.effects import REMOVALS
 from hookd.model.findings import Approve, Hold
 from hookd.model.paths import is_within, name_of, parent
-from hookd.model.places import PROFILE_NAME
+from hookd.model.places import LOCAL_PROFILE_NAME, PROFILE_NAMES
 from hookd.model.text import some_of
 from hookd_policies.self_protect.approvals import approved_by_a_yes
 from hookd_policies.self_protect.loosening import loosened_by, loosened_since, text_in_force
@@ -27,8 +27,9 @@ def before(call: Call) -> Iterator[Finding]:
         return
     named = (path for change in changes for path in (change.path, change.alias) if path)
     paths = [call.host.places.user_settings, *(layer.path for layer in call.layers)]
-    paths += (path for path in named if name_of(path) == PROFILE_NAME)
-    paths += (f"{change.path}/{PROFILE_NAME}" for change in changes if change.action is Action.CHANGE_MODE)
+    paths += (path for path in named if name_of(path) in PROFILE_NAMES)
+    locked = (change.path for change in changes if change.action is Action.CHANGE_MODE)
+    paths += (f"{folder}/{name}" for folder in locked for name in PROFILE_NAMES)
     for path in filter(call.covers, dict.fromkeys(paths)):
         if problem := _problem(path, call):
             yield Finding(path, problem, ONLY_TIGHTEN, Decision.ASK)
@@ -62,10 +63,10 @@ def _problem(path: str, call: Call) -> str | None:
 
 def _suspected(unknown: Unknown, paths: list[str], call: Call) -> Iterator[str]:
     reals = set(map(call.host.files.resolve, paths))
-    yield from (path for path in unknown.paths if path in reals or name_of(path) == PROFILE_NAME)
+    yield from (path for path in unknown.paths if path in reals or name_of(path) in PROFILE_NAMES)
     if target := unknown.target:
         user_settings = call.host.places.user_settings
-        if name_of(target) == PROFILE_NAME:
+        if name_of(target) in PROFILE_NAMES:
             yield target if target[0] != HOLE else f"{call.host.cwd}/{target}"
         elif target.endswith(f"{HOLE}/hookd/{name_of(user_settings)}"):
             yield user_settings
@@ -75,9 +76,9 @@ def cleaned(change: TreeChange, call: Call) -> Iterator[Finding]:
     """Ask before `git clean` deletes a profile that was never committed."""
     if change.operation is TreeOperation.CLEAN:
         for path in changed_paths(call.host, change) or ():
-            if name_of(path) == PROFILE_NAME and call.covers(path):
+            if name_of(path) in PROFILE_NAMES and call.covers(path):
                 problem = f"`{change.program}` would delete {call.show(path)}, which holds hookd's rules"
-                yield Finding(path, problem, f"Keep it with `-e {PROFILE_NAME}`.", Decision.ASK)
+                yield Finding(path, problem, f"Keep it with `-e {name_of(path)}`.", Decision.ASK)
 
 
 def afterwards(call: Call) -> Iterator[Finding | Hold | Approve]:
@@ -127,6 +128,8 @@ def _was_removed_with_project(path: str, call: Call) -> bool:
 
 
 def _was_checked_out(path: str, call: Call) -> bool:
+    if name_of(path) == LOCAL_PROFILE_NAME:  # git has no version of it to bring
+        return False
     checkout = call.host.checkout_of(parent(path))
     if not checkout or all(candidate.tree_operations <= _SET_ASIDE for candidate in call.observation.calls):
         return False

@@ -84,10 +84,11 @@ def test_the_probes_meet_the_settings(patient, settings, expected):
     patient.assert_names(expected)
 
 
-def test_a_pause_is_a_warning(patient):
-    patient.home.run("pause", "5m")
+@pytest.mark.parametrize(("options", "words"), [((), "paused until"), (("--project",), "paused in /")])
+def test_a_pause_is_a_warning(patient, options, words):
+    patient.home.run("pause", "5m", *options)
     try:
-        patient.assert_names("warn daemon: paused until")
+        patient.assert_names(f"warn daemon: {words}")
     finally:
         patient.home.run("resume")
 

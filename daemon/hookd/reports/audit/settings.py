@@ -48,8 +48,8 @@ class PastSettings(Layers):
             return layers
         above = all_upwards(folders)
         roots = {folder for folder in above if in_main_checkout(folder, host) == self._project}
-        kept = [layer for layer in layers if layer.root not in roots]
-        return tuple(sorted([*kept, *(self._at(root, host) for root in roots)], key=lambda layer: layer.root or ""))
+        kept = [layer for layer in layers if layer.is_local or layer.root not in roots]
+        return tuple(sorted([*(self._at(root, host) for root in roots), *kept], key=lambda layer: layer.root or ""))
 
     def _at(self, root: str, host: Host) -> Layer:
         if root not in self._proposed:

@@ -1,7 +1,6 @@
 """The units, the socket and the daemon behind it."""
 
 import os
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from hookd.setup.install import calling, systemd
 from hookd.store.installed import package
 from hookd.store.installed.record import Record
 from hookd.store.installed.units import SOCKET
+from hookd.store.report import pause_phrase
 from hookd_shim.call import check_private
 
 RESTART = "Run `hookd restart`."
@@ -53,8 +53,8 @@ def check_daemon(setup: Setup) -> Iterator[Result]:
         path = setup.host.show(setup.host.places.database)
         problem = f"{path} cannot be written ({fault}), so sessions and refusals are not saved"
         yield fail(problem, "Close the program that holds it, or make it writable.")
-    if until := daemon["paused_until"]:
-        yield warn(f"the rules are paused until {time.strftime('%H:%M', time.localtime(until))}", "Run `hookd resume`.")
+    for pause in daemon.get("pauses", ()):
+        yield warn(f"the rules are {pause_phrase(pause)}", "Run `hookd resume`.")
 
 
 def _unit_faults(setup: Setup, installed: Record) -> Iterator[Result]:

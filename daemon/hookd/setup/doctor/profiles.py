@@ -10,7 +10,7 @@ from hookd.config.notices import settings_notices
 from hookd.config.rules import Plan
 from hookd.host import Host
 from hookd.model.findings import Audience
-from hookd.model.paths import child, upwards
+from hookd.model.paths import child, name_of, parent, upwards
 from hookd.model.text import some_of
 from hookd.pipeline.entries import ledger_project
 from hookd.store.ledger import FILE_NAME, PROJECT_FOLDER
@@ -28,6 +28,7 @@ def check_profiles(layers: tuple[Layer, ...], plan: Plan, host: Host) -> Iterato
     elif not notices:
         yield ok(f"{some_of([host.show(layer.path) for layer in layers])}: sound, and nothing waits for trust")
     yield from _defaults_off(layers, plan, host)
+    yield from _local_profiles_in_git(layers, host)
 
 
 def check_ledger(host: Host) -> Iterator[Result]:
@@ -51,6 +52,13 @@ def _defaults_off(layers: tuple[Layer, ...], plan: Plan, host: Host) -> Iterator
             if policy.default and table.settings.action == "off" and policy not in on_here:
                 problem = f"the default policy {policy.name} is switched off in {host.show(layer.path)}"
                 yield warn(problem, f'Remove `action = "off"` from its {policy.heading} table.')
+
+
+def _local_profiles_in_git(layers: tuple[Layer, ...], host: Host) -> Iterator[Result]:
+    for path in dict.fromkeys(layer.path for layer in layers if layer.is_local and not layer.is_held):
+        if host.git.ask(parent(path), "check-ignore", "--", name_of(path)) == "":
+            remedy = "List it in .gitignore, and if it is tracked, run `git rm --cached` on it."
+            yield warn(f"{host.show(path)} is personal, but git does not ignore it", remedy)
 
 
 def _obstacle(folder: str, host: Host) -> str | None:

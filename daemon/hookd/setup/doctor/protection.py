@@ -18,7 +18,7 @@ from hookd.config.spelling import is_from_home, is_negation, normalized
 from hookd.host.files import Kind
 from hookd.model.needs import NeedsFiles, NeedsGrep, NeedsProgram, NeedsText
 from hookd.model.paths import name_of
-from hookd.model.places import PROFILE_NAME
+from hookd.model.places import PROFILE_NAMES
 from hookd.model.text import counted
 from hookd.setup.doctor.setup import Setup
 from hookd.store.ledger import FILE_NAME
@@ -114,7 +114,7 @@ class _TableInUse:
     def _any_holds(self, regex: str, paths: Iterable[str]) -> bool:
         files = self.setup.host.files
         for path in paths:
-            if name_of(path) in (PROFILE_NAME, FILE_NAME):  # a profile or a ledger only quotes the text
+            if name_of(path) in (*PROFILE_NAMES, FILE_NAME):  # a profile or a ledger only quotes the text
                 continue
             text = with_plain_newlines(files.read_text(files.resolve(path))) or ""
             if re2.search(regex.encode(), text.encode(errors="replace")):
