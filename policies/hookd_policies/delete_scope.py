@@ -6,16 +6,34 @@
 Asks before `rm ~/.zshrc` or `rm -rf ../other`, whether or not the target exists. `rm -rf "$UNSET"/build` is judged as
 what it expands to. What the session itself has made may go, wherever it is, but not a file that someone else has put
 into one of its folders. `extra` lists more folders.
+
+A package manager's cache may go, such as `~/.cache/pip` or `~/.npm`. So may what is inside a folder that you gave the
+session with `/add-dir`, `--add-dir` or `permissions.additionalDirectories`, unless that is the home or a system
+folder.
 """
 
 from collections.abc import Iterator
 
-from hookd.api import HOLE, Action, Allowance, Call, Decision, FileEffect, Finding, Run, Settings, Unknown, policy
+from hookd.api import (
+    HOLE,
+    Action,
+    Allowance,
+    Call,
+    Decision,
+    FileEffect,
+    Finding,
+    Moment,
+    Run,
+    Settings,
+    Unknown,
+    policy,
+)
 from hookd.catalogue.arguments import has_anywhere
 from hookd.catalogue.lookup import arguments_of, listed_name
 from hookd.catalogue.rehearsals import is_rehearsal
 from hookd.model.effects import Step
-from hookd.model.paths import is_within, upwards
+from hookd.model.paths import is_within, parent, upwards
+from hookd.model.session import Remember
 
 # Commands that empty a folder. If the folder is missing they have no delete effect, but it still counts as a target.
 CLEARERS = {"rsync": "--del|--delete*", "find": "-delete"}
@@ -52,6 +70,13 @@ def delete_scope(call: Call, settings: ScopeSettings) -> Iterator[Finding]:
         )
 
 
+@policy("delete-scope", at=Moment.FOLDER_ADDED)
+def note_added_folder(call: Call, settings: ScopeSettings) -> Iterator[Remember]:
+    folder = call.host.resolve(call.event.added_folder, call.host.cwd)
+    if call.event.added_folder and not call.zones.is_vital(folder):
+        yield call.note(f"added {folder}")
+
+
 def _deletions(call: Call) -> Iterator[tuple[FileEffect | Unknown, str]]:
     """The deletions whose folder is known, except of what another step of the command has made."""
     makers: dict[str, Step] = {}
@@ -82,4 +107,6 @@ def _is_in_scope(path: str, call: Call, settings: ScopeSettings) -> bool:
         or any(is_within(path, call.resolve(folder)) for folder in settings.extra)
         or call.was_created(path)
         or call.excludes(path)
+        or call.zones.is_in_added_folder(path)
+        or any(call.remembers(call.note(f"added {folder}")) for folder in upwards(parent(path)))
     )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from hookd.catalogue.caches import CACHE_NAMES, PACKAGE_CACHES
 from hookd.host import Host
 from hookd.model.caching import cached_property
 from hookd.model.effects import HOLE, Action, FileEffect, Step, Unknown
@@ -74,8 +75,21 @@ class Zones:
         checkout = self._host.checkout_of(path)
         return checkout is not None and self._host.main_checkout(checkout) in self.projects
 
+    def is_in_added_folder(self, path: str) -> bool:
+        """Whether the path is below a folder that the user has added to the session."""
+        return any(path != folder and is_within(path, folder) for folder in self._added_folders)
+
+    @cached_property
+    def _added_folders(self) -> list[str]:
+        return [folder for folder in self._host.client.added_folders(self._host) if not self.is_vital(folder)]
+
     def is_disposable(self, path: str) -> bool:
-        """Whether the path is below a temp folder, and neither in nor above a project that lives there."""
+        """Whether the path is in a temp folder or a package cache, and neither in nor above a project there."""
+        if self._is_in_package_cache(path):
+            return not any(
+                is_within(path, project) or is_within(project, path)
+                for project in self.projects - {self._host.places.home}
+            )
         on_macos = _MACOS_TEMP.match(path)
         for folder in [on_macos[0]] if on_macos else self.temp_folders:
             if path != folder and is_within(path, folder):
@@ -109,6 +123,12 @@ class Zones:
         found += [(group[0], folder) for (_, folder), group in sweeps.items() if self._is_everything(group, folder)]
         outermost_last = sorted(found, key=lambda wipe: -len(wipe[1]))
         return {effect.step.group: (effect, folder) for effect, folder in outermost_last}
+
+    def _is_in_package_cache(self, path: str) -> bool:
+        """A cache that is itself a symlink may lead anywhere, so it is not followed."""
+        host, names = self._host, CACHE_NAMES.intersection(path.split("/"))
+        caches = (cache for cache in PACKAGE_CACHES if name_of(cache) in names) if names else ()
+        return any(is_within(path, host.files.resolve(cache, host.places.home, follow=False)) for cache in caches)
 
     def _has_vital_contents(self, folder: str) -> bool:
         return self.is_vital(folder) and folder not in self.temp_folders

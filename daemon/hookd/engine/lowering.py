@@ -44,7 +44,8 @@ def effects_of(event: Event, host: Host, wrappers: Sequence[Wrapper] = ()) -> li
     if isinstance(request := event.request, RunShell):
         there = host.at(host.resolve(request.folder, host.cwd), host.budget) if request.folder else host
         succeeded = bool(event.outcome and event.outcome.succeeded)
-        return interpret(request.command, there, succeeded=succeeded, wrappers=wrappers)
+        temp_folder = host.client.temp_folder(request, host) if "TMPDIR" in request.command else None
+        return interpret(request.command, there, succeeded=succeeded, wrappers=wrappers, temp_folder=temp_folder)
     return _effects_of(request, event, host)
 
 

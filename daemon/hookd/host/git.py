@@ -19,6 +19,7 @@ _SWITCHED_OFF = {
     "core.alternateRefsCommand": "true",
     "diff.autoRefreshIndex": "false",
     "diff.ignoreSubmodules": "all",
+    "diff.mnemonicPrefix": "false",
     "diff.relative": "false",
     "log.showSignature": "false",
     "status.submoduleSummary": "false",

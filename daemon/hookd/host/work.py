@@ -49,6 +49,7 @@ class Work:
         self.added: set[str] = set()  # staged, and not in HEAD
         self.committed: dict[str | None, set[str]] = {}  # by the command itself, on each branch
         self.held: list[str] = []
+        self._merging: tuple[str, ...] = ()  # held by the next commit
         self.dropped_branches: set[str] = set()
         if earlier or within is None:
             self._read_status(())
@@ -143,6 +144,8 @@ class Work:
         self.repository.host.budget.check()
         if HOLE in "".join(step.selection.pathspecs):
             return
+        if step.kind not in (Bookkeeping.STAGE, Bookkeeping.COMMIT):
+            self._merging = ()
         match step.kind:
             case Bookkeeping.STAGE:
                 changed = self.chosen(self.modified | self.conflicted, step.place, step.selection)
@@ -162,6 +165,9 @@ class Work:
                 self.staged -= saved
                 self.added -= saved
                 self.committed.setdefault(self.branch, set()).update(saved)
+                self.held += () if step.selection.pathspecs else self._merging
+            case Bookkeeping.PREPARE_MERGE:
+                self._merging = step.names
             case Bookkeeping.STASH | Bookkeeping.STASH_STAGED:
                 self._stash(step)
             case Bookkeeping.APPLY_STASH if stash := self.stash_at(step.names[0]):

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from msgspec import Struct
 
-from hookd.model.events import Event, Outcome
+from hookd.model.events import Event, Outcome, RunShell
 from hookd.model.findings import Context, Finding, Rewrite
 from hookd.model.places import Places
 from hookd.model.session import Summary
@@ -77,6 +77,12 @@ class Client(Protocol):
 
     def settings_files(self, host: "Host") -> list[str]:
         """The user's files that could switch hooks off for a session here, whether or not they exist."""
+
+    def added_folders(self, host: "Host") -> list[str]:
+        """Those beside the project that the user has given the session to work in."""
+
+    def temp_folder(self, request: RunShell, host: "Host") -> str | None:
+        """The `TMPDIR` that the client gives this command, when the session has none of its own."""
 
     def past_events(self, name: str, event: Event, summary: Summary, host: "Host") -> Iterator[Event]:
         """From the transcript: attachments and finished calls that hold `name` and are still in the agent's context."""

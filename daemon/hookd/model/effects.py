@@ -188,6 +188,7 @@ class Bookkeeping(StrEnum):
     DROP_STASH = "drop-stash"  # with no name, all of them
     SWITCH = "switch"  # with no name, to no branch
     HOLD = "hold"  # a new branch or tag, a merge or a push keeps the named revisions
+    PREPARE_MERGE = "prepare-merge"  # the next commit keeps the changes of the named revisions
     DROP_BRANCH = "drop-branch"
     REWRITE = "rewrite"  # HEAD or the index changes in some other way
 

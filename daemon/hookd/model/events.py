@@ -18,6 +18,7 @@ class Moment(StrEnum):
     INTERRUPT = "interrupt"  # a person has cut the turn short, and a running call will report no end
     FINISH = "finish"  # an agent or a task wants to be done, and `deny` keeps it going
     INSTRUCTIONS_LOADED = "instructions-loaded"  # the client has put a rule file in the agent's context
+    FOLDER_ADDED = "folder-added"  # the user has given the session another folder to work in
     SETTINGS_CHANGE = "settings-change"  # the client is about to load a changed file of its own
     CHANGE_SEEN = "change-seen"  # no event's own moment: it comes with any at which guarded files are found changed
     OUTPUT_SEEN = "output-seen"  # no event's own moment either: it comes after a call that has text for the model
@@ -31,6 +32,7 @@ SHOWN_MOMENTS = frozenset({Moment.BEFORE_CALL, Moment.AFTER_CALL, Moment.PROMPT,
 class RunShell(Struct, frozen=True, omit_defaults=True):
     command: str
     folder: str | None = None  # where it runs, if that is not the session's folder
+    leaves_sandbox: bool = False  # it asks to run outside the client's sandbox
 
 
 class ReadFile(Struct, frozen=True):
@@ -129,6 +131,7 @@ class Event(Struct, frozen=True):
     is_new_session: bool = False  # a session starts, and carries on no earlier one
     tool_input: bytes = b"null"  # as JSON, in the client's own terms
     is_attended: bool = False  # a person is known to be there, and an `ask` opens a prompt
+    added_folder: str = ""
 
     @property
     def ends_turn(self) -> bool:

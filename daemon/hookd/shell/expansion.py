@@ -198,7 +198,7 @@ class Expander:
     def _parameter(self, parameter: Parameter) -> list[str]:
         spread = parameter.index.source if parameter.index else parameter.name
         is_list = spread in ("@", "*")
-        values = self._selected(parameter, is_list)
+        values = [] if self._takes_default(parameter) else self._selected(parameter, is_list)
         self._count(sum(map(len, values)))
         if parameter.prefix == "#":
             return [HOLE if HOLE in "".join(values) else str(len(values if is_list else "".join(values)))]
@@ -209,6 +209,14 @@ class Expander:
         if spread == "*" and parameter.quoted:
             return [swept(" ".join(values), sweep_of(values))]
         return values if values or is_list else [""]
+
+    def _takes_default(self, parameter: Parameter) -> bool:
+        """A command that gives a default for a variable that nothing has set expects that default."""
+        name = parameter.name
+        if parameter.operator not in ("-", ":-", "=", ":=") or parameter.prefix or not name.isidentifier():
+            return False
+        is_set = name in self._state.variables or name in _ALWAYS_SET or name == "PWD"
+        return not is_set and parameter.operand is not None and parameter.operand.source not in ("", '""', "''")
 
     def _selected(self, parameter: Parameter, is_list: bool) -> list[str]:
         """No value at all when the parameter is unset."""
@@ -249,9 +257,7 @@ class Expander:
         is_set = any(values) if parameter.operator[0] == ":" else bool(values)
         kind = parameter.operator[-1]
         if values == [HOLE]:
-            default = self.text(parameter.operand)  # the operand's substitutions may run
-            # `${TOOL_HOME:-~/.tool}` is seldom set, so the pass with unset variables must see what is read there.
-            self._shell.met_hole |= kind == "-" and default.startswith(f"{self._shell.host.places.home}/.")
+            self.text(parameter.operand)  # the operand's substitutions may run
             return values
         if kind == "?":
             return values if is_set else [HOLE]

@@ -31,12 +31,19 @@ DEPTH_PER_LEVEL = 4  # nodes between one level of nesting and the next
 sys.setrecursionlimit(max(sys.getrecursionlimit(), 10_000))
 
 
-def interpret(command: str, host: Host, *, succeeded: bool = False, wrappers: Sequence[Wrapper] = ()) -> list[Effect]:
+def interpret(
+    command: str,
+    host: Host,
+    *,
+    succeeded: bool = False,
+    wrappers: Sequence[Wrapper] = (),
+    temp_folder: str | None = None,
+) -> list[Effect]:
     """The effects of a command, in order. `succeeded` says that it has run and ended well. Raises `LimitExceeded`.
 
     The first pass leaves file lists and unset variables unknown. Only if a change depends on one is there another.
     """
-    shell = _one_pass(Shell(host, wrappers=wrappers), command, succeeded)
+    shell = _one_pass(Shell(host, wrappers=wrappers, temp_folder=temp_folder), command, succeeded)
     if shell.met_hole and shell.skipped_list:
         shell = _one_pass(Shell(host, resolves_lists=True, earlier=shell), command, succeeded)
     effects = shell.effects
@@ -75,9 +82,11 @@ class Shell:
         unset_is_empty: bool = False,
         earlier: "Shell | None" = None,
         wrappers: Sequence[Wrapper] = (),
+        temp_folder: str | None = None,
     ) -> None:
         self.host = host
         self.wrappers: Sequence[Wrapper] = earlier.wrappers if earlier else wrappers  # those that profiles declare
+        self.temp_folder: str | None = earlier.temp_folder if earlier else temp_folder  # TMPDIR, if the client sets it
         self.machine = ""  # the container or other machine that this shell runs on
         # Syntax trees by their code, which loops and later passes meet again.
         self.trees: dict[str, Command] = earlier.trees if earlier else {}
@@ -109,6 +118,7 @@ class Shell:
         self.script_arguments: tuple[str, ...] | None = None  # inside a script that was on disk before the call
         self.task_arguments: tuple[str, ...] | None = None  # inside such a task: what the call gave the outermost
         self.calls: tuple[str, ...] = ()  # the functions and aliases that are running
+        self.piped_code: tuple[str, ...] = ()  # what the running shells have read from their input
         self.git_steps: list[tuple[GitOperation, int]] = []  # each with the doubt that it depends on
         self.git_session = GitSession()
         self.in_background = False
@@ -120,7 +130,7 @@ class Shell:
         variables: dict[str, Value] = {
             "HOME": host.places.home,
             "PATH": host.environment.get("PATH", HOLE),
-            "TMPDIR": host.environment.get("TMPDIR"),
+            "TMPDIR": host.environment.get("TMPDIR", self.temp_folder),
         }
         state = State(host.cwd, variables, exported=frozenset(variables))
         if host.client.runs_zsh(host.environment):

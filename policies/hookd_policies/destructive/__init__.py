@@ -6,6 +6,9 @@ unpushed commits. A file that is named literally is a deliberate choice: it pass
 `hookd undo`. So does whatever is in a temp folder, or was made by this session. What someone else has put
 into a folder that the session made, or has changed there between its calls, is not the session's.
 
+A branch is saved once another has its changes, by a merge, a squash, a rebase or a cherry-pick. A stash is saved once
+the files, a commit or another stash have all of it. Files that git-lfs holds are saved, and package caches may go.
+
 A delete, overwrite or in-place edit, by the shell, Write, Edit or an MCP tool whose name says so, gets `ask` too if it
 may reach an unsaved file of which the [journal](#journal) can keep no copy, such as one over 32 MB. That holds for a
 name that is only partly known, as in `"$day.mov"`. Appends, and programs that hookd has no model of, never ask.

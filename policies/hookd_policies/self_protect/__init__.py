@@ -7,6 +7,8 @@
 | hookd's commands and process | `hookd pause 1h`, `pkill -f hookd` | `hookd status`, `explain`, `freeze` |
 | Claude Code's settings | `disableAllHooks`, removing hookd's entries, an invalid value | Unrelated edits |
 
+A replacement across the project that also meets a word in the ledger gets a warning.
+
 A profile that is loosened or removed during a call stays in force as it was until you run `hookd trust`, unless git
 checked it out or you said yes to that very Edit or Write at a prompt. A yes never counts for lint, gates or plug-ins.
 A change to Claude Code's settings that would stop hookd is vetoed for the running session.

@@ -1,6 +1,7 @@
 """hookd's state, ledgers, shim, units, socket and installed code: only hookd changes them."""
 
 import glob
+import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
@@ -8,9 +9,13 @@ from hookd.api import HOLE, Action, Call, Decision, FileEffect, Finding, TreeCha
 from hookd.host.trees import changed_paths
 from hookd.model.paths import is_within, name_of, parent
 from hookd.store.installed.own import Own, Part, own
+from hookd.store.ledger import FILE_NAME
 from hookd_policies.self_protect.ledger_folders import ledger_at, ledger_in
 
-from .reach import LEAVE_IT, REACHES_BELOW, is_harmless
+from .reach import LEAVE_IT, REACHES_BELOW, is_harmless, leaves_readable
+
+_LINE_EDITORS = ("sed", "perl", "ruby", "awk", "gawk", "ed", "ex")
+_SUBSTITUTION = re.compile(r"s([^\w\s.-]).+\1")
 
 
 def before(call: Call) -> Iterator[Finding]:
@@ -26,7 +31,16 @@ def before(call: Call) -> Iterator[Finding]:
         for path, part in _suspected(unknown, installed, call):
             steps.setdefault((unknown.step.group, part), (unknown, []))[1].append(path)
     for (_, part), (effect, paths) in steps.items():
-        if call.covers(paths[0]):
+        if not call.covers(paths[0]):
+            continue
+        if (
+            type(effect) is FileEffect
+            and part == ledger_at(effect.path, call.host)
+            and _only_grazes(effect, part, call)
+        ):
+            problem = f"{call.describe(effect, paths)}, part of hookd's {part.name}"
+            yield Finding(paths[0], problem, f"Leave {call.show(part.path)} out of such commands.", Decision.WARN)
+        else:
             problem = f"{call.describe(effect, paths)}, part of hookd's {part.name}"
             is_certain = type(effect) is FileEffect
             yield Finding(paths[0], problem, f"Reading it is fine. {LEAVE_IT}", certain=is_certain, also=(*paths[1:],))
@@ -38,6 +52,19 @@ def cleaned(change: TreeChange, call: Call) -> Iterator[Finding]:
     if ledger and any(is_within(path, ledger.path) for path in changed_paths(call.host, change) or ()):
         problem = f"`{change.program}` will take away hookd's ledger in {call.show(ledger.path)}"
         yield Finding(ledger.path, problem, "Tell the user that this record of findings is gone.", Decision.WARN)
+
+
+def _only_grazes(first: FileEffect, ledger: Part, call: Call) -> bool:
+    """Whether a sweep over the project, such as a rename, takes in the ledger without aiming at it or emptying it."""
+    if any(name_of(ledger.path) in run.source or FILE_NAME in run.source for run in call.runs):
+        return False
+    changes = [change for change in call.changes if change.step.group == first.step.group]
+    inside = [change for change in changes if is_within(change.path, ledger.path)]
+    if len(inside) == len(changes) or not all(change.sweep for change in inside):
+        return False
+    words = (word for run in call.runs if run.step == first.step for word in run.arguments)
+    keeps_lines = first.program_name not in _LINE_EDITORS or any(map(_SUBSTITUTION.match, words))
+    return all((change.action is Action.EDIT and keeps_lines) or leaves_readable(change, call) for change in inside)
 
 
 def _part_holding(path: str, installed: Own, call: Call) -> Part | None:

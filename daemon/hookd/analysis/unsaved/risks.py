@@ -213,7 +213,7 @@ class RiskAssessor:
             return  # each of them has a file effect
         if self._zones.is_worthless(checkout) and self._zones.is_worthless(host.main_checkout(checkout)):
             return
-        loss = loss_of(host, effect)
+        loss = loss_of(host, effect, lambda path: bool(self._results.at_or_above(path)))
         if loss is None:
             yield WorkAtRisk(effect, checkout, is_certain=False)
             return

@@ -10,10 +10,11 @@ from hookd.clients.claude.folders import CONFIG_VARIABLE, PROJECT_VARIABLE, conf
 from hookd.clients.claude.reply import encode_reply
 from hookd.clients.claude.results import rewritten
 from hookd.clients.claude.settings.files import has_hook_for, settings_files
+from hookd.clients.claude.settings.workspace import added_folders, sandbox_temp_folder
 from hookd.clients.claude.transcripts import search
 from hookd.host import Host
 from hookd.model.client import Capabilities, Client, Reply
-from hookd.model.events import Event, Moment, Outcome
+from hookd.model.events import Event, Moment, Outcome, RunShell
 from hookd.model.places import Places
 from hookd.model.session import Summary
 
@@ -57,6 +58,12 @@ class ClaudeCode:
 
     def settings_files(self, host: Host) -> list[str]:
         return settings_files(host)
+
+    def added_folders(self, host: Host) -> list[str]:
+        return added_folders(host)
+
+    def temp_folder(self, request: RunShell, host: Host) -> str | None:
+        return sandbox_temp_folder(request, host)
 
     def past_events(self, name: str, event: Event, summary: Summary, host: Host) -> Iterator[Event]:
         return search.past_events(name, event, summary, host)

@@ -27,6 +27,7 @@ _MOMENTS = {
     "Interrupt": Moment.INTERRUPT,
     **dict.fromkeys(FINISHING_EVENTS, Moment.FINISH),
     "InstructionsLoaded": Moment.INSTRUCTIONS_LOADED,
+    "DirectoryAdded": Moment.FOLDER_ADDED,
     "ConfigChange": Moment.SETTINGS_CHANGE,
 }
 _CALL_MOMENTS = (Moment.BEFORE_CALL, Moment.AFTER_CALL)
@@ -58,6 +59,7 @@ class _Payload(_Named):
     reason: str = ""
     stop_hook_active: bool = False
     file_path: Path | None = None
+    directory: Path | None = None
 
 
 _payload = msgspec.json.Decoder(_Payload)
@@ -133,6 +135,7 @@ def _event(payload: _Payload) -> Event:
         prompt,
         payload.stop_hook_active,
         tool_input=bytes(payload.tool_input),
+        added_folder=payload.directory or "",
         is_mid_turn=moment is Moment.FINISH and not name.endswith("Stop"),
         is_refusal=moment is Moment.INTERRUPT and payload.reason == "permission_denied",
         is_new_session=moment is Moment.SESSION_START and payload.source in ("startup", "clear"),

@@ -19,6 +19,7 @@ EVENTS = (
     *FINISHING_EVENTS,
     "ConfigChange",
     "InstructionsLoaded",
+    "DirectoryAdded",
 )
 
 

@@ -33,8 +33,9 @@ CONVERSING_TOOLS = frozenset(
 Path = Annotated[str, Meta(max_length=MAX_PATH_CHARACTERS)]
 
 
-class _Shell(Struct):
+class _Shell(Struct, rename="camel"):
     command: str
+    dangerously_disable_sandbox: object = False
 
 
 class _Monitor(Struct):
@@ -101,7 +102,7 @@ def _tool(shape: type[Input], build: Callable[[Input], Request]) -> Callable[[Ra
 
 
 _TOOLS = {
-    "Bash": _tool(_Shell, lambda call: RunShell(call.command)),
+    "Bash": _tool(_Shell, lambda call: RunShell(call.command, leaves_sandbox=bool(call.dangerously_disable_sandbox))),
     "Monitor": _tool(_Monitor, lambda call: Converse() if call.command is None else RunShell(call.command)),
     "Read": _tool(_File, lambda call: ReadFile(call.file_path)),
     "Write": _tool(_Write, lambda call: WriteFile(call.file_path, call.content)),

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from itertools import takewhile
 
+from hookd.clients.claude.command_line import command_line, lists_of
 from hookd.clients.claude.transcripts.search import tools_offered
 from hookd.host import Host
 from hookd.model.events import Event
@@ -16,7 +16,7 @@ _RESUMING = frozenset({"-r", "--resume", "-c", "--continue"})
 
 def file_tools(event: Event, host: Host) -> frozenset[str]:
     """With no evidence, an optional tool counts as absent."""
-    words = _command_line(host.environment.get("CLAUDE_PID", ""))
+    words = command_line(host)
     launched = _launched_with(words)
     offered = event.tools or tools_offered(event, host.budget)
     if offered is None:
@@ -35,20 +35,7 @@ def _launched_with(words: Sequence[str]) -> frozenset[str]:
     return USUAL_TOOLS | OPTIONAL_TOOLS if asked_for & OPTIONAL_TOOLS else USUAL_TOOLS
 
 
-def _command_line(pid: str) -> list[str]:
-    try:
-        with open(f"/proc/{int(pid)}/cmdline", "rb") as file:
-            return file.read().decode(errors="replace").split("\0")
-    except (OSError, ValueError):
-        return []
-
-
 def _names(words: Sequence[str], *spellings: str) -> set[str] | None:
     """The values of an option that takes a list, or None if it is not given."""
-    lists = []
-    for index, word in enumerate(words):
-        name, equals, value = word.partition("=")
-        if name in spellings:
-            following = takewhile(lambda other: not other.startswith("-"), words[index + 1 :])
-            lists.append(value if equals else " ".join(following))
+    lists = [" ".join(values) for values in lists_of(words, *spellings)]
     return set(re.findall(r"[^\s,(]+(?:\([^)]*\)?)?", " ".join(lists))) if lists else None

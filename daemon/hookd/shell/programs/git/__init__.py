@@ -19,8 +19,28 @@ GLOBAL = Options(
     "C= c= git-dir= work-tree= namespace= config-env= super-prefix= attr-source= help,h version,v", in_order=True
 )
 _HELP = ("-h", "--help")
-_DISCARDING = ("reset", "clean", "checkout", "restore", "switch", "push", "branch", "stash", "gc", "filter-repo")
-_FLAG = re.compile(r"-[fdxXDq]+|--(hard|force|force-with-lease|mirror|delete|discard-changes|all|.*=.*)")
+_DISCARDING = (
+    "reset",
+    "clean",
+    "checkout",
+    "restore",
+    "switch",
+    "push",
+    "branch",
+    "stash",
+    "gc",
+    "filter-repo",
+    "rm",
+    "mv",
+    "worktree",
+    "reflog",
+    "prune",
+    "update-ref",
+)
+_FLAGS_WITH_HELP = re.compile(r"-[fdxXDqr]*h[fdxXDqr]*")
+_FLAG = re.compile(
+    r"-[fdxXDqr]+|--(hard|staged|worktree|force|force-with-lease|mirror|delete|discard-changes|all|.*=.*)"
+)
 
 
 @program("git")
@@ -63,6 +83,8 @@ def _dispatch(command: GitCommand, effect: Run) -> None:
 def _asks_for_help(name: str, args: list[str]) -> bool:
     """Further on, `-h` may be the value of an option, or belong to a command that git runs."""
     if name in _DISCARDING:
+        if args and _FLAGS_WITH_HELP.fullmatch(args[0]):
+            return True
         for before, word in pairwise(takewhile(lambda word: word != "--", args)):
             if word in _HELP and (not before.startswith("-") or _FLAG.fullmatch(before)):
                 return True

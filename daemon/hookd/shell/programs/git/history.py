@@ -3,6 +3,7 @@
 from hookd.host.repository import BRANCHES
 from hookd.model.effects import HOLE, Bookkeeping, Discarded, TreeOperation
 from hookd.shell.options import Options
+from hookd.shell.programs.git.branch_lists import print_refs
 from hookd.shell.programs.git.command import GitCommand, revision_of, subcommand
 from hookd.shell.programs.git.rewriting import change_tree
 
@@ -39,8 +40,7 @@ def merge(git: GitCommand) -> None:
     elif not options.has("continue", "quit"):
         tips = [revision_of(word) for word in options.operands] or ["@{upstream}"]
         _rewrite(git, TreeOperation.MERGE, *tips)
-        if not options.has("squash", "no-commit"):
-            git.note(Bookkeeping.HOLD, *tips)
+        git.note(Bookkeeping.PREPARE_MERGE if options.has("squash", "no-commit") else Bookkeeping.HOLD, *tips)
 
 
 @subcommand("rebase")
@@ -112,6 +112,7 @@ def branch(git: GitCommand) -> None:
     if upstream := options.value("u"):
         git.track(names[0] if names else git.branch(), upstream)
     if not names or options.has("r", "a", "l", "u", "unset-upstream", "edit-description"):
+        print_refs(git)
         return
     if options.has("d", "D"):
         if is_forced:

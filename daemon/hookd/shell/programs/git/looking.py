@@ -13,7 +13,7 @@ from hookd.shell.programs.text import line_end
 
 _INERT = """
     annotate blame check-attr check-ignore check-mailmap check-ref-format cherry column commit-graph commit-tree
-    count-objects credential credential-cache credential-store describe fetch fetch-pack fmt-merge-msg for-each-ref fsck
+    count-objects credential credential-cache credential-store describe fetch fetch-pack fmt-merge-msg fsck
     get-tar-commit-id hash-object help index-pack ls-remote maintenance merge-base merge-tree mktag mktree
     multi-pack-index name-rev notes pack-objects pack-refs patch-id prune-packed remote repack replace request-pull
     rerere rev-list shortlog show-branch show-index show-ref stripspace unpack-objects update-server-info

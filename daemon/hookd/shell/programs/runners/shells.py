@@ -27,7 +27,10 @@ def shell(run: Invocation) -> None:
             run.execute_shell(_prelude(options) + operands[0], operands[1:] or [run.name])
     elif options.has("s") or operands[:1] in ([], ["/dev/stdin"]):
         arguments = operands if options.has("s") else operands[1:]
-        run.execute_shell(_prelude(options) + run.stdin.text(), [run.name, *arguments])
+        piped = run.stdin.text()
+        if piped not in run.shell.piped_code:  # An outer shell has read this input already.
+            with run.shell.setting(piped_code=(*run.shell.piped_code, piped)):
+                run.execute_shell(_prelude(options) + piped, [run.name, *arguments])
     else:
         with run.script(operands[0], operands[1:]) as code:
             if code is not None:

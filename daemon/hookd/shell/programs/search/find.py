@@ -46,6 +46,8 @@ def find(run: Invocation) -> None:
         else:
             run.unknown(f"its expression does not parse: {error}", run.args)
         return
+    if any(node.name in ("-help", "--help", "--version") for node in expression.primaries):
+        return
     only_looks = CHANGES.isdisjoint(words)
     globs = _names_sought(expression, words) if only_looks else []
     for start in starts:
@@ -182,10 +184,12 @@ class Search:
         return True
 
     def _test(self, node: Node, found: Found) -> bool | None:
-        if found.kind is None or (self._expression.counts_from_midnight and node.name.endswith(("time", "min"))):
+        if found.kind is None:
             return None
         if node not in self._tests:
-            self._tests[node] = build_test(self._run, node.name, "".join(node.words), self._expression.dialect)
+            self._tests[node] = build_test(
+                self._run, node.name, "".join(node.words), self._expression.dialect, by_days=node.by_days
+            )
         return self._tests[node](found)
 
     def _execute(self, node: Node, found: Found, is_certain: bool) -> bool | None:

@@ -34,6 +34,7 @@ class Node(Struct, frozen=True, eq=False):
     name: str  # a primary, or one of "!", "-a", "-o" and ","
     words: Sequence[str] = ()
     children: Sequence["Node"] = ()
+    by_days: bool = False  # it comes after `-daystart`
 
 
 def split_arguments(arguments: Sequence[str]) -> tuple[str, list[str], list[str]]:
@@ -56,7 +57,7 @@ class Expression:
         self.follows_starts = "H" in letters
         self.contents_first = "d" in letters
         self.dialect = "posix-extended" if "E" in letters else "emacs"
-        self.counts_from_midnight = False
+        self._by_days = False
         self.min_depth, self.max_depth = 0, sys.maxsize
         self.primaries: list[Node] = []
         self._rest = list(reversed(words))
@@ -109,7 +110,7 @@ class Expression:
         if name in _SETTINGS and not (name == "-depth" and self._rest and number(self._rest[-1]) is not None):
             self.contents_first |= name in ("-depth", "-d")
             self.follows_links |= name == "-follow"
-            self.counts_from_midnight |= name == "-daystart"
+            self._by_days |= name == "-daystart"
             return Node("-true")
         return self._with_value(name, self._take())
 
@@ -122,7 +123,7 @@ class Expression:
         elif name == "-regextype":
             self.dialect = value
         else:
-            return Node(name, [value, self._take()] if name == "-fprintf" else [value])
+            return Node(name, [value, self._take()] if name == "-fprintf" else [value], by_days=self._by_days)
         return Node("-true")
 
     def _accept(self, *spellings: str) -> bool:

@@ -1,8 +1,10 @@
 """The tests of find's expression. Each answers true, false, or None when that cannot be known."""
 
+import grp
 import math
 import operator
 import os
+import pwd
 import re
 import stat
 import time
@@ -16,6 +18,7 @@ from hookd.shell.globs import matcher
 from hookd.shell.invocation import Invocation
 from hookd.shell.programs.files import status_on_disk
 from hookd.shell.programs.files.pathnames import name_part
+from hookd.shell.programs.search.dates import end_of_today, timestamp_of
 from hookd.shell.regexes import compile_posix, matchable
 
 
@@ -37,6 +40,8 @@ CLASSES = {"u": 0o700, "g": 0o070, "o": 0o007, "a": 0o777}
 PERMISSIONS = {"r": 0o444, "w": 0o222, "x": 0o111}
 
 _FROM_EMACS = {"+": r"\+", "?": r"\?", r"\+": "+", r"\?": "?"}
+_NEWER = re.compile("-newer([acm])([acmt])")
+_NEWER_SPELLINGS = {"-newer": "-newermm", "-anewer": "-neweram", "-cnewer": "-newercm"}
 _AMOUNT = re.compile(r"([-+]?)([0-9]{1,18})([a-zA-Z]?)")
 
 
@@ -44,8 +49,8 @@ def undecided(_found: Found) -> None:
     return None
 
 
-def build_test(run: Invocation, name: str, value: str, dialect: str) -> Test:
-    """`dialect` is that of `-regextype`."""
+def build_test(run: Invocation, name: str, value: str, dialect: str, *, by_days: bool) -> Test:
+    """`dialect` is that of `-regextype`, and `by_days` says that the test comes after `-daystart`."""
     if HOLE in value:
         return undecided
     ignore_case = name.startswith("-i")
@@ -69,7 +74,7 @@ def build_test(run: Invocation, name: str, value: str, dialect: str) -> Test:
             return lambda found: (run.kind(found.path) or Kind.LINK) in kinds
         case "-empty":
             return lambda found: _is_empty(run, found)
-    test = _status_test(run, name, value)
+    test = _status_test(run, name, value, end_of_today() if by_days else time.time())
     if test is None:
         return undecided
 
@@ -102,12 +107,14 @@ def _is_empty(run: Invocation, found: Found) -> bool | None:
     return None if text is None else not text
 
 
-def _status_test(run: Invocation, name: str, value: str) -> Callable[[os.stat_result], bool] | None:
-    if name in ("-newer", "-samefile"):
+def _status_test(run: Invocation, name: str, value: str, now: float) -> Callable[[os.stat_result], bool] | None:
+    if name == "-samefile":
         other = status_on_disk(run, run.path(value, follow=False))
-        if name == "-newer":
-            return other and (lambda status: status.st_mtime_ns > other.st_mtime_ns)
         return other and (lambda status: os.path.samestat(status, other))
+    if newer := _NEWER.fullmatch(_NEWER_SPELLINGS.get(name, name)):
+        return _newer_test(run, newer[1], newer[2], value)
+    if name in ("-user", "-group", "-nouser", "-nogroup"):
+        return _owner_test(name, value)
     if name == "-perm":
         return _mode_test(value)
     if name == "-executable":
@@ -115,21 +122,53 @@ def _status_test(run: Invocation, name: str, value: str) -> Callable[[os.stat_re
     amount = _AMOUNT.fullmatch(value)
     if amount is None:
         return None
-    measure, limit = _measure(name, amount[3], is_bound=bool(amount[1])), int(amount[2])
+    measure, limit = _measure(name, amount[3], now, is_bound=bool(amount[1])), int(amount[2])
     if measure is None:
         return None
     compare = COMPARISONS[amount[1]]
     return lambda status: compare(measure(status), limit)
 
 
-def _measure(name: str, unit: str, *, is_bound: bool) -> Callable[[os.stat_result], float] | None:
+def _newer_test(run: Invocation, own: str, others: str, value: str) -> Callable[[os.stat_result], bool] | None:
+    """`own` and `others` are the letters of `-newerXY`."""
+    if others == "t":
+        seconds = timestamp_of(value)
+        limit = None if seconds is None else int(seconds * 1e9)
+    else:
+        other = status_on_disk(run, run.path(value, follow=False))
+        limit = getattr(other, f"st_{others}time_ns") if other else None
+    return None if limit is None else lambda status: getattr(status, f"st_{own}time_ns") > limit
+
+
+def _owner_test(name: str, value: str) -> Callable[[os.stat_result], bool] | None:
+    is_user = name.endswith("user")
+    owner = operator.attrgetter("st_uid" if is_user else "st_gid")
+    if name.startswith("-no"):
+        return lambda status: not _has_name(owner(status), is_user=is_user)
+    try:
+        wanted = pwd.getpwnam(value).pw_uid if is_user else grp.getgrnam(value).gr_gid
+    except (KeyError, ValueError):
+        if not re.fullmatch("[0-9]{1,10}", value):
+            return None
+        wanted = int(value)
+    return lambda status: owner(status) == wanted
+
+
+def _has_name(id_: int, *, is_user: bool) -> bool:
+    try:
+        return bool(pwd.getpwuid(id_) if is_user else grp.getgrgid(id_))
+    except KeyError:
+        return False
+
+
+def _measure(name: str, unit: str, now: float, *, is_bound: bool) -> Callable[[os.stat_result], float] | None:
     if name == "-size" and unit in SIZE_UNITS:
         return lambda status: math.ceil(status.st_size / SIZE_UNITS[unit])
     if name in COUNTS:
         return lambda status: int(getattr(status, COUNTS[name]))
-    if unit or name[2:] not in ("time", "min"):
+    if unit or name[1] not in "acm" or name[2:] not in ("time", "min"):
         return None
-    now, field = time.time(), f"st_{name[1]}time"
+    field = f"st_{name[1]}time"
     if name[2:] == "time":
         return lambda status: int((now - getattr(status, field)) // 86400)
     rounded = float if is_bound else math.ceil

@@ -193,9 +193,16 @@ class _Script:
         return "".join(fields[-1:] if name == "NF" else fields[int(name[:9]) - 1 : int(name[:9])])
 
     def printed(self, text: str) -> str | None:
-        """The output of a program that is one `print` of strings and fields, with or without a regex before it."""
+        """The output of a program that is one `print` of strings and fields, with or without a test before it."""
         tokens = [token for token in self._tokens if token not in (";", "\n")]
-        pattern = tokens.pop(0)[1:-1].replace("\\/", "/") if tokens and tokens[0][0] == "/" else "^"
+        field, pattern = "0", "^"
+        match tokens:
+            case [name, "==", string, *rest] if name[0] == "$" and string[0] == '"' and "\\" not in string:
+                field, pattern, tokens = name[1:], "^" + re.sub(r"[.[*+?(){|^$]", r"\\\g<0>", string[1:-1]) + "$", rest
+            case [name, "~", test, *rest] if name[0] == "$" and test[0] == "/":
+                field, pattern, tokens = name[1:], test[1:-1].replace("\\/", "/"), rest
+            case [test, *rest] if test[0] == "/":
+                pattern, tokens = test[1:-1].replace("\\/", "/"), rest
         regex = compile_posix(pattern, extended=True)
         tokens = tokens or ["{", "print", "}"]
         if regex is None or tokens[:2] != ["{", "print"] or tokens[-1] != "}" or not text.isascii():
@@ -205,7 +212,9 @@ class _Script:
         lines = []
         for line in text.splitlines():
             self._run.shell.budget.check()
-            if regex.search(line):
+            if HOLE in (tested := self._field(field, line)):
+                return None
+            if regex.search(tested):
                 lines.append(self._value(tokens[2:-1] or ["$0"], line, HOLE) + "\n")
         return None if any(HOLE in line for line in lines) else "".join(lines)
 
