@@ -160,7 +160,7 @@ def test_what_loses_nothing_passes(dirty):
         (TOPIC, "git branch -D topic", "ask"),
         (TOPIC, "git merge topic && git branch -D topic", "pass"),
         (f"{TOPIC} && git tag kept topic", "git branch -D topic", "pass"),
-        ("", "git branch -D $(mystery)", "ask"),
+        (TOPIC, "git branch -D $(mystery)", "ask"),
         ("echo x >> notes.txt && git stash -q", "git stash drop", "ask"),
         ("", "rm -rf .git", "ask"),
         ("", "rm -rf .git/objects/*", "ask"),
