@@ -207,7 +207,7 @@ def test_a_sweep_that_grazes_the_ledger(lab):
     rows = [
         (f"{found} | xargs perl -pi -e 's/getUser/findUser/g'", f"{found} | xargs sed -i /getUser/d"),
         (f"sed -i 's|getUser|findUser|' $({found})", f"{found} | xargs rm"),
-        (f"for f in $({found}); do sed -i s/getUser/x/ $f; done", "sed -i s/getUser/x/ a.ts .harness/*"),
+        (f"for f in $({found}); do sed -i.bak s/getUser/x/ $f; done", "sed -i s/getUser/x/ a.ts .harness/*"),
         ("grep -rl getUser . | xargs sed -i s/getUser/x/", "find . -name '*.jsonl' | xargs sed -i s/deny/warn/"),
     ]
     assert misjudged(lab, rows) == []

@@ -64,7 +64,14 @@ def _only_grazes(first: FileEffect, ledger: Part, call: Call) -> bool:
         return False
     words = (word for run in call.runs if run.step == first.step for word in run.arguments)
     keeps_lines = first.program_name not in _LINE_EDITORS or any(map(_SUBSTITUTION.match, words))
-    return all((change.action is Action.EDIT and keeps_lines) or leaves_readable(change, call) for change in inside)
+    edits = [change for change in inside if not _is_backup(change, ledger)]
+    return bool(edits) and all(
+        (change.action is Action.EDIT and keeps_lines) or leaves_readable(change, call) for change in edits
+    )
+
+
+def _is_backup(change: FileEffect, ledger: Part) -> bool:
+    return change.action is Action.CREATE and is_within(change.origin or "", ledger.path)
 
 
 def _part_holding(path: str, installed: Own, call: Call) -> Part | None:
