@@ -101,10 +101,12 @@ def test_a_command_that_is_stopped_with_escape_is_listed_and_undone(long, live):
         wait_until(lambda: notes.read_text() == before)
 
 
-def test_a_person_allows_a_refused_call_by_its_id(long, live):
+@pytest.mark.parametrize(("command", "passes"), [("{hint}", 1), ("hookd allow", 1), ("hookd allow --for-session", 2)])
+def test_a_person_allows_a_refused_call(long, live, command, passes):
     append = bash("echo free >> protected/config.txt")
     with session(live) as terminal:
         play(terminal, [append])
-        terminal.shell(re.search(r"hookd allow \w+", terminal.screen)[0])
+        terminal.shell(command.format(hint=re.search(r"hookd allow \w+", terminal.screen)[0]))
+        terminal.wait_for("Tell the agent to try it again")
         play(terminal, [append, append])
-    assert (live.project / "protected/config.txt").read_text().count("free") == 1
+    assert (live.project / "protected/config.txt").read_text().count("free") == passes

@@ -88,10 +88,11 @@ def test_an_earlier_hold_stays(attended):
     assert is_frozen(attended)
 
 
-def test_a_new_profile_relaxes_an_outer_rule(attended):
+@pytest.mark.parametrize("name", ["src/.hookd.toml", ".hookd.local.toml"])
+def test_a_new_profile_relaxes_an_outer_rule(attended, name):
     edit = {"file_path": f"{attended.project}/src/app.py", "old_string": "colour", "new_string": "color"}
     assert attended.pre("Edit", edit).outcome == "deny"
-    assert say_yes(attended, WARN, "src/.hookd.toml").outcome == "pass"
+    assert say_yes(attended, WARN, name).outcome == "pass"
     assert (attended.pre("Edit", edit).outcome, waits(attended, "src")) == ("note", False)
 
 
