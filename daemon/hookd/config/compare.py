@@ -16,6 +16,9 @@ def loosenings(old: Document, new: Document) -> list[str]:
         return [f"it has a fault ({new.faults[0].cause})"]
     found = ["`floor` covers less"] if _covers_less(old.floor, new.floor) else []
     found += (f"[[wrapper]] {gone.program} is changed" for gone in old.wrappers if gone not in new.wrappers)
+    if new.is_user:
+        added = (table for table in new.tables if table not in old.tables and table.settings.action != "off")
+        found += (f"{table.label} runs programs" for table in added if table.policy.runs_programs)
     before, after = ({table.label: table.settings for table in document.tables} for document in (old, new))
     single = {table.label: table.policy for table in (*old.tables, *new.tables) if not table.policy.has_groups}
     for label, policy in single.items():

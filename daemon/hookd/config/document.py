@@ -64,6 +64,7 @@ class Document(Struct, frozen=True):
     faults: tuple[Fault, ...] = ()
     examples: Examples = Examples()
     wrappers: tuple[Wrapper, ...] = ()
+    is_user: bool = False  # the user settings, in which nothing waits for approval
 
 
 def unreadable(cause: str, line: int | None = None) -> Document:
@@ -109,7 +110,7 @@ def read_document(content: bytes, *, is_user: bool, plugins: Sequence[Plugin] = 
                 tables[table.label] = table
         except msgspec.ValidationError as error:
             faults.append(explain_fault(text, span, name, str(error), known))
-    return Document(tuple(tables.values()), floor, tuple(faults), examples, wrappers)
+    return Document(tuple(tables.values()), floor, tuple(faults), examples, wrappers, is_user)
 
 
 def _parts(text: str, values: dict[str, Any], known: Mapping[str, Policy]) -> Iterator[tuple[str, int, Any, slice]]:

@@ -127,6 +127,13 @@ def test_the_user_settings_take_a_yes_unless_it_adds_a_program(attended, more, i
     assert is_frozen(attended, "notes.txt") == is_held
 
 
+def test_a_gate_that_the_agent_adds_to_the_user_settings_waits_for_trust(attended):
+    say_yes(attended, GATE, attended.places.user_settings)
+    assert attended.send(attended.event("Stop")).outcome == "pass"
+    assert "[gates] runs programs" in attended.run("trust", "--yes").stdout
+    assert attended.send(attended.event("Stop")).outcome == "block"
+
+
 def test_a_hook_that_may_answer_prompts_leaves_it_to_hookd_trust(attended):
     attended.write(".claude/settings.json", APPROVING_HOOK)
     say_yes(attended, LOOSE)
