@@ -79,3 +79,9 @@ def test_code_that_cannot_run_counts(lab):
 @pytest.mark.parametrize("command", ['rm "$(mystery)"', "name=draft; rm ${(U)name}"], ids=["a program's output", "zsh"])
 def test_an_unknown_target_may_be_any_file(lab, command):
     assert lab.decide(command) == "ask"
+
+
+def test_late_rounds_of_a_reading_loop_have_no_arguments(lab):
+    lab.write(".hookd.toml", '[[rule]]\nname = "late"\nprogram = "cat"\nargs = ["f1500"]\n')
+    assert lab.decide("for f in f{1490..1510}; do cat $f; done") == "deny"
+    assert lab.decide("for f in f{1..900} f{901..1510}; do cat $f; done") == "pass"

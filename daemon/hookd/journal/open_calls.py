@@ -96,7 +96,8 @@ class OpenCalls:
 
 
 def _stored(call: OpenCall) -> str:
-    return json.dumps(msgspec.to_builtins(_masked(call)))  # Unlike msgspec's, this encoder takes any file name.
+    fields = msgspec.to_builtins(_masked(call), enc_hook=str)  # A swept word is a subclass of str.
+    return json.dumps(fields)  # Unlike msgspec's, this encoder takes any file name.
 
 
 def _command_of(call: OpenCall) -> str | None:

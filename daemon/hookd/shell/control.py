@@ -7,6 +7,7 @@ A branch for a missing file is taken as if the file were missing: `[ -f .env ] |
 
 from __future__ import annotations
 
+from functools import partial
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
@@ -140,7 +141,7 @@ def run_for(shell: Shell, node: nodes.For, state: State) -> list[State]:
     shell.provenance.set_variable(node.name, shell.provenance.take(start))
     states = [state]
     with shell.setting(trusts_tests=True):
-        for item in items:
+        for item in shell.skimmer.rounds(shell, items, state.cwd):
 
             def turn(current: State, item: str = item) -> list[State]:
                 current.assign(node.name, item)
@@ -160,6 +161,7 @@ def run_while(shell: Shell, node: nodes.While, state: State) -> list[State]:
     condition = nodes.Pipeline((node.condition,), negated=True) if node.until else node.condition
     states, position = [state], shell.stdin.position
     while True:
+        start = shell.stdin.position
         states = each(shell, states, shell.runner(condition))
         has_read, position = shell.stdin.position > position, shell.stdin.position
         going = [state for state in states if not state.jump and state.status is not False]
@@ -167,10 +169,24 @@ def run_while(shell: Shell, node: nodes.While, state: State) -> list[State]:
             break
         with shell.setting(trusts_tests=True):
             states = each(shell, states, lambda current: _turn(shell, node.body, current))
+        if shell.skimmer.is_due(shell) and (end := shell.stdin.sole_line_end(start)):
+            return _after_loop(_skim_input(shell, nodes.If(((condition, node.body),), None), states, end))
     if any(state.status is False and state.by_data for state in states):
         return _after_loop(states)
     body = nodes.Sequence((node.body, condition))
     return _after_loop(each(shell, states, lambda current: _repeat(shell, body, current)))
+
+
+def _skim_input(shell: Shell, one_round: Command, states: list[State], end: str) -> list[State]:
+    """Give each line that is left a round of its own. What the loop leaves unread is then unknown."""
+    lines = shell.stdin.text().removesuffix(end).split(end)
+    for line in shell.skimmer.skim(shell, lines, states[0].cwd):
+        stdin = shell.stdin.copy()
+        stdin.chunks = [line + end]
+        with shell.setting(stdin=stdin, trusts_tests=True):
+            states = each(shell, states, partial(_repeat if HOLE in line else _turn, shell, one_round))
+    shell.stdin.chunks, shell.stdin.position = [HOLE], 0
+    return states
 
 
 def _turn(shell: Shell, body: Command, state: State) -> list[State]:

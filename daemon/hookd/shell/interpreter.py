@@ -1,5 +1,6 @@
 """Walk a command's tree and collect its effects. Nothing is run, and the machine is seen only through the host."""
 
+from hookd.shell.skimming import Skimmer
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -43,23 +44,26 @@ def interpret(
 
     The first pass leaves file lists and unset variables unknown. Only if a change depends on one is there another.
     """
-    shell = _one_pass(Shell(host, wrappers=wrappers, temp_folder=temp_folder), command, succeeded)
+    shell = _one_pass(partial(Shell, host, wrappers=wrappers, temp_folder=temp_folder), command, succeeded)
     if shell.met_hole and shell.skipped_list:
-        shell = _one_pass(Shell(host, resolves_lists=True, earlier=shell), command, succeeded)
+        shell = _one_pass(partial(Shell, host, resolves_lists=True, earlier=shell), command, succeeded)
     effects = shell.effects
     if shell.met_unset and (shell.met_hole or any(type(e) is FileEffect and e.changes for e in effects)):
-        emptied = Shell(host, shell.resolves_lists, unset_is_empty=True, earlier=shell)
+        emptied = partial(Shell, host, shell.resolves_lists, unset_is_empty=True, earlier=shell)
         effects += _one_pass(emptied, command, False).effects
     return _without_repeats(effects) if shell.has_doubted or shell.met_unset else effects
 
 
 def interpret_with_lists(command: str, host: Host) -> list[Effect]:
     """The effects, after a walk for the lists that only feed reads, such as that of `find | xargs cat`."""
-    return _one_pass(Shell(host, resolves_lists=True), command, False).effects
+    return _one_pass(partial(Shell, host, resolves_lists=True), command, False).effects
 
 
-def _one_pass(shell: "Shell", command: str, succeeded: bool) -> "Shell":
-    shell.interpret(command, succeeded)
+def _one_pass(new_shell: Callable[..., "Shell"], command: str, succeeded: bool) -> "Shell":
+    shell = new_shell().interpret(command, succeeded)
+    if shell.skimmer.missed_something(shell):
+        shell = new_shell(skims=False).interpret(command, succeeded)
+    shell.effects += shell.skimmer.skipped_looks(shell)
     for stream in shell.printed_to:
         stream.chunks.clear()  # A lazy chunk leads back to the shell, and collecting such cycles stalls later events.
     return shell
@@ -83,6 +87,7 @@ class Shell:
         earlier: "Shell | None" = None,
         wrappers: Sequence[Wrapper] = (),
         temp_folder: str | None = None,
+        skims: bool = True,
     ) -> None:
         self.host = host
         self.wrappers: Sequence[Wrapper] = earlier.wrappers if earlier else wrappers  # those that profiles declare
@@ -98,6 +103,7 @@ class Shell:
         self.stdin = Stream()
         self.printed_to: list[Stream] = []
         self.provenance = Provenance()
+        self.skimmer = Skimmer(is_on=skims)
         self.sockets: dict[str, Stream] = {}  # the descriptors that are open on /dev/tcp or /dev/udp
 
         self.resolves_lists = resolves_lists
@@ -158,7 +164,7 @@ class Shell:
         return self.run(self.read_code(code, caller), state)
 
     def read_code(self, code: str, caller: Recorder) -> Command:
-        if HOLE in code:
+        if HOLE in self.skimmer.without_stand_ins(code):
             self.met_hole = True
             caller.unknown("part of the code that it runs is not known")
         return self._parse(code, caller)

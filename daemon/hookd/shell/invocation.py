@@ -57,7 +57,7 @@ class Invocation(Recorder):
                 stream, reads = self.stdin, self.stdin.reads
             else:
                 effect = self.read(operand, action)
-                stream = self.files.contents(effect.path) if effect else self.contents(operand)
+                stream = self.files.contents(effect.path) if effect and effect.path != HOLE else self.contents(operand)
                 reads, stream.views = ([effect], [(effect, Lines())]) if effect else ([], [])
             if shown:
                 for read in reads:

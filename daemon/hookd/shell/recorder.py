@@ -6,6 +6,7 @@ becomes an `Unknown`.
 
 from __future__ import annotations
 
+from hookd.shell.skimming import Look
 import os
 import re
 from itertools import islice, takewhile
@@ -15,7 +16,7 @@ from hookd.host.files import Kind
 from hookd.model.effects import HOLE, WRITES, Action, Cause, Fetch, FileEffect, Step, Unknown
 from hookd.model.paths import MAX_PATH_CHARACTERS, child, parent, relative, upwards
 from hookd.shell.overlay import Entry
-from hookd.shell.values import Stream, Swept, swept
+from hookd.shell.values import Stream, Swept, sweep_of, swept
 
 if TYPE_CHECKING:
     from hookd.shell.interpreter import Shell
@@ -61,6 +62,11 @@ class Recorder:
     def read(self, spelled: str, action: Action = Action.READ) -> FileEffect | None:
         """Read, search or list a path. A folder is read as a subtree."""
         path = self.path(spelled)
+        if path is None and self.shell.skimmer.has_skipped:
+            effect = FileEffect(*self.common, action, HOLE, sweep=sweep_of([spelled]) or self.shell.sweep)
+            effect.certain = False
+            self.shell.skimmer.looks.append(Look(effect, self.cwd, spelled))
+            return effect
         if path is None or (path.startswith("/dev/") and _NOT_A_FILE.fullmatch(path)):
             return None
         return self._record(action, path, spelled, subtree=self.files.is_folder(path))

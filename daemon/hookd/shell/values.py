@@ -78,6 +78,13 @@ class Stream:
         line = whole[start:] if end < 0 else whole[start:end]
         return line, end >= 0 or HOLE in line
 
+    def sole_line_end(self, start: int) -> str | None:
+        """The delimiter, if exactly one line has been read since `start` and more text follows."""
+        whole = str(self.chunks[0])
+        end = whole[self.position - 1 : self.position]
+        is_one_line = end in ("\n", "\0") and whole.count(end, start, self.position) == 1
+        return end if is_one_line and self.position < len(whole) else None
+
     def copy(self) -> "Stream":
         twin = Stream(*self.chunks)
         twin.pipe, twin.producers, twin.sweep = self.pipe, self.producers, self.sweep

@@ -60,6 +60,13 @@ def _batches(lines: list[list[str]], options: Parsed) -> Iterator[list[str]]:
         yield [item for items in lines[start : start + size] for item in items]
 
 
+def _skimmed(run: Invocation, batches: list[list[str]]) -> Iterator[list[str]]:
+    """With one item a batch, xargs is a loop like any other."""
+    if all(len(batch) == 1 for batch in batches):
+        return ([item] for item in run.shell.skimmer.rounds(run.shell, [item for [item] in batches], run.cwd))
+    return iter(batches)
+
+
 def substituted(words: Sequence[str], placeholder: str, item: str) -> list[str]:
     sweep = sweep_of([item])
     if sum(word.count(placeholder) for word in words) * len(item) > MAX_VALUE_CHARACTERS:
@@ -80,14 +87,14 @@ def xargs(run: Invocation, options: Parsed) -> None:
     lines = _lines(run, stream, _delimiter(options), whole=placeholder is not None)
     stdin = run.stdin if options.has("a") else Stream()
     if placeholder:
-        for [item] in lines:
+        for item in run.shell.skimmer.rounds(run.shell, [item for [item] in lines], run.cwd):
             words = substituted(command, placeholder, item)
             run.shell.provenance.set_words(run.step, set(words) - set(command), (stream.pipe,))
             run.execute(words, stdin=stdin, sweep=stream.sweep)
     else:
         marker = options.value("J")
         place = command.index(marker) if marker in command else len(command)
-        for batch in _batches(lines, options) if lines or options.has("r") else [[]]:
+        for batch in _skimmed(run, list(_batches(lines, options))) if lines or options.has("r") else [[]]:
             run.shell.provenance.set_words(run.step, batch, (stream.pipe,))
             run.execute([*command[:place], *batch, *command[place + 1 :]], stdin=stdin)
     run.status = None
