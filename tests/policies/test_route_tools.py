@@ -217,3 +217,19 @@ def test_deleting_first_is_noticed(routed, command, name, decisions):
     routed.bash(command)
     routed.judge(routed.event("PostToolUse", "Bash", {"command": command}, tool_response={}))
     assert written(routed, name) == decisions
+
+
+def test_a_search_of_a_long_file_is_sent_to_the_lines_around_its_matches(routed):
+    marks = {3: "top", 500: "pair", 505: "pair", 995: "End", 100: "far", 300: "far", 600: "far", 800: "far"}
+    routed.write("src/app.py", "".join(f"{marks.get(number, 'x')}\n" for number in range(1, 1001)))
+    expected = {
+        "grep -n top src/app.py": read(limit=13),
+        "cat src/app.py | grep pair": read(offset=490, limit=26),
+        "grep -A40 pair src/app.py": read(offset=490, limit=56),
+        "rg -i 'top|end' src/app.py": read(limit=13) + read(offset=985, limit=16),
+        "grep far src/app.py | head -1": read(offset=90, limit=21),
+        "grep x src/app.py": read(limit=200) + read(offset=201, limit=200) + read(offset=401, limit=200),
+        "grep absent src/app.py": [],
+    }
+    assert {command: calls(routed, command) for command in expected} == expected
+    assert "later matches, by line: 800" in findings(routed, "grep far src/app.py")[0].remedy

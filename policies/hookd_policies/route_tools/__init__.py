@@ -16,6 +16,7 @@ read that feeds other work, as for `cp`, `wc` or `jq`. Other worktrees of the re
 
 It never names a tool that the agent lacks. Grep and Glob are off unless Claude Code is started with
 `--allowedTools Grep Glob`. Without them a search of one file is sent to Read, and other searches and lookups pass.
+In a file of over 200 lines that is a Read of the lines around the matches, and the search passes if hookd finds none.
 
 `paths`: the files to route. By default, those with the usual endings of code, settings and documents.
 `programs`: programs that hookd does not know and that may be given such files. By default none.

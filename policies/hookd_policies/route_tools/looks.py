@@ -7,10 +7,15 @@ from hookd.analysis.touches import effects_with_lists
 from hookd.api import Call, FileEffect, Finding, Lines, Matches, Names
 from hookd.clients.claude.rule_files import rules_covering
 from hookd.clients.claude.rule_loading import start_folder
-from hookd_policies.route_tools.calls import glob_call, grep_call, grep_files_call, read_call
+from hookd_policies.route_tools.calls import (
+    MAX_CALLS_NAMED,
+    glob_call,
+    grep_call,
+    grep_files_call,
+    read_call,
+    read_calls_for_search,
+)
 from hookd_policies.route_tools.sources import Sources
-
-MAX_CALLS_NAMED = 3
 
 Redirection = tuple[str, list[str], list[str]]  # what a step would do, to which paths, and the calls that replace it
 
@@ -41,10 +46,14 @@ def _redirections(call: Call, sources: Sources, tools: Container[str]) -> Iterat
             yield from _searches(call, sources, program, view, looks)
         elif _suits_read(view, looks):
             files = sources.among(look.path for look in looks if call.host.files.is_file(look.path))
-            if files and "Read" in tools:
-                lines = view if isinstance(view, Lines) else Lines()
-                calls = [read_call(path, lines, call.host) for path in files[: MAX_CALLS_NAMED + 1]]
+            if files and "Read" in tools and (calls := _reads(call, view, files[: MAX_CALLS_NAMED + 1])):
                 yield f"`{program}` would read", files, calls
+
+
+def _reads(call: Call, view: Lines | Matches, files: list[str]) -> list[str]:
+    if isinstance(view, Lines):
+        return [read_call(path, view, call.host) for path in files]
+    return [read for path in files for read in read_calls_for_search(path, view, call.host)]
 
 
 def _suits_read(view: Lines | Matches, looks: list[FileEffect]) -> bool:
