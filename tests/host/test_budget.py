@@ -35,3 +35,11 @@ def first_place_that_allows(announce, size):
 )
 def test_size_decides_the_place(announce, size, place):
     assert first_place_that_allows(announce, size) == place
+
+
+def test_optional_work_is_left_when_its_time_is_up():
+    budget = Budget(60)
+    with budget.at_most(0):
+        while True:
+            budget.check()
+    assert budget.remaining > 1

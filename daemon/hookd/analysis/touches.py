@@ -10,13 +10,15 @@ from hookd.model.views import Matches
 from hookd.shell.interpreter import interpret_with_lists
 
 MAX_FILES = 500
+MAX_LISTING_SECONDS = 2.0
 
 
 def effects_with_lists(event: Event, effects: Sequence[Effect], host: Host) -> Sequence[Effect]:
-    """A call's effects, with those on the files that `find`, `xargs` and the like hand to a reader."""
+    """A call's effects, with those on the files that `find`, `xargs` and the like hand to a reader, if time allows."""
     words = (word for effect in effects if isinstance(effect, Run) for word in effect.arguments)
     if isinstance(event.request, RunShell) and any(HOLE in word for word in words):
-        return interpret_with_lists(event.request.command, host)
+        with host.budget.at_most(MAX_LISTING_SECONDS):
+            return interpret_with_lists(event.request.command, host)
     return effects
 
 

@@ -4,6 +4,8 @@ Judging changes nothing, so one that outgrows its place is abandoned and run aga
 """
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from time import monotonic, thread_time
 
@@ -64,6 +66,19 @@ class Budget:
             raise RanLong
         if now > self.deadline:
             raise OutOfTime if self.may_wait else WouldWait
+
+    @contextmanager
+    def at_most(self, seconds: float) -> Iterator[None]:
+        """For work that a judgement can do without. When it takes longer, the block is left."""
+        deadline = self.deadline
+        self.deadline = min(deadline, monotonic() + seconds)
+        try:
+            yield
+        except OutOfTime:
+            if monotonic() > deadline:
+                raise
+        finally:
+            self.deadline = deadline
 
     def before_processing(self, size: int) -> None:
         """Call this before work on `size` characters or bytes that has no `check` inside, such as a library's parse."""

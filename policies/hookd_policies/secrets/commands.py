@@ -22,8 +22,9 @@ def printed_secrets(flow: Flow, *, read_env: bool) -> Iterator[Finding]:
     if not (has_printer or any(run.pipes.words or run.pipes.here for run in call.runs)):
         return
     looked_at = {look.path for look in call.looks if look.shown}
+    traced: set[object] = set()  # A loop's rounds share their pipes and files.
     for run in call.runs:
-        for origin in flow.origins(_shown_by(run)):
+        for origin in flow.origins(_shown_by(run), traced):
             is_allowed = origin.kind is Secret.SETTINGS and (read_env or origin.path is None)
             if not is_allowed and origin.path not in looked_at:
                 source = (origin.printer or run).source

@@ -15,15 +15,15 @@ from hookd.catalogue.names import program_of
 from hookd.catalogue.syntax import syntax_of
 from hookd.catalogue.transfers import Relay, Use, prints_environment, relay_of
 from hookd.model.caching import cached_property
-from hookd.model.effects import WRITES, Cause
+from hookd.model.effects import WRITES, Cause, Step
 from hookd.shell.options import Options, Parsed
 from hookd_policies.secrets.folders import not_excluded, paths_named, secret_files_in
 from hookd_policies.secrets.kinds import is_protected, secret_in
 
 ENVIRONMENT = "the whole environment"
 
-# A pipe's id, a file's path, or a program's output.
-Source = int | str | Run
+# A pipe's id, a file's path, a program's output, or the files that a step reads in all of its rounds.
+Source = int | str | Run | Step
 
 _PROCESS_ENVIRONMENT = re.compile(r"/proc/[^/]+/environ")
 _ENCRYPTED = (".enc", ".encrypted", ".gpg", ".age", ".sops", ".vault")
@@ -45,9 +45,10 @@ class Flow:
     def __init__(self, call: Call) -> None:
         self.call = call
 
-    def origins(self, sources: Iterable[Source]) -> Iterator[Origin]:
+    def origins(self, sources: Iterable[Source], seen: set[object] | None = None) -> Iterator[Origin]:
+        """Calls that share `seen` trace each source once between them."""
         stack = [(source, False) for source in sources]
-        seen = set()
+        seen = set() if seen is None else seen
         while stack:
             self.call.host.budget.check()
             source, is_picked = stack.pop()
@@ -55,7 +56,9 @@ class Flow:
             if not source or (key, is_picked) in seen:
                 continue
             seen.add((key, is_picked))
-            if origin := self._origin(source, is_picked):
+            if isinstance(source, Step):
+                stack += [(path, is_picked) for path in self._files_read.get(source.id, ())]
+            elif origin := self._origin(source, is_picked):
                 yield origin
             elif not isinstance(source, Run):
                 stack += [(earlier, is_picked) for earlier in self._feeders.get(source, ())]
@@ -76,7 +79,7 @@ class Flow:
     def files_read(self, run: Run) -> list[str]:
         return self._files_read.get(run.step.id, [])
 
-    def _origin(self, source: Source, is_picked: bool) -> Origin | None:
+    def _origin(self, source: int | str | Run, is_picked: bool) -> Origin | None:
         call = self.call
         if isinstance(source, Run):
             if operation := operation_of(source, Harm.PRINTS_SECRET):
@@ -96,6 +99,9 @@ class Flow:
     def _taken_by(self, run: Run, relay: Relay) -> Iterator[Source]:
         yield from input_of(run)
         yield from (pipe for word, pipe in run.pipes.words if relay.words or "/dev/fd/" in word)
+        if not (relay.options or relay.archive or relay.packs):
+            yield run.step
+            return
         files = self.files_read(run)
         if relay.options or relay.archive:
             files = list(paths_named(options_of(run, relay).operands, run.folder, self.call))
