@@ -1,8 +1,10 @@
 """An agent must have seen a file before it edits or replaces it.
 
 Stops an Edit, or a Write over an existing file, that this agent has not read. A Read counts, as do the agent's own
-write, an `@file` in the prompt, and a shell command that shows it the lines (`cat`, `sed -n`, `grep`). A subagent
-starts with nothing read, and compaction drops what it removes. Shell writes are left alone.
+write, an `@file` in the prompt, and a shell command that shows it the lines: `cat`, `sed -n`, `grep`, `git blame`,
+`git show HEAD:file`, or a `git diff` or `git show` that prints a hunk of the file. So do the rules that the client has
+loaded, and CLAUDE.md with its imports. A subagent starts with nothing else read, and compaction drops what it removes.
+Shell writes are left alone.
 """
 
 from collections.abc import Iterator

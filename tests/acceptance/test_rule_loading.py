@@ -1,10 +1,12 @@
 """In the real client, a scoped rule is in context however the shell reaches its files."""
 
 import json
+import os
 import re
 
 import pytest
 
+from hookd.clients.claude.instructions import instruction_files
 from tests.acceptance.test_real_client import bash
 from tests.support import client
 from tests.support.programs import require
@@ -70,3 +72,15 @@ def test_the_calls_that_route_tools_names_work_and_load_each_rule(live, more_too
     assert {call.name for call in followed.calls} == {"Read", "Edit", *more_tools}
     assert not any(call.is_error for call in followed.calls)
     assert copies(followed, len(commands)) == [1] * len(commands)
+
+
+def test_the_instructions_that_count_as_read_are_those_that_the_client_loads(live):
+    require("npm")
+    names = [f"hop{number}.md" for number in range(1, 7)] + ["span.md", "fenced.md", "hidden.md", "two words.md"]
+    for name, following in zip(names, [*names[1:6], *[""] * 5], strict=True):
+        live.write(name, f"Text of {name}.\n\n@{following}\n")
+    imports = "@hop1.md\n\n`@span.md`\n\n```\n@fenced.md\n```\n\n<!-- @hidden.md -->\n\n@two\\ words.md\n"
+    live.write("CLAUDE.md", imports)
+    context = json.dumps(client.run(live.path, live.project, [bash("true")]).requests[-1])
+    counted = {os.path.basename(path) for path in instruction_files(str(live.project), live.host())}
+    assert counted - {"CLAUDE.md"} == {name for name in names if f"Text of {name}." in context}

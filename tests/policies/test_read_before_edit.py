@@ -119,3 +119,49 @@ def test_reads_survive_a_restart_and_a_resume_but_not_compaction(live):
     live.kill_daemon()
     assert live.pre("Edit", edit(notes)).outcome == "deny"
     assert live.pre("Edit", edit(notes), agent_id="helper").outcome == "pass"
+
+
+@pytest.mark.parametrize(
+    ("command", "counts"),
+    [
+        ("git diff", True),
+        ("git diff --color=always --no-prefix HEAD -- docs | head -20", True),
+        ("cd src && git -c diff.mnemonicPrefix=true diff", True),
+        ("git -C docs diff --relative", True),
+        ("git show", True),
+        ("git show HEAD:docs/config.txt | head -3", True),
+        ("cd docs && git show :./config.txt", True),
+        ("git blame -L 1,1 HEAD -- docs/config.txt", True),
+        ("git diff --stat", False),
+        ("git diff --cached docs/config.txt", False),
+        ("git diff | head -4", False),
+        ("git diff > ../patch", False),
+        ("git show HEAD~1", False),
+        ("git show HEAD:docs/config.txt | wc -l", False),
+        ("git blame docs/config.txt > /dev/null", False),
+        ("git status; cat assets/docs.patch", False),
+    ],
+)
+def test_git_counts_when_it_shows_the_lines(lab, command, counts):
+    lab.write("docs/config.txt", "changed\n")
+    finish(lab, "Bash", {"command": command}, {"stdout": lab.bash(command)})
+    assert may_edit(lab, "docs/config.txt") == counts
+
+
+@pytest.mark.parametrize("name", ["two words.txt", "é.txt"])
+def test_a_diff_counts_for_a_name_that_git_quotes(lab, name):
+    lab.write(name, "a\n")
+    finish(lab, "Bash", {"command": "git diff"}, {"stdout": lab.bash("git add -N . && git diff")})
+    assert may_edit(lab, name)
+
+
+def test_claude_md_and_its_imports_count_for_every_agent(lab):
+    lab.write("CLAUDE.md", "See @docs/guide.md and `@README.md`.\n```\n@src/app.py\n```\nme@assets/config.txt\n")
+    lab.write("docs/guide.md", "@../notes.txt @../CLAUDE.md\n")
+    lab.write("src/CLAUDE.md", "Loaded on demand.\n")
+    for agent in ({}, {"agent_id": "helper"}):
+        assert all(may_edit(lab, name, **agent) for name in ("CLAUDE.md", "docs/guide.md", "notes.txt"))
+    assert not any(may_edit(lab, name) for name in ("README.md", "src/app.py", "assets/config.txt", "src/CLAUDE.md"))
+
+    lab.judge(lab.event("InstructionsLoaded", file_path=f"{lab.project}/src/CLAUDE.md"))
+    assert (may_edit(lab, "src/CLAUDE.md"), may_edit(lab, "src/CLAUDE.md", agent_id="helper")) == (True, False)

@@ -7,9 +7,9 @@ from hookd.shell import skimming
 
 KEY = "-----BEGIN OPENSSH PRIVATE KEY-----\nmade-up\n"
 LOOPS = [
-    'for f in packages/*/*; do BODY; done',
-    'for d in packages/*; do for f in $d/*; do BODY; done; done',
-    'for d in packages/*; do (cd $d && for f in *; do BODY; done); done',
+    "for f in packages/*/*; do BODY; done",
+    "for d in packages/*; do for f in $d/*; do BODY; done; done",
+    "for d in packages/*; do (cd $d && for f in *; do BODY; done); done",
     'printf "%s\\n" packages/*/* | while read -r f; do BODY; done',
     "printf '%s\\0' packages/*/* | while IFS= read -r -d '' f; do BODY; done",
     "printf '%s\\n' packages/*/* | xargs -I{} sh -c 'f={}; BODY'",

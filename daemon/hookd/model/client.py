@@ -84,5 +84,8 @@ class Client(Protocol):
     def temp_folder(self, request: RunShell, host: "Host") -> str | None:
         """The `TMPDIR` that the client gives this command, when the session has none of its own."""
 
+    def instruction_files(self, start: str, host: "Host") -> set[str]:
+        """The files that every agent of a session that started in `start` has in its context, compacted or not."""
+
     def past_events(self, name: str, event: Event, summary: Summary, host: "Host") -> Iterator[Event]:
         """From the transcript: attachments and finished calls that hold `name` and are still in the agent's context."""

@@ -7,8 +7,8 @@ A branch for a missing file is taken as if the file were missing: `[ -f .env ] |
 
 from __future__ import annotations
 
-from functools import partial
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from hookd.model.effects import HOLE

@@ -1,6 +1,5 @@
 """Walk a command's tree and collect its effects. Nothing is run, and the machine is seen only through the host."""
 
-from hookd.shell.skimming import Skimmer
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -20,6 +19,7 @@ from hookd.shell.overlay import Entry, Overlay
 from hookd.shell.provenance import Provenance
 from hookd.shell.recorder import Recorder
 from hookd.shell.redirections import Redirections
+from hookd.shell.skimming import Skimmer
 from hookd.shell.state import State, Value
 from hookd.shell.steps import Steps
 from hookd.shell.syntax import MAX_NESTING, LimitExceeded, ParseError, nodes, parse

@@ -6,7 +6,6 @@ becomes an `Unknown`.
 
 from __future__ import annotations
 
-from hookd.shell.skimming import Look
 import os
 import re
 from itertools import islice, takewhile
@@ -16,6 +15,7 @@ from hookd.host.files import Kind
 from hookd.model.effects import HOLE, WRITES, Action, Cause, Fetch, FileEffect, Step, Unknown
 from hookd.model.paths import MAX_PATH_CHARACTERS, child, parent, relative, upwards
 from hookd.shell.overlay import Entry
+from hookd.shell.skimming import Look
 from hookd.shell.values import Stream, Swept, sweep_of, swept
 
 if TYPE_CHECKING:

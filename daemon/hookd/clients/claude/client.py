@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from hookd.clients.claude import shell_choice
 from hookd.clients.claude.decode import call_event, decode, response_in, shell_event
 from hookd.clients.claude.folders import CONFIG_VARIABLE, PROJECT_VARIABLE, config_folder
+from hookd.clients.claude.instructions import instruction_files
 from hookd.clients.claude.reply import encode_reply
 from hookd.clients.claude.results import rewritten
 from hookd.clients.claude.settings.files import has_hook_for, settings_files
@@ -64,6 +65,9 @@ class ClaudeCode:
 
     def temp_folder(self, request: RunShell, host: Host) -> str | None:
         return sandbox_temp_folder(request, host)
+
+    def instruction_files(self, start: str, host: Host) -> set[str]:
+        return instruction_files(start, host)
 
     def past_events(self, name: str, event: Event, summary: Summary, host: Host) -> Iterator[Event]:
         return search.past_events(name, event, summary, host)

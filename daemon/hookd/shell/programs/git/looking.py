@@ -1,8 +1,10 @@
 """Subcommands that write no working file, and the values and lists that they print."""
 
 import os
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable
 
+from hookd.host.files import Kind
 from hookd.host.repository import CannotTell
 from hookd.model.effects import HOLE, Action, Bookkeeping
 from hookd.model.paths import child, relative
@@ -12,7 +14,7 @@ from hookd.shell.programs.git.command import GitCommand, is_pattern, subcommand
 from hookd.shell.programs.text import line_end
 
 _INERT = """
-    annotate blame check-attr check-ignore check-mailmap check-ref-format cherry column commit-graph commit-tree
+    check-attr check-ignore check-mailmap check-ref-format cherry column commit-graph commit-tree
     count-objects credential credential-cache credential-store describe fetch fetch-pack fmt-merge-msg fsck
     get-tar-commit-id hash-object help index-pack ls-remote maintenance merge-base merge-tree mktag mktree
     multi-pack-index name-rev notes pack-objects pack-refs patch-id prune-packed remote repack replace request-pull
@@ -36,9 +38,11 @@ DIFF = Options(
     "z name-only name-status cached,staged diff-filter= relative=? no-renames merge-base R p,u,patch binary no-prefix "
     "no-color no-ext-diff U,unified=? format,pretty=? output= no-index"
 )
+BLAME = Options("L= S= contents= ignore-rev= ignore-revs-file= date= since= encoding=")
 _GREP_FLAGS = {*"zlLiwvIaEFPGrn", "cached", "untracked", "full-name", "no-color"}
 _DIFF_FLAGS = {"cached", "no-renames", "merge-base", "R", "p", "binary", "no-prefix", "no-color", "no-ext-diff"}
 _RELISTING = set(Bookkeeping) - {Bookkeeping.HOLD, Bookkeeping.SWITCH, Bookkeeping.DROP_BRANCH, Bookkeeping.DROP_STASH}
+_BLOB_PREFIX = re.compile(r"^(?::[0-3]:|(?!-)[^:]*:)")
 _FILTER_LETTERS = "ACDMRTUXB"
 _STATUS_VALUES = {
     "porcelain": {"v1": "--porcelain", "v2": "--porcelain=v2"},
@@ -190,9 +194,28 @@ def diff(git: GitCommand) -> None:
     _print_answer(git, question)
 
 
+@subcommand("blame", "annotate")
+def blame(git: GitCommand) -> None:
+    options = BLAME.parse(git.args)
+    _read_versions(git, options.operands, shown=not options.has("incremental"))
+
+
+def _read_versions(git: GitCommand, words: Iterable[str], *, shown: bool = True) -> None:
+    """Printing any version of a working file counts as reading that file."""
+    if files := [word for word in words if git.run.kind(word) is Kind.FILE]:
+        git.run.inputs(files, shown=shown)
+
+
+def _working_file(git: GitCommand, blob: str) -> str:
+    """In `HEAD:a/b` the path starts from the top of the checkout, and in `HEAD:./b` from the current folder."""
+    path = _BLOB_PREFIX.sub("", blob, count=1)
+    return path if path.startswith(("./", "../")) or git.place is None else child(git.place.checkout, path)
+
+
 @subcommand("show")
 def show(git: GitCommand) -> None:
     write_output(git)
+    _read_versions(git, [_working_file(git, word) for word in git.args if _BLOB_PREFIX.match(word)])
 
     def question() -> str:
         options = DIFF.parse(git.args)
