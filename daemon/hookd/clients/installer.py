@@ -2,10 +2,27 @@
 
 from collections.abc import Collection, Sequence
 from pathlib import Path
-from typing import Protocol
+from typing import Literal, NamedTuple, Protocol
 
+from hookd.host import Host
 from hookd.model.places import Places
 from hookd.store.installed.record import Record
+
+
+class Denial(NamedTuple):
+    """Something that the client's own settings forbid."""
+
+    text: str  # as the user wrote it
+    kind: Literal["edit", "read", "run", "fetch", "tool", "other"]
+    words: tuple[str, ...]  # a path pattern, the start of a command, a host or a tool's name
+
+
+class UserHook(NamedTuple):
+    """A hook that is not hookd's."""
+
+    moment: str  # `before` or `after` a call, or `stop`
+    command: str
+    files: tuple[str, ...]  # the paths in the command, which need not exist
 
 
 class HookFile(Protocol):
@@ -48,6 +65,11 @@ class Installer(Protocol):
 
     def profile_template(self) -> bytes:
         """Commented tables for the end of a new profile, of policies that make up for this client's ways."""
+
+    def denials(self, host: Host) -> list[Denial]:
+        """Those in the settings of the project in the current folder."""
+
+    def user_hooks(self, host: Host) -> list[UserHook]: ...
 
     def install_skill(self, places: Places) -> Path:
         """Adds the `/reflect` skill to the user's own."""

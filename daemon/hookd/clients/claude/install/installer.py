@@ -6,10 +6,12 @@ from pathlib import Path
 
 from hookd.clients.claude.install import skill
 from hookd.clients.claude.registration import EVENTS
+from hookd.clients.claude.settings import own_rules
 from hookd.clients.claude.settings.entries import SettingsFile, groups_for, user_file
 from hookd.clients.claude.settings.faults import faults_of
 from hookd.clients.claude.version import ON_FAILURE_SINCE, client_version, dotted
-from hookd.clients.installer import Installer
+from hookd.clients.installer import Denial, Installer, UserHook
+from hookd.host import Host
 from hookd.model.errors import HookdError
 from hookd.model.places import Places
 from hookd.store.installed.record import Record
@@ -42,6 +44,12 @@ class ClaudeInstaller:
 
     def profile_template(self) -> bytes:
         return Path(__file__).with_name("template.toml").read_bytes()
+
+    def denials(self, host: Host) -> list[Denial]:
+        return list(own_rules.denials(host))
+
+    def user_hooks(self, host: Host) -> list[UserHook]:
+        return list(own_rules.user_hooks(host))
 
     def install_skill(self, places: Places) -> Path:
         skill.install(places)

@@ -1,0 +1,40 @@
+"""The linters and formatters that a project has."""
+
+import fnmatch
+import re
+from collections.abc import Iterator
+
+from hookd.setup.init.knowledge import Linter, knowledge
+from hookd.setup.init.tables import Table
+from hookd.setup.init.tasks import Tasks
+from hookd.setup.init.tree import Tree
+
+
+def linters_of(tree: Tree) -> list[Linter]:
+    names = tree.folders.get("", [])
+    return [
+        linter
+        for linter in knowledge().linters
+        if any(fnmatch.filter(names, config) for config in linter.configs)
+        or any(re.search(sign, tree.text(name)) for name, sign in linter.says.items())
+    ]
+
+
+def lint_tables(linters: list[Linter], tree: Tree, not_handwritten: list[str]) -> Iterator[Table]:
+    runnable = [linter for linter in linters if linter.run]
+    if runnable and not_handwritten:
+        yield Table("[lint]", "Linters skip what a tool wrote", {"exclude": not_handwritten})
+    host = tree.host
+    for linter in runnable:
+        name, *arguments = linter.run
+        places = (f"{home}/{name}" for home in linter.homes)
+        program = next((path for path in places if host.files.exists(host.resolve(path, host.cwd))), name)
+        about = f"Run {name.rpartition('/')[2]} after a call writes its files, once you have run `hookd trust`"
+        yield Table("[[lint.commands]]", about, {"paths": list(linter.paths), "run": [program, *arguments]})
+
+
+def direct_fixers(linters: list[Linter], tasks: Tasks, paths: list[str]) -> Iterator[str]:
+    """Formatters of these files that no task runs. A direct call, which `frozen` refuses, is then the project's way."""
+    for linter in linters:
+        if any(fnmatch.filter(paths, pattern) for pattern in linter.paths):
+            yield from (command for command in linter.fixes if not tasks.running_any([command]))
