@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from hookd.api import Call, Effect, Run
 from hookd.model.observed import CallInFlight
 from hookd.model.paths import name_of
+from hookd.shell.programs.projects.node_packages import LEADING
 
 from .settings import Settings
 
@@ -36,9 +37,15 @@ class Writers:
 
         return any(
             len(words) <= len(arguments) and all(map(is_same, words, arguments))
-            for arguments in (run.arguments, _without_run(run.arguments))
+            for arguments in (run.arguments, *map(_without_run, (run.arguments, _without_options(run.arguments))))
             for words in self._commands
         )
+
+
+def _without_options(words: Sequence[str]) -> Sequence[str]:
+    """In a workspace, `pnpm --filter api generate` is a way to spell `pnpm generate`."""
+    options = LEADING.get(name_of(words[0])) if words else None
+    return (words[0], *options.parse(words[1:]).operands) if options else words
 
 
 def _without_run(words: Sequence[str]) -> Sequence[str]:

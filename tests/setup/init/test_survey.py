@@ -57,6 +57,11 @@ def test_what_is_frozen(lab, files, expected):
     }
 
 
+def test_the_reason_says_where_to_run_a_packages_generator(lab):
+    start(lab, {"api/a.ts": MARK, "api/package.json": {"scripts": {"codegen": "tool"}}})
+    assert survey(lab.host()).tables[0].values["reason"].endswith("run `npm run codegen` in api.")
+
+
 def test_names_stay_text_and_nothing_is_run(lab):
     folders = ['a"b', "[x]", "{y,z}", "#c", "!d", "\u00e9 f", "g\n[destructive]\naction = 'off'\n", "\x1b[2J"]
     files = {f"{folder}/yarn.lock": "" for folder in folders}
@@ -78,6 +83,11 @@ def test_it_works_without_git_and_a_dry_run_writes_nothing(lab):
     assert [group["paths"] for group in printed["frozen"]] == [["/uv.lock"]]
     assert printed["lint"]["commands"][0]["run"][0] == ".venv/bin/ruff"
     assert not (lab.project / ".hookd.toml").exists()
+
+
+def test_a_locked_linter_is_looked_for_where_the_install_will_put_it(lab):
+    start(lab, {"uv.lock": 'name = "ruff"', "ruff.toml": ""})
+    assert survey(lab.host()).tables[-1].lists["run"][0] == ".venv/bin/ruff"
 
 
 def test_denials_become_tables_that_leave_the_projects_own_work_alone(lab):

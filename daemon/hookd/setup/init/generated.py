@@ -33,7 +33,7 @@ def generated(tree: Tree, tasks: Tasks, taken: set[str]) -> Iterator[Table]:
     for writers, paths in groups.items():
         names = {name for path in paths if (generator := generators[path]) for name in generator.names}
         patterns = _patterns(paths, names, sizes)
-        remedy = f"Change its source, then run `{writers[0]}`." if writers else "Change its source."
+        remedy = f"Change its source, then {tasks.advice(writers[0])}." if writers else "Change its source."
         about = f"Generated files: {some_of([pattern.lstrip('/') for pattern in patterns])}"
         table = frozen(about, patterns[:MAX_PATTERNS], f"This file is generated. {remedy}", writers)
         if len(patterns) > MAX_PATTERNS:

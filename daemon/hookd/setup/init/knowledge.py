@@ -44,6 +44,7 @@ class Linter(Entry, frozen=True):
     configs: Words = ()
     says: dict[str, str] = {}
     homes: Words = ()
+    locks: Words = ()
     fixes: Words = ()
 
 

@@ -24,13 +24,19 @@ def lint_tables(linters: list[Linter], tree: Tree, not_handwritten: list[str]) -
     runnable = [linter for linter in linters if linter.run]
     if runnable and not_handwritten:
         yield Table("[lint]", "Linters skip what a tool wrote", {"exclude": not_handwritten})
-    host = tree.host
     for linter in runnable:
         name, *arguments = linter.run
-        places = (f"{home}/{name}" for home in linter.homes)
-        program = next((path for path in places if host.files.exists(host.resolve(path, host.cwd))), name)
+        program = _program_of(linter, tree)
         about = f"Run {name.rpartition('/')[2]} after a call writes its files, once you have run `hookd trust`"
         yield Table("[[lint.commands]]", about, {"paths": list(linter.paths), "run": [program, *arguments]})
+
+
+def _program_of(linter: Linter, tree: Tree) -> str:
+    name, host = linter.run[0], tree.host
+    places = [f"{home}/{name}" for home in linter.homes]
+    if installed := [path for path in places if host.files.exists(host.resolve(path, host.cwd))]:
+        return installed[0]
+    return places[0] if any(f'"{name}"' in tree.text(lock) for lock in linter.locks) else name
 
 
 def direct_fixers(linters: list[Linter], tasks: Tasks, paths: list[str]) -> Iterator[str]:

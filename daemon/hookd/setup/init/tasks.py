@@ -47,14 +47,20 @@ class Tasks:
         return self.running("|".join(map(re.escape, commands)) or "(?!)")
 
     def commands_for(self, tasks: Iterable[Task]) -> list[str]:
-        """The commands that start these tasks, directly or through other tasks."""
+        """The commands that start these tasks, directly or through other tasks. Those at the root come first."""
         reached = dict.fromkeys(tasks)
         while True:
             names = {task.name for task in reached}
             callers = [task for task in self.all if task not in reached and not names.isdisjoint(task.needs)]
             if not callers:
-                return list(dict.fromkeys(command for task in reached for command in task.commands))
+                ordered = sorted(reached, key=lambda task: bool(task.folder))
+                return list(dict.fromkeys(command for task in ordered for command in task.commands))
             reached |= dict.fromkeys(callers)
+
+    def advice(self, command: str) -> str:
+        """Such as "run `make all` in docs"."""
+        folder = min((task.folder for task in self.all if command in task.commands), default="")
+        return f"run `{command}`" + (f" in {folder}" if folder else "")
 
     def _package_scripts(self) -> Iterator[Task]:
         locked = (lock.manager for lock in knowledge().locks if set(lock.files) & set(self._tree.folders.get("", ())))
