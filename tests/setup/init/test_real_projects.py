@@ -15,7 +15,7 @@ def test_the_routine_passes_and_hand_edits_are_refused(lab, example):
     for command, script in example.steps.items():
         before, after = lab.call(command, does=script)
         assert before.outcome == "pass", (command, before.text)
-        assert after.outcome in ("pass", "note"), (command, after.text)
+        assert after.outcome == "pass", (command, after.text)
 
     for name, reason in example.frozen.items():
         write = lab.pre("Write", {"file_path": str(lab.project / name), "content": "x"})

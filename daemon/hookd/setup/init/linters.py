@@ -39,8 +39,9 @@ def _program_of(linter: Linter, tree: Tree) -> str:
     return places[0] if any(f'"{name}"' in tree.text(lock) for lock in linter.locks) else name
 
 
-def direct_fixers(linters: list[Linter], tasks: Tasks, paths: list[str]) -> Iterator[str]:
-    """Formatters of these files that no task runs. A direct call, which `frozen` refuses, is then the project's way."""
+def fixers_of(paths: list[str], linters: list[Linter], tasks: Tasks) -> Iterator[str]:
+    """How the project formats such files: by the tasks that run a formatter, or directly if none does."""
     for linter in linters:
         if any(fnmatch.filter(paths, pattern) for pattern in linter.paths):
-            yield from (command for command in linter.fixes if not tasks.running_any([command]))
+            for command in linter.fixes:
+                yield from tasks.commands_for(tasks.running_any([command])) or [command]

@@ -7,7 +7,7 @@ from hookd.host import Host
 from hookd.setup.init import carrying, managed
 from hookd.setup.init.generated import generated
 from hookd.setup.init.knowledge import knowledge
-from hookd.setup.init.linters import direct_fixers, lint_tables, linters_of
+from hookd.setup.init.linters import fixers_of, lint_tables, linters_of
 from hookd.setup.init.tables import Table
 from hookd.setup.init.tasks import Tasks
 from hookd.setup.init.tree import Tree
@@ -30,15 +30,16 @@ def survey(host: Host) -> Survey:
     migration_folders = managed.migration_folders(tree)
 
     lock_files = set(tree.named(*(name for lock in knowledge().locks for name in lock.files)))
-    made = [*managed.vendored(vendors, tasks), *generated(_outside(tree, migration_folders), tasks, lock_files)]
-    sources = [*made, *managed.migrations(tree, migration_folders)]
-    for group in sources if linters else ():
-        group.lists["writers"] += direct_fixers(linters, tasks, everything.matching(group.paths))
-    groups = [*managed.locks(tree, tasks), *sources]
+    vendored = list(managed.vendored(vendors, tasks))
+    made = list(generated(_outside(tree, migration_folders), tasks, lock_files))
+    own = [*made, *managed.migrations(tree, migration_folders)]
+    for group in own if linters else ():
+        group.lists["writers"] += fixers_of(tree.matching(group.paths), linters, tasks)
+    groups = [*managed.locks(tree, tasks), *vendored, *own]
 
     installer = clients.installer_of()
     carried = {one.text: carrying.table_for(one, everything, tasks, groups) for one in installer.denials(host)}
-    lint = lint_tables(linters, tree, [path for group in made for path in group.paths])
+    lint = lint_tables(linters, tree, [path for group in (*vendored, *made) for path in group.paths])
     hooks = {hook.command: list(carrying.policies_replacing(hook, tree)) for hook in installer.user_hooks(host)}
     return Survey(
         [*groups, *_named_apart([table for table in carried.values() if table]), *lint],
