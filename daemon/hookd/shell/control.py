@@ -169,7 +169,7 @@ def run_while(shell: Shell, node: nodes.While, state: State) -> list[State]:
             break
         with shell.setting(trusts_tests=True):
             states = each(shell, states, lambda current: _turn(shell, node.body, current))
-        if shell.skimmer.is_due(shell) and (end := shell.stdin.sole_line_end(start)):
+        if shell.skimmer.is_due(shell, len(shell.stdin.text())) and (end := shell.stdin.sole_line_end(start)):
             return _after_loop(_skim_input(shell, nodes.If(((condition, node.body),), None), states, end))
     if any(state.status is False and state.by_data for state in states):
         return _after_loop(states)

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 MAX_ROUNDS = 1000  # of all the loops in a command, before any is skimmed
 MIN_SKIPPED = 10
+CHARACTERS_PER_ROUND = 20_000  # Each program in a loop gets a copy of its unread input, and this much costs a round.
 
 # Whatever else these programs do, their models record it. Rules judge any other by its arguments.
 _READERS = """
@@ -64,9 +65,9 @@ class Skimmer:
     def has_skipped(self) -> bool:
         return bool(self._skipped)
 
-    def is_due(self, shell: Shell) -> bool:
+    def is_due(self, shell: Shell, unread: int = 0) -> bool:
         """Count a round, and say whether the loop may be skimmed from here."""
-        self._rounds += 1
+        self._rounds += 1 + unread // CHARACTERS_PER_ROUND
         return self._is_on and self._rounds > MAX_ROUNDS and not (shell.met_hole or shell.machine)
 
     def rounds(self, shell: Shell, items: Sequence[str], folder: str) -> Iterator[str]:
