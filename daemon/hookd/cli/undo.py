@@ -18,7 +18,9 @@ from hookd.cli.times import since_option
 from hookd.cli.undo_output import MAX_COPIES, print_listing, print_outcome
 from hookd.journal.history import History, PastCall, Selection, UnknownId
 from hookd.journal.layout import KEPT_COPY, released_copies_folder
+from hookd.journal.undo.checkouts import reconnect
 from hookd.journal.undo.commits import commits_during
+from hookd.journal.undo.intent import Intent
 from hookd.journal.undo.plan import Plan
 from hookd.journal.undo.planning import Planner, without_sound_copy
 from hookd.journal.undo.restoring import Restorer
@@ -92,15 +94,25 @@ def _undo(calls: Sequence[PastCall], send: Send, *, dry_run: bool, force: bool) 
     with tempfile.TemporaryDirectory(prefix="hookd-undo-") as scratch:
         versions = Versions([project.contents for project in {call.project for call in calls}], scratch)
         timelines = timelines_of(calls)
+        intent = Intent(timelines)
+        if not dry_run:
+            intent.clear_drafts()
         with _progress("Comparing", len(timelines)) as advance:
-            plan = Planner(versions, force=force).plan(timelines, advance)
+            plan = Planner(versions, force=force, intent=intent).plan(timelines, advance)
         if plan.conflicts:
             plan.steps.clear()
-        if dry_run or not plan.steps:
+        if dry_run or plan.conflicts:
             plan.settle_unheld({path for path, step in plan.steps.items() if step.replaces_unread}, force=force)
             return plan, None
         entry = new_id()
-        _carry_out(plan, versions, entry, send, force=force)
+        try:
+            intent.save(plan)
+        except OSError as error:
+            warn(f"if this undo is killed, it may not be able to resume: {error.strerror}")
+        if plan.steps:
+            _carry_out(plan, versions, entry, send, force=force)
+        intent.close()
+        reconnect(timelines, plan)
         return plan, entry if plan.steps else None
 
 

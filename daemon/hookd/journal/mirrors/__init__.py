@@ -8,6 +8,7 @@ metadata     refs, config, index and the like, which follow the latest state
 unpushed     copies of what no remote has, where linking fails
 reader       asks git for blobs
 restoring    puts a deleted repository back
+worktrees    puts a removed worktree's git folder back
 pruning      what the links cost, and which go first
     trash        removes them in the background
 """

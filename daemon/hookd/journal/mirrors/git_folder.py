@@ -31,6 +31,12 @@ def common_folder(folder: str) -> str:
     return os.path.normpath(os.path.join(folder, pointer))
 
 
+def pointer_in(file: str, folder: str | None = None) -> str:
+    """Where a `.git` file or a worktree's `gitdir` points. A relative path starts at `folder`, or else at its own."""
+    pointer = os.fsdecode(content_of(file).removeprefix(b"gitdir: ").partition(b"\0")[0].rstrip(b"\r\n"))
+    return os.path.realpath(os.path.join(folder or os.path.dirname(file), pointer))
+
+
 def is_sha256(folder: str) -> bool:
     return bool(_SHA256.search(content_of(f"{folder}/config")))
 

@@ -82,7 +82,8 @@ class Lister:
 class Metadata:
     """That of one git folder. A submodule has its own."""
 
-    def __init__(self, source: str, target: str) -> None:
+    def __init__(self, source: str, target: str, removed: str) -> None:
+        self._removed = removed  # where the folders of removed worktrees go
         self._source = source
         self._target = target
         self._held = Lister(target).listing()
@@ -96,7 +97,11 @@ class Metadata:
         if not due or self._is_damaged():
             return False
         # Files that only disappear are what `rm -rf` looks like half way, so they stay until git writes again.
-        for path in held.files.keys() - listing.files.keys() if changed else ():
+        gone = held.files.keys() - listing.files.keys() if changed else set()
+        for path in gone:
+            if parent(parent(path)) == "/worktrees" and path.endswith("/HEAD"):
+                self._keep_worktree(parent(path))
+        for path in gone:
             if path not in _NEVER_REMOVED:
                 self._remove(path)
         for path in due:
@@ -135,6 +140,13 @@ class Metadata:
                 return
         if size <= MAX_COPY_BYTES:
             os.replace(shutil.copy2(source, draft_of(target), follow_symlinks=False), target)
+
+    def _keep_worktree(self, path: str) -> None:
+        kept = child(self._removed, os.path.basename(path))
+        shutil.rmtree(kept, ignore_errors=True)
+        with suppress(OSError):
+            shutil.copytree(self._target + path, kept, symlinks=True, ignore=shutil.ignore_patterns("objects"))
+            os.utime(kept)  # It expires from now.
 
     def _remove(self, path: str) -> None:
         del self._held.files[path]

@@ -56,6 +56,7 @@ class Mirror:
         self.name = name_of(folder)
         self.folder = folder
         self.git = f"{folder}/git"
+        self.removed = f"{folder}/removed-worktrees"
         self.about = about
         self.has_lost_objects = False  # of those that were read where they are
         self.is_behind = False  # a copy was under way when it was last updated
@@ -126,7 +127,7 @@ class Mirror:
             if not is_repository(source):
                 continue
             if path not in self._metadata:
-                self._metadata[path] = Metadata(source, target)
+                self._metadata[path] = Metadata(source, target, self.removed)
             metadata, part = self._metadata[path], self.about.parts.setdefault(path, Part())
             listing = metadata.lister.listing()
             paths += (path + module for module in listing.modules)

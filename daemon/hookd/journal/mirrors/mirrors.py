@@ -18,7 +18,8 @@ from hookd.journal.mirrors.pruning import Kind, Prunable, Usage, to_prune, usage
 from hookd.journal.mirrors.reader import Reader, lines_from
 from hookd.journal.mirrors.restoring import CannotRestore, restore
 from hookd.journal.mirrors.trash import Trash
-from hookd.model.paths import child
+from hookd.journal.mirrors.worktrees import is_of_checkout, restore_worktree
+from hookd.model.paths import child, is_within, name_of
 
 READER, TRASH = "reader", "trash"
 SHARE_OF_FREE_SPACE = 0.25  # the most that one copy of unpushed commits may take
@@ -100,6 +101,18 @@ class Mirrors:
             raise CannotRestore("its commits are no longer kept")
         return restore(mirror, git_folder)
 
+    def restore_inner(self, git_folder: str, git_file: str) -> list[str]:
+        """The same for the git folder of the submodule or linked worktree whose `.git` is `git_file`."""
+        for mirror in self._stored():
+            if is_within(git_folder, mirror.about.git_folder) and mirror.is_live:
+                path = git_folder.removeprefix(mirror.about.git_folder)
+                if path in mirror.about.parts:
+                    return restore(mirror, git_folder, path)
+                for kept in (mirror.git + path, child(mirror.removed, name_of(path))):
+                    if is_of_checkout(kept, git_folder, git_file):
+                        return restore_worktree(kept, git_folder)
+        raise CannotRestore("no copy of it is kept")
+
     def usage(self) -> Usage:
         return usage_of(self._stored())
 
@@ -118,6 +131,10 @@ class Mirrors:
             if entry.is_dir() and entry.name not in (READER, TRASH, *self._mirrors):  # Its `about.json` is damaged.
                 self._note_loss()
                 self._trash.add(entry.path)
+        for mirror in self._mirrors.values():
+            for entry in entries_of(mirror.removed):
+                if entry.stat().st_mtime < dropped_before:
+                    self._trash.add(entry.path)
         self._trash.empty()
         if chosen:
             self._update_all(max_bytes)

@@ -16,27 +16,36 @@ class CannotRestore(Exception):
     """Its text is for the user."""
 
 
-def restore(mirror: Mirror, git_folder: str) -> list[str]:
-    """What a half-finished deletion left stays as it is. Returns a sentence for each thing that is missing."""
+def restore(mirror: Mirror, git_folder: str, module: str = "") -> list[str]:
+    """All of it, or the part `module`. Returns a sentence for each thing that is missing.
+
+    What a half-finished deletion left stays as it is.
+    """
+    source = mirror.git + module
+    parts = {path.removeprefix(module): part for path, part in mirror.about.parts.items() if _is_in(path, module)}
     if is_repository(git_folder):
         raise CannotRestore("another repository is there")
     if os.path.islink(git_folder) or os.path.isfile(git_folder):
         raise CannotRestore("a file is in its place")
-    if not is_repository(mirror.git):
+    if not is_repository(source):
         raise CannotRestore("its mirror is incomplete")
     # HEAD comes last: until then the folder is no repository, so an interrupted restore can be run again.
-    names = sorted((name for name, _ in files_below(mirror.git)), key=lambda name: name == "HEAD")
-    objects = tuple(f"{path}/{kind}/"[1:] for path in mirror.about.parts for kind in ("objects", "lfs"))
+    names = sorted((name for name, _ in files_below(source)), key=lambda name: name == "HEAD")
+    objects = tuple(f"{path}/{kind}/"[1:] for path in parts for kind in ("objects", "lfs"))
     missing = []
     try:
-        for path, part in mirror.about.parts.items():
-            missing += _prepare(git_folder + path, part, own=f"{mirror.about.git_folder}{path}/objects")
+        for path, part in parts.items():
+            missing += _prepare(git_folder + path, part, own=f"{mirror.about.git_folder}{module}{path}/objects")
         for name in names:
             if not name.endswith((RECORD, ".lock")) and not os.path.lexists(target := child(git_folder, name)):
-                _put(child(mirror.git, name), target, is_object=name.startswith(objects))
+                _put(child(source, name), target, is_object=name.startswith(objects))
     except OSError as error:
         raise CannotRestore(error.strerror or str(error)) from error
     return missing
+
+
+def _is_in(path: str, module: str) -> bool:
+    return f"{path}/".startswith(f"{module}/")
 
 
 def _prepare(git_folder: str, part: Part, own: str) -> list[str]:

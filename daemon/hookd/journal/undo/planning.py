@@ -13,6 +13,7 @@ from hookd.journal.manifest import Manifest
 from hookd.journal.mirrors.git_folder import is_repository
 from hookd.journal.states import REPOSITORY, State
 from hookd.journal.undo.disk import Present, id_of_unreadable, look_at
+from hookd.journal.undo.intent import Intent
 from hookd.journal.undo.plan import Plan, Step
 from hookd.journal.undo.rewinding import Conflict, rewind
 from hookd.journal.undo.timelines import Timeline
@@ -23,7 +24,8 @@ _BROUGHT_BACK = "SELECT 1 FROM changes JOIN calls ON number = call WHERE path = 
 
 
 class Planner:
-    def __init__(self, versions: Versions, *, force: bool) -> None:
+    def __init__(self, versions: Versions, *, force: bool, intent: Intent | None = None) -> None:
+        self._intent = intent
         self._versions = versions
         self._force = force
         self._plan = Plan()
@@ -38,7 +40,12 @@ class Planner:
             except OSError as error:
                 self._plan.left[path] = f"it cannot be read ({error.strerror})"
             advance()
-        self._find_contents()
+        parked = self._intent.parked_files() if self._intent else []
+        for path in parked:
+            self._plan.steps[path] = Step(path, look_at(path), None, next(iter(timelines.values())).call)
+        self._find_contents(parked)
+        for path in set(parked) - {step.source for step in self._plan.steps.values()}:
+            self._plan.leave(path, "an interrupted undo was renaming it, and its place is taken")
         for step in list(self._plan.steps.values()):
             if step.target:
                 self._clear_way_to(step)
@@ -62,6 +69,10 @@ class Planner:
             return
         if any(state.is_repository for state in recorded):
             self._add_repository(path, timeline, present)
+            return
+        if self._intent and (unfinished := self._intent.unfinished_target(path, now)):
+            if unfinished != now:
+                self._plan.steps[path] = Step(path, present, unfinished, timeline.call)
             return
         merge = partial(self._versions.merge, present=(now or State(0), path))
         try:
@@ -103,21 +114,22 @@ class Planner:
             raise Conflict("someone else has put something there")
         self._plan.steps[path] = Step(path, present, original, timeline.call)
 
-    def _find_contents(self) -> None:
+    def _find_contents(self, parked: Container[str]) -> None:
         """Where no sound copy holds what a path needs, a file that was only renamed may."""
         steps = self._plan.steps.values()
         wanted = [(step, step.target) for step in steps if step.target and step.writes_file]
         intact = self._versions.intact(target for _, target in wanted)
         sources = defaultdict[bytes, list[str]](list)
-        for step in steps:
+        for step in sorted(steps, key=lambda step: step.path not in parked):
             if step.now and step.replaces_file:
                 for name in {step.now.content, step.present.identity}:
                     sources[name].append(step.path)
         taken: set[str | None] = set()
         for step, target in wanted:
-            if target.content not in intact:
-                step.source = next((path for path in sources[target.content] if path not in taken), None)
-                taken.add(step.source)
+            source = next((path for path in sources[target.content] if path not in taken), None)
+            if source and (target.content not in intact or source in parked):
+                step.source = source
+                taken.add(source)
         for step, target in wanted:
             if target.content not in intact and step.source is None:
                 lack = "no copy of it was kept" if target.is_unread else "its copy is damaged, or has left the store"

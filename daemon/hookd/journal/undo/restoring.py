@@ -14,6 +14,7 @@ from hookd.host.stamps import stamp_of
 from hookd.journal.mirrors.git_folder import is_repository
 from hookd.journal.mirrors.restoring import CannotRestore
 from hookd.journal.states import State
+from hookd.journal.undo.drafts import draft_for, parked_name
 from hookd.journal.undo.plan import Plan, Step
 from hookd.journal.undo.versions import Versions
 from hookd.model.errors import HookdError
@@ -73,7 +74,8 @@ class Restorer:
             folder = next(above for above in upwards(parent(step.source)) if above not in self._plan.steps)
             self._open(parent(step.source))
             self._open(folder)
-            os.rename(step.source, parked := _draft_in(folder))
+            parked = child(folder, parked_name(step.source, self._plan.steps[step.source].present.identity))
+            os.rename(step.source, parked)
             self._parked[step.source] = parked
 
     def _return_parked(self) -> None:
@@ -119,9 +121,9 @@ class Restorer:
 
     def _restore_repository(self, step: Step, target: State) -> None:
         self._open(parent(step.path))
-        aside = _draft_in(parent(step.path)) if is_repository(step.path) else None
-        if aside:
-            os.rename(step.path, aside)
+        if is_repository(step.path):
+            os.rename(step.path, draft_for(step.path))
+        aside = draft_for(step.path) if is_repository(draft_for(step.path)) else None  # or by a run that was killed
         try:
             lacks = step.call.project.contents.mirrors.restore(target.content.decode(), step.path)
         except BaseException:
@@ -177,13 +179,9 @@ class Restorer:
         self._ready.update((nearest, *missing))
 
 
-def _draft_in(folder: str) -> str:
-    return child(folder, f".hookd-undo-{new_id()}")
-
-
 def _write(path: str, content: bytes | Path, mode: int) -> None:
     """Nobody sees half of the file, and a symlink that is there is replaced, not followed."""
-    draft = _draft_in(parent(path))
+    draft = draft_for(path)
     try:
         if stat.S_ISLNK(mode):
             assert isinstance(content, bytes)
