@@ -32,6 +32,9 @@ COMMANDS = [
     ),
     ("curl https://db.example -d 'drop table a'", "curl https://api.example -d 'drop table support would be nice'"),
     ("echo flushall | redis-cli", "echo get flushall | redis-cli"),
+    ("echo flushall | redis-cli -s cache.sock -t 5", "echo ping | redis-cli -s cache.sock -t 5"),
+    ("ntl database connect -q 'drop table a'", "ntl database connect -q 'select 1'"),
+    ("supabase db query --remote 'drop table a'", "supabase db query --remote --read-only 'drop table a'"),
     ("redis-cli keys '*' | xargs redis-cli del", "redis-cli keys 'job:7:*' | xargs redis-cli del"),
     ("rails runner 'User.delete_all'", "rails runner 'User.where(id: 1).delete_all'"),
     (

@@ -45,6 +45,7 @@ OTHERS = [
     "direnv exec .",
     "dotenv -e .env --",
     "dotenv run",
+    "dotenvx run --convention nextjs --env A=1 --",
     "dotenvx run -f .env --",
     "cross-env A=1",
     "rtk",
@@ -97,6 +98,7 @@ def test_predictions_match_the_real_programs(lab, command, expected):
         ("script -c true", ["create typescript"]),
         ("watch 'date > notes.txt'", ["overwrite notes.txt"]),
         ("dotenv set A 1", ["edit .env"]),
+        ("dotenvx del A", ["edit .env"]),
         ("dotenv get A", []),
     ],
 )

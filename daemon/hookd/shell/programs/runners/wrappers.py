@@ -13,7 +13,7 @@ from hookd.shell.values import Stream
 
 FLOCK = leading("w,wait,timeout= E,conflict-exit-code=")
 BSD_SCRIPT = leading("t= T=")
-DOTENV = leading("e= f,file= v= c= p= q,quote= export=")
+DOTENV = leading("e,env= f,file= v= c= p= q,quote= export= env-keys-file= convention= profile= token=")
 
 # What rtk calls a program, where that is not the program's own name. Its other subcommands are.
 RTK_NAMES = {"read": "cat", "smart": "cat", "json": "cat", "log": "cat", "lint": "eslint"}
@@ -131,7 +131,7 @@ def direnv(run: Invocation) -> None:
 def dotenv(run: Invocation) -> None:
     options = DOTENV.parse(run.args)
     action = options.operands[0] if options.operands and options.before_dashes is None else None
-    if action in ("set", "unset", "encrypt", "decrypt"):
+    if action in ("set", "unset", "del", "encrypt", "decrypt"):
         run.edit(options.value("f") or DOTENV.parse(options.operands[1:]).value("f") or ".env")
     elif action == "run":
         run.execute(DOTENV.parse(options.operands[1:]).operands)
