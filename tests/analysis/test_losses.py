@@ -168,7 +168,9 @@ def test_default_branch(lab):
 def test_unsaved_files_cost_one_status(lab, monkeypatch):
     lab.bash(UNSAVED_WORK)
     host, asked, run = lab.host(), [], Git._run
-    monkeypatch.setattr(Git, "_run", lambda git, folder, name, rest: asked.append(name) or run(git, folder, name, rest))
+    monkeypatch.setattr(
+        Git, "_run", lambda git, folder, name, *rest: asked.append(name) or run(git, folder, name, *rest)
+    )
     assert describe(lab, unsaved_in(host, str(lab.project))) == f"modified src/app.py; {UNTRACKED}; {IGNORED}"
     steps = [effect.operation for effect in lab.effects("git stash -u") if isinstance(effect, GitStep)]
     assert describe(lab, unsaved_in(host, str(lab.project), steps)) == IGNORED

@@ -289,3 +289,14 @@ def test_a_call_that_was_refused_at_the_clients_prompt_changed_nothing(live):
     live.write("mine.md", "a person's\n")
     live.send(live.event("Interrupt", reason="permission_denied"))
     assert changed_names(live) == []
+
+
+@pytest.mark.parametrize(
+    "command", ["h=$(echo {}); make KEY=x --token=$h", "git -c http.extraHeader='Authorization: Bearer {}' push; make"]
+)
+def test_an_open_call_is_stored_without_its_secrets(live, command):
+    token = "ghp_" + "a1B2c3D4e5F6" * 3
+    assert "journal:" not in live.begin(command.format(token))[0].text
+    stored = [path.read_bytes() for path in Path(live.places.state, "journal").rglob("*") if path.is_file()]
+    assert any(b"make" in data for data in stored)
+    assert not any(token.encode() in data for data in stored)

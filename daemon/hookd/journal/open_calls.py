@@ -11,6 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from hookd.analysis.redaction import shape_of
+from hookd.model.effects import Run
 from hookd.model.findings import Finding
 from hookd.model.observed import CallInFlight
 from hookd.model.text import printable, shorten
@@ -96,8 +97,8 @@ class OpenCalls:
 
 
 def _stored(call: OpenCall) -> str:
-    fields = msgspec.to_builtins(_masked(call), enc_hook=str)  # A swept word is a subclass of str.
-    return json.dumps(fields)  # Unlike msgspec's, this encoder takes any file name.
+    # Unlike msgspec's, this encoder takes any file name. The hook is for the interpreter's subclasses of `str`.
+    return json.dumps(msgspec.to_builtins(_masked(call), enc_hook=str))
 
 
 def _command_of(call: OpenCall) -> str | None:
@@ -116,14 +117,15 @@ def _masked(call: OpenCall) -> OpenCall:
             return frozenset()
         return frozenset(path for path in paths if not any(secret in path for secret in shape.secrets))
 
-    runs = tuple(
-        replace(run, source="", variables=(), arguments=tuple(shape.arguments(run.arguments[:MAX_STORED_ARGUMENTS])))
-        for run in (flight.runs[:MAX_STORED_RUNS] if flight.may_write else ())
-    )
+    def bare(run: Run) -> Run:
+        """Built anew, so that no other field can carry a word of the command."""
+        arguments = tuple(shape.arguments(run.arguments[:MAX_STORED_ARGUMENTS]))
+        return Run(run.step, run.cause, "", arguments[0], "", run.certain, run.scripts, arguments, run.folder)
+
     safe = replace(
         flight,
         command=shorten(shape.command, MAX_COMMAND_CHARACTERS),
-        runs=tuple(replace(run, program=run.arguments[0], program_name="", fed_by=()) for run in runs),
+        runs=tuple(map(bare, flight.runs[:MAX_STORED_RUNS])) if flight.may_write else (),
         folders=tuple(masked(frozenset(flight.folders))),
         predicted=masked(flight.predicted),
         named=masked(flight.named),

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import sys
 import traceback
 from functools import partial
 from io import TextIOWrapper
@@ -50,6 +51,8 @@ def describe(error: BaseException) -> str:
 
 
 def _without_secrets(_logger: object, _level: str, entry: structlog.typing.EventDict) -> structlog.typing.EventDict:
-    if isinstance(failure := entry.pop("exc_info", None), tuple) and failure[1]:
+    failure = entry.pop("exc_info", None)
+    failure = sys.exc_info() if failure is True else failure  # which is all that `log.exception` passes
+    if isinstance(failure, tuple) and failure[1]:
         entry["failure"] = describe(failure[1])
     return {key: redact(value) if isinstance(value, str) else value for key, value in entry.items()}
