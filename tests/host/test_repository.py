@@ -90,8 +90,8 @@ def everything_in(folder):
 def questions(monkeypatch):
     asked, run = [], Git._run
 
-    def record(git, folder, command, arguments):
-        answer = run(git, folder, command, arguments)
+    def record(git, folder, command, arguments, stdin):
+        answer = run(git, folder, command, arguments, stdin)
         asked.append((command, arguments, answer is not None))
         return answer
 

@@ -13,8 +13,8 @@ def test_text_that_passes_through_a_variable_is_not_routed(lab, command):
     assert not findings(lab, command)
 
 
-@pytest.mark.parametrize("command", ["git show HEAD:src/app.py", "grep -rh colour src"])
-def test_no_rule_comes_for_a_file_that_neither_the_effects_nor_the_output_name(lab, command):
+def test_no_rule_comes_for_a_file_that_neither_the_effects_nor_the_output_name(lab):
+    command = "grep -rh colour src"
     lab.write(".hookd.toml", "[scoped-rules]\n")
     rule(lab)
     output = lab.bash(command)

@@ -20,7 +20,7 @@ from hookd.server import scheduler
 from hookd.server.service import Service
 from hookd.shell.interpreter import Shell
 
-ENDLESS = "for a in {1..900}; do for b in {1..900}; do for c in {1..900}; do :; done; done; done"
+ENDLESS = "for a in {1..900}; do for b in {1..900}; do for c in {1..900}; do : > $a.$b.$c; done; done; done"
 
 
 @pytest.fixture

@@ -50,7 +50,9 @@ def test_a_symlink_to_a_repository_holds_none_of_its_history(lab):
 
 def test_many_paths_cost_a_few_questions(lab, monkeypatch):
     asked, run = [], Git._run
-    monkeypatch.setattr(Git, "_run", lambda git, folder, name, rest: asked.append(rest) or run(git, folder, name, rest))
+    monkeypatch.setattr(
+        Git, "_run", lambda git, folder, name, *rest: asked.append(rest[0]) or run(git, folder, name, *rest)
+    )
     files_at(lab, *(lab.write(f"new/{number}") for number in range(20)))
     assert [words[-1] for words in asked if any(word.startswith("--porcelain") for word in words)] == [
         *(f":(literal)new/{number}" for number in range(survey.MAX_SINGLE_PATH_QUERIES)),
