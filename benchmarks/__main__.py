@@ -15,6 +15,7 @@ BENCHMARKS = (
     "masking",
     "commands",
     "changes",
+    "undo",
     "reports",
     "audit",
 )

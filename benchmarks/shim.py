@@ -38,7 +38,9 @@ def main() -> None:
         def pair(event: bytes) -> list[float]:
             """In either order: taking strict turns would give each a core of its own, and cores differ."""
             step = shuffler.choice((1, -1))
-            return [milliseconds(command, event, home) for command in (bare, shim)[::step]][::step]
+            times = [milliseconds(command, event, home) for command in (bare, shim)[::step]][::step]
+            home.send(json.loads(event) | {"hook_event_name": "PostToolUse", "tool_response": {}})  # ends the call
+            return times
 
         assert home.send(home.frozen_write()).outcome == "deny", "the daemon is not judging"
         path = f"{home.project}/app.py"
