@@ -9,12 +9,11 @@ from hookd.analysis.redaction.text import redact
 from hookd.clients.claude.settings.entries import entries_in, is_hookd_entry, parse, user_file
 from hookd.clients.claude.settings.files import MANAGED_FOLDERS, PROJECT_FILES
 from hookd.clients.claude.settings.schema import Object, invalid_values
+from hookd.clients.setup import BaseSetup
 from hookd.host import Host
 from hookd.model.caching import cached_property
 from hookd.model.paths import child
 from hookd.model.text import shorten
-from hookd.store.installed.own import own
-from hookd.store.installed.record import Record
 
 MANAGED_FOLDER_VARIABLE = "HOOKD_MANAGED_SETTINGS"
 MAX_SCRIPT_BYTES = 1 << 20
@@ -86,17 +85,8 @@ class ClientFile:
 
 
 @dataclass(frozen=True)
-class Setup:
-    host: Host
+class Setup(BaseSetup):
     flag_file: str | None = None  # as in `claude --settings FILE`
-
-    @property
-    def record(self) -> Record | None:
-        return own(self.host).record
-
-    @property
-    def root(self) -> str:
-        return self.host.checkout_of(self.host.cwd) or self.host.cwd
 
     @cached_property
     def files(self) -> list[ClientFile]:
