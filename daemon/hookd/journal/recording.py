@@ -133,21 +133,14 @@ class Recording:
             self.detector.update_mirrors()
 
         self._note_moving_on(event)
-        call = OpenCall(
-            id=beginning.id,
-            session=event.session,
-            agent=event.agent,
-            call_id=event.call_id,
-            flight=flight,
-            cwd=host.cwd,
-            is_shell=isinstance(event.request, RunShell),
+        call = replace(
+            self._new_call(beginning.id, event, flight, host),
             since=earlier if is_late else self._transitions.last,
             named=frozenset(named),
             is_asked=beginning.is_asked,
             has_ending=event.has_ending,
             in_background=not event.has_ending,
             is_partial=is_late or not is_complete,
-            uptime=time.monotonic(),
             lifetime=PROMPT_SECONDS if event.has_ending else LINGER_SECONDS,
         )
         self.calls.add(call, host.client.name, event.tool)
@@ -237,8 +230,14 @@ class Recording:
         flight = CallInFlight(
             command=command, started=ended - event.outcome.seconds - RESTART_SECONDS, is_exact=is_exact
         )
-        call = OpenCall(
-            id=new_id(),
+        call = replace(self._new_call(new_id(), event, flight, host), is_partial=True)
+        self.calls.add(call, host.client.name, event.tool)
+        self._transitions.is_wanted = True
+        return call
+
+    def _new_call(self, id_: str, event: Event, flight: CallInFlight, host: Host) -> OpenCall:
+        return OpenCall(
+            id=id_,
             session=event.session,
             agent=event.agent,
             call_id=event.call_id,
@@ -246,12 +245,8 @@ class Recording:
             cwd=host.cwd,
             is_shell=isinstance(event.request, RunShell),
             since=self._transitions.last,
-            is_partial=True,
             uptime=time.monotonic(),
         )
-        self.calls.add(call, host.client.name, event.tool)
-        self._transitions.is_wanted = True
-        return call
 
     def _start(self, host: Host) -> None:
         self.close()
