@@ -1,11 +1,11 @@
 """Loads `database_clients.toml`, which says how programs are given statements to run."""
 
-import tomllib
 from functools import cache
-from pathlib import Path
 from typing import Literal
 
 import msgspec
+
+from hookd.model.data_files import toml_beside
 
 Language = Literal["sql", "mongo", "redis", "code"]
 
@@ -25,7 +25,7 @@ class DatabaseClient(msgspec.Struct, frozen=True, forbid_unknown_fields=True, re
 @cache
 def database_clients() -> dict[str, list[DatabaseClient]]:
     """By program, in the table's order."""
-    content = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+    content = toml_beside(__file__)
     clients: dict[str, list[DatabaseClient]] = {}
     for client in msgspec.convert(content["client"], list[DatabaseClient]):
         for program in client.program.split("|"):

@@ -1,11 +1,11 @@
 """The subcommands that run git's hooks, and the variables that switch hook managers off."""
 
-import tomllib
 from functools import cache
-from pathlib import Path
 
 import msgspec
 from msgspec import Struct
+
+from hookd.model.data_files import toml_beside
 
 
 class Switch(Struct, frozen=True, forbid_unknown_fields=True):
@@ -20,4 +20,4 @@ class GitHooks(Struct, frozen=True, forbid_unknown_fields=True):
 
 @cache
 def git_hooks() -> GitHooks:
-    return msgspec.convert(tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8")), GitHooks)
+    return msgspec.convert(toml_beside(__file__), GitHooks)

@@ -1,11 +1,11 @@
 """Loads `http_clients.toml`, which says how each HTTP client is told what to send."""
 
-import tomllib
 from functools import cache
-from pathlib import Path
 from typing import Literal
 
 import msgspec
+
+from hookd.model.data_files import toml_beside
 
 
 class HttpClient(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
@@ -22,6 +22,6 @@ class HttpClient(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename
 
 @cache
 def http_clients() -> dict[str, HttpClient]:
-    content = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+    content = toml_beside(__file__)
     clients = msgspec.convert(content["client"], list[HttpClient])
     return {program: client for client in clients for program in client.program.split("|")}

@@ -1,10 +1,10 @@
 """Loads `syntax.toml`, which says how each program reads its arguments."""
 
-import tomllib
 from functools import cache
-from pathlib import Path
 
 import msgspec
+
+from hookd.model.data_files import toml_beside
 
 
 class Syntax(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
@@ -33,6 +33,6 @@ def syntax_of(program: str) -> Syntax:
 
 @cache
 def _table() -> dict[str, Syntax]:
-    content = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+    content = toml_beside(__file__)
     entries = msgspec.convert(content, dict[str, Syntax])
     return {program: syntax for programs, syntax in entries.items() for program in programs.split("|")}

@@ -1,10 +1,8 @@
 """Name what a command would hit, from its options, its variables and the local configs in `targets.toml`."""
 
 import re
-import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, lru_cache
-from pathlib import Path
 
 import msgspec
 
@@ -13,6 +11,7 @@ from hookd.catalogue.database_clients import database_clients
 from hookd.catalogue.entries import Operation, operations_of
 from hookd.catalogue.lookup import arguments_of, listed_name, setting
 from hookd.host import Host
+from hookd.model.data_files import toml_beside
 from hookd.model.effects import HOLE, Run
 from hookd.model.text import shorten
 
@@ -96,7 +95,7 @@ def without_secrets(value: str) -> str:
 
 @cache
 def _table() -> Mapping[str, Sequence[Target]]:
-    content = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+    content = toml_beside(__file__)
     table: dict[str, list[Target]] = {}
     for target in msgspec.convert(content["target"], list[Target]):
         for program in target.program.split("|"):

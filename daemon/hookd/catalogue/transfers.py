@@ -1,15 +1,14 @@
 """Loads `transfers.toml`, which says which programs pass data on and which send it away."""
 
-import tomllib
 from collections.abc import Mapping, Sequence
 from functools import cache
-from pathlib import Path
 from typing import TypeVar
 
 import msgspec
 
 from hookd.catalogue.arguments import has_anywhere, matches, parsed
 from hookd.catalogue.names import program_of
+from hookd.model.data_files import toml_beside
 from hookd.model.effects import Run
 
 
@@ -75,4 +74,4 @@ def _by_program(section: str, kind: type[Entry]) -> Mapping[str, Sequence[Entry]
 
 @cache
 def _content() -> dict[str, list[object]]:
-    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+    return toml_beside(__file__)

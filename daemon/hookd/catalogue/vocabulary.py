@@ -1,15 +1,14 @@
 """The general rule: a destroying verb beside a thing that holds data. Its words are in `vocabulary.toml`."""
 
 import re
-import tomllib
 from collections.abc import Sequence, Set
 from functools import cache
 from itertools import zip_longest
-from pathlib import Path
 
 import msgspec
 
 from hookd.catalogue.arguments import Arguments
+from hookd.model.data_files import toml_beside
 
 MAX_SUBCOMMANDS = 5
 
@@ -32,7 +31,7 @@ class Vocabulary(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename
 
 @cache
 def vocabulary() -> Vocabulary:
-    return msgspec.convert(tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8")), Vocabulary)
+    return msgspec.convert(toml_beside(__file__), Vocabulary)
 
 
 def destroyed_by_name(name: str, *, stores_only: bool = False) -> str | None:

@@ -1,13 +1,13 @@
 """Programs that run another command: those of `wrappers.toml`, and those that a profile declares."""
 
-import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
-from pathlib import Path
 from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta, Struct
+
+from hookd.model.data_files import toml_beside
 
 Option = Annotated[str, Meta(pattern=r"^--?[^\s,=]+$")]
 
@@ -41,7 +41,7 @@ class KnownWrapper(Wrapper, frozen=True, kw_only=True):
 
 @cache
 def known_wrappers() -> Mapping[str, Sequence[KnownWrapper]]:
-    content = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+    content = toml_beside(__file__)
     by_program: dict[str, list[KnownWrapper]] = {}
     for wrapper in msgspec.convert(content["wrapper"], list[KnownWrapper]):
         for program in wrapper.program.split("|"):

@@ -1,15 +1,14 @@
 """`programs.toml`, read on first use."""
 
 import re
-import tomllib
 from functools import cache
-from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
 
 from hookd.catalogue.names import VERSION, plain_name
+from hookd.model.data_files import toml_beside
 
 Names = frozenset[str]
 
@@ -51,7 +50,7 @@ UNKNOWN = Program()
 
 @cache
 def table() -> Table:
-    content = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+    content = toml_beside(__file__)
     return msgspec.convert(_split(content) | {"program": list(map(_split, content["program"]))}, Table)
 
 

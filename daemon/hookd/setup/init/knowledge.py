@@ -1,11 +1,11 @@
 """The types of `knowledge.toml`, which explains their keys."""
 
-import tomllib
 from functools import cache
-from pathlib import Path
 
 import msgspec
 from msgspec import Struct
+
+from hookd.model.data_files import toml_beside
 
 Words = tuple[str, ...]
 
@@ -70,4 +70,4 @@ class Knowledge(Entry, frozen=True):
 
 @cache
 def knowledge() -> Knowledge:
-    return msgspec.convert(tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8")), Knowledge)
+    return msgspec.convert(toml_beside(__file__), Knowledge)
