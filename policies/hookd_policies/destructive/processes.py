@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from hookd.api import HOLE, Call, Decision, Finding, Run
 from hookd.catalogue.names import program_of
+from hookd.catalogue.signals import SIGNAL_OPTION
 from hookd.model.events import RunShell
 from hookd.shell.options import Options
 
@@ -17,7 +18,6 @@ PGREP = Options(
 )
 KILLALL = Options("narrow,t,y,younger-than= user,u= s,signal= o,older-than= harmless,l,list,V,version,help,d")
 
-_SIGNAL = re.compile(r"-(\d+|(SIG|sig)\w+|[A-Z]{3,}\d?|kill|term|stop|hup|int|quit)")
 _HARMLESS_SIGNALS = frozenset({"-0", "-CONT", "-SIGCONT", "--signal=0"})
 _SHARED_PROGRAM = re.compile(
     r"(?:\.\*|\S*/)?(?:node(?:js)?|python[\d.]*|java|ruby|bun|deno|(?:ba|z)?sh)(?:\.exe)?(?:\.?\*)?|\.[*+]?", re.I
@@ -57,7 +57,7 @@ def _is_given_a_search(kill: Run, call: Call) -> bool:
 def _chosen_by(run: Run) -> str | None:
     """Such as "every node process", if the run picks processes by nothing more than that."""
     name = run.program_name
-    words = [word for word in run.arguments[1:] if not _SIGNAL.fullmatch(word)]
+    words = [word for word in run.arguments[1:] if not SIGNAL_OPTION.fullmatch(word)]
     if name in ("pgrep", "pkill", "killall", "pidof"):
         options = (KILLALL if name == "killall" else PGREP).parse(words)
         if options.has("narrow", "one", "harmless"):

@@ -4,6 +4,7 @@ import re
 
 from hookd.api import HOLE, Call, Run
 from hookd.catalogue.names import plain_name
+from hookd.catalogue.signals import SIGNAL_OPTION
 from hookd.model.paths import is_within, name_of, parent
 from hookd.shell.options import Options
 from hookd.shell.regexes import compile_posix
@@ -15,7 +16,6 @@ PGREP = Options(
 )
 KILLALL = Options("r,regexp I,ignore-case u,user= s,signal= o,older-than= y,younger-than= l,list V,version")
 
-_SIGNAL = re.compile(r"-(\d+|(SIG|sig)\w+|[A-Z]{3,}\d?|kill|term|stop|hup|int|quit)")
 _HARMLESS_SIGNALS = ("0", "CONT", "SIGCONT")
 _SEARCHERS = ("grep", "egrep", "rg", "awk")
 
@@ -38,7 +38,7 @@ def signals_daemon(run: Run, call: Call) -> bool:
 
 
 def _split_signal(words: tuple[str, ...], program: str) -> tuple[str, tuple[str, ...]]:
-    if words and _SIGNAL.fullmatch(words[0]):
+    if words and SIGNAL_OPTION.fullmatch(words[0]):
         return words[0][1:], words[1:]
     if len(words) > 1 and (words[0] == "--signal" or (words[0] in ("-s", "-n") and program in ("kill", "killall"))):
         return words[1], words[2:]
@@ -47,7 +47,8 @@ def _split_signal(words: tuple[str, ...], program: str) -> tuple[str, tuple[str,
 
 def _finds_daemon(run: Run, call: Call) -> bool:
     """Whether the run selects the daemon or prints its pid. Any search for "hookd" counts."""
-    name, words = plain_name(run.arguments[0]), [word for word in run.arguments[1:] if not _SIGNAL.fullmatch(word)]
+    name = plain_name(run.arguments[0])
+    words = [word for word in run.arguments[1:] if not SIGNAL_OPTION.fullmatch(word)]
     daemon = own(call.host).daemon
     names, line = ["hookd", name_of(daemon.command[0])], " ".join(daemon.command)
     if name in ("pgrep", "pkill"):
