@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from hookd.journal.layout import open_database
 from tests.support.journals import KB, files_with, folder, is_held, rows, usage
 
 SECRET = "the plan is in the teapot"
@@ -98,3 +99,16 @@ def test_a_corrupt_journal_goes_whole(live):
     (folder(live) / "journal.db").write_text(SECRET * 1000)
     live.run("forget", "plan.md")
     assert files_with(live, SECRET) == []
+
+
+def test_a_corrupt_journal_that_the_sweep_has_set_aside_goes_too(live):
+    live.write("plan.md", "." * 200 * KB + SECRET)
+    blob = live.bash("git add plan.md; git commit -qm plan; git rev-parse HEAD:plan.md").strip()
+    live.call("make", f"echo {SECRET} >> plan.md")
+    live.stop_daemon()
+    (folder(live) / "journal.db").write_text(SECRET * 1000)
+    with closing(open_database(str(folder(live)))) as database:
+        database.check_integrity()
+    assert (folder(live) / "journal.db.corrupt").exists()
+    live.run("forget", "plan.md")
+    assert (files_with(live, SECRET), list(folder(live).rglob(blob[2:]))) == ([], [])

@@ -59,10 +59,11 @@ def _erase_journals(
 ) -> None:
     """What is left of a corrupt journal goes whole, since nothing can tell what it holds."""
     for folder in list(map(str, Path(journals_folder(places)).glob("*/"))):
-        Path(f"{database_path(folder)}.corrupt").unlink(missing_ok=True)
         if paths is not None:
             try:
                 _erase_in(folder, space, is_named, paths, done)
+                # Only now, since the sweep may set the database aside until this thread gets its turn.
+                Path(f"{database_path(folder)}.corrupt").unlink(missing_ok=True)
                 continue
             except sqlite3.DatabaseError:
                 if os.path.exists(database_path(folder)):
@@ -108,7 +109,8 @@ def _erase_in(
         # A version that was replaced a moment ago may be here still, with nothing to say whose it was.
         contents.remove_unused([id_ for (id_,) in database.execute("SELECT id FROM contents").fetchall()])
         roots = [os.fsdecode(root) for (root,) in database.execute("SELECT root FROM project")]
-        if ids or any(is_named(root) or is_within(path, root) for root in roots for path in paths):
+        # A journal that was set aside no longer knows its root.
+        if ids or not roots or any(is_named(root) or is_within(path, root) for root in roots for path in paths):
             _erase_links(database, contents, space, ids, done)
     _empty_log(folder)
 
