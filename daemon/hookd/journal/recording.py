@@ -153,14 +153,16 @@ class Recording:
         """Record the call that this event ends, and what the session's background calls have done so far."""
         self.expire()
         mine = [call for call in self.calls if call.session == event.session]
-        ending = (call for call in mine if call.call_id == event.call_id and not call.in_background)
+        # Newest first: where calls have no ids, an earlier one with the same input may never have run.
+        ending = (call for call in reversed(mine) if call.call_id == event.call_id and not call.in_background)
         own = next(ending, None) if event.moment is Moment.AFTER_CALL else None
         if own is None and event.moment is Moment.AFTER_CALL and event.is_journaled:
             own = self._missed(event, host, ended)
         due = [*([own] if own else []), *(call for call in mine if call.in_background)]
         if own and own.flight.is_exact:  # Another hook may have pointed it at another file.
             own.flight = own.flight.also_changing(host.resolve(path, host.cwd) for path in event.named_files)
-        self._look(mine if event.moment in _CUT_SHORT else due, host)
+        may_have_run = event.ends_turn and not host.client.capabilities.reports_every_end
+        self._look(mine if event.moment in _CUT_SHORT or may_have_run else due, host)
 
         stored_since = {call.id: call.since for call in mine}
         found: list[tuple[OpenCall, list[Recorded]]] = []
@@ -179,7 +181,7 @@ class Recording:
             self._end(own, event)
         for call in mine:
             if call is not own:
-                self._close_if_over(call, event, stored_since[call.id])
+                self._close_if_over(call, event, stored_since[call.id], host)
         return observation
 
     def record_so_far(self, host: Host) -> None:
@@ -364,7 +366,7 @@ class Recording:
             self._ended.append((time.monotonic(), call.flight))
             self._close(call)
 
-    def _close_if_over(self, call: OpenCall, event: Event, since: int) -> None:
+    def _close_if_over(self, call: OpenCall, event: Event, since: int, host: Host) -> None:
         """`since` is as it was stored."""
         if call.in_background:
             moves_on = event.moment in (Moment.AFTER_CALL, Moment.PROMPT)
@@ -380,8 +382,11 @@ class Recording:
         elif event.moment in (Moment.SESSION_START, Moment.SESSION_END) and not event.compacted:
             self._give_up_on(call)  # Its client was killed, or the turn's end would have closed it.
         elif event.ends_turn and call.agent == event.agent:
-            self._attribution.forget(call)  # The client reports the end of every other call that ran.
-            self._close(call)
+            if host.client.capabilities.reports_every_end:
+                self._attribution.forget(call)
+                self._close(call)
+            else:
+                self._give_up_on(call)
 
     def _give_up_on(self, call: OpenCall) -> None:
         if call.in_background or not call.is_asked:

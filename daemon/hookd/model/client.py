@@ -19,6 +19,7 @@ class Capabilities(Struct, frozen=True, kw_only=True):
 
     can_ask: bool  # otherwise a question becomes a refusal
     has_call_ids: bool  # otherwise a call's two events are paired by its input
+    reports_every_end: bool = True  # otherwise a call that is still open when the turn ends may have run
 
 
 class Reply(Struct, frozen=True):
