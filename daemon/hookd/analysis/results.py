@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Sequence
 
+from hookd.analysis.hunks import apply_hunks
 from hookd.host.files import Files
 from hookd.model.effects import REMOVALS, Action, FileEffect, Replacement
 from hookd.model.paths import all_upwards
@@ -60,6 +61,9 @@ class Results:
             return None if text is None or content is None else text + content
         if step.replacements:
             return _replaced(text, step.replacements)
+        if step.hunks:
+            source = self._read(step.origin) if step.origin else text
+            return None if source is None else apply_hunks(source, step.hunks, self._files.budget)
         return self._read(step.origin) if step.origin else content
 
 

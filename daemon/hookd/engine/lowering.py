@@ -55,15 +55,16 @@ def _effects_of(request: Request | DeleteFile | MoveFile | None, event: Event, h
             return [effect for part in parts for effect in _effects_of(part, event, host)]
         case DeleteFile(path):
             return [_on_file(event, host, Action.DELETE, path)]
-        case MoveFile(path, destination):
-            arrival = _on_file(event, host, Action.OVERWRITE, destination, origin=host.resolve(path, host.cwd))
+        case MoveFile(path, destination, hunks):
+            origin = host.resolve(path, host.cwd)
+            arrival = _on_file(event, host, Action.OVERWRITE, destination, origin=origin, hunks=hunks)
             return [_on_file(event, host, Action.MOVE, path, destination=arrival.path), arrival]
         case ReadFile(path):
             return [_on_file(event, host, Action.READ, path, shown=True)]
         case WriteFile(path, content):
             return [_on_file(event, host, Action.OVERWRITE, path, content=content)]
-        case EditFile(path, replacements):
-            return [_on_file(event, host, Action.EDIT, path, replacements=replacements)]
+        case EditFile(path, replacements, hunks=hunks):
+            return [_on_file(event, host, Action.EDIT, path, replacements=replacements, hunks=hunks)]
         case SearchFiles(path, shows_lines):
             return [_on_file(event, host, Action.SEARCH, path, shown=shows_lines)]
         case ListFiles(path):

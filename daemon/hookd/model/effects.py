@@ -40,6 +40,18 @@ class Replacement(Struct, frozen=True):
     everywhere: bool = False
 
 
+class Hunk(Struct, frozen=True):
+    """A change to whole lines. A file's hunks are found in order, each after the one before."""
+
+    lines: tuple[str, ...]  # each after its mark: " " for one that stays, "-" for an old one and "+" for a new one
+    anchors: tuple[str, ...] = ()  # lines that come before it in the file, such as the start of its function
+    at_end: bool = False
+
+    def without(self, mark: str) -> list[str]:
+        """The old lines for "+", and the new lines for "-"."""
+        return [line[1:] for line in self.lines if line[0] != mark]
+
+
 class Step(Struct, frozen=True, gc=False):
     """A simple command or a redirection. A wrapper and what it wraps are one step, and so are a loop's rounds of it."""
 
@@ -90,6 +102,7 @@ class FileEffect(BaseEffect, tag="file"):
     content: str | None = None  # the new text, or for an append the added text
     by_append: bool = False  # an append creates the file
     replacements: tuple[Replacement, ...] = ()
+    hunks: tuple[Hunk, ...] = ()  # applied to the text of `origin` if there is one
     origin: str | None = None  # the file on disk whose content it gets
     destination: str | None = None
     view: View | None = None  # for a look that is made for the model, and not to feed some other work

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from hookd.model.effects import Replacement
+from hookd.model.effects import Hunk, Replacement
 
 
 class Moment(StrEnum):
@@ -48,6 +48,7 @@ class EditFile(Struct, frozen=True):
     path: str
     replacements: tuple[Replacement, ...] = ()
     insertion: str = ""  # new text whose place in the file is not known, such as a notebook's cell
+    hunks: tuple[Hunk, ...] = ()
 
 
 class DeleteFile(Struct, frozen=True):
@@ -57,6 +58,7 @@ class DeleteFile(Struct, frozen=True):
 class MoveFile(Struct, frozen=True):
     path: str
     destination: str
+    hunks: tuple[Hunk, ...] = ()  # what changes on the way
 
 
 class Patch(Struct, frozen=True):
