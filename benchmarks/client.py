@@ -23,6 +23,7 @@ from typing import Any
 from benchmarks.corpus import fresh_lab
 from tests.support import client
 from tests.support.lab import Lab
+from tests.support.scripted.isolation import isolated
 
 CALLS, WARM_UP = 15, 3  # of each command, in each session
 COMMANDS = {
@@ -176,8 +177,7 @@ def main(rounds: str = "10", packages: str | None = None) -> None:
     client.claude_program()
     with tempfile.TemporaryDirectory() as folder:
         subprocess.run(["npm", "install", "--silent", "--ignore-scripts", "--prefix", folder, SAFETY_NET], check=True)
-        isolate = client.ISOLATE if client.can_isolate() else ()
-        subprocess.run([*isolate, sys.executable, "-m", "benchmarks.client", rounds, folder], check=True)
+        subprocess.run(isolated([sys.executable, "-m", "benchmarks.client", rounds, folder]), check=True)
 
 
 if __name__ == "__main__":

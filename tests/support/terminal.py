@@ -17,6 +17,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tests.support import client
+from tests.support.scripted.isolation import isolated
+from tests.support.scripted.script import Script
+from tests.support.scripted.server import serve
 
 YES, NO, ESCAPE = ("Enter",), ("Up", "Enter"), ("Escape",)
 QUESTION = "Do you want to"
@@ -96,7 +99,7 @@ def open_terminal(home, cwd, arguments=client.ACCEPT_EDITS, *, env=None):
     _skip_first_run_dialogs(home, cwd)
     socket = f"{home}/tmux"
     job = {"command": [str(client.claude_program()), *arguments], "cwd": str(cwd), "socket": socket, "env": environment}
-    command = [*(client.ISOLATE if client.can_isolate() else ()), sys.executable, "-m", __name__, json.dumps(job)]
+    command = isolated([sys.executable, "-m", __name__, json.dumps(job)])
     root = Path(__file__).parents[2]
     with subprocess.Popen(command, cwd=root, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as model:
         terminal = Terminal(socket, model)
@@ -117,10 +120,14 @@ def _skip_first_run_dialogs(home, cwd):
 
 def _play(command, cwd, socket, env):
     """Runs until stdin closes, and takes the client with it."""
-    script = client.Script([], prepare=None)
+    script = Script([], prepare=None)
     tmux = ["tmux", "-u", "-f", "/dev/null", "-S", socket]
     start = [*tmux, "new-session", "-d", "-x", "200", "-y", "150", "-c", cwd, "-P", "-F", "#{pane_pid}", *command]
-    pid = int(subprocess.run(start, env=env | client.serve(script), stdout=subprocess.PIPE, check=True).stdout)
+    pid = int(
+        subprocess.run(
+            start, env=env | {"ANTHROPIC_BASE_URL": serve(script)}, stdout=subprocess.PIPE, check=True
+        ).stdout
+    )
     try:
         for line in sys.stdin:
             script.go_on_with(**json.loads(line))
