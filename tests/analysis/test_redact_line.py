@@ -1,6 +1,10 @@
+import re
+
 import pytest
 
+from hookd.analysis.redaction.formats import FORMATS
 from hookd.analysis.redaction.lines import redact_line
+from hookd.analysis.redaction.text import is_plain_word
 
 
 @pytest.mark.parametrize(
@@ -36,3 +40,9 @@ def test_other_code_stays(line):
 def test_a_script_is_read_as_commands():
     assert redact_line("zip -P hunterxyz a.zip notes", 400, is_command=True) == "zip -P [redacted] a.zip notes"
     assert redact_line('if [ -f "$x" ]; then', 400, is_command=True) == 'if [ -f "$x" ]; then'
+
+
+@pytest.mark.parametrize("pattern", FORMATS.values(), ids=FORMATS)
+def test_no_known_format_is_as_short_as_a_plain_word(pattern):
+    shortest, _ = re._parser.parse(pattern).getwidth()
+    assert not is_plain_word("a" * shortest)

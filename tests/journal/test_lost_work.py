@@ -5,6 +5,8 @@ import subprocess
 
 import pytest
 
+from hookd.journal.in_git import Blobs
+from hookd.journal.states import content_id
 from hookd.testing import Project
 from tests.support.lab import UNSAVED_WORK
 
@@ -123,3 +125,14 @@ def test_a_call_that_loses_nothing_starts_no_git(monkeypatch):
 @pytest.mark.parametrize("command", ["yes | git checkout -p", "yes | git restore -p"])
 def test_taking_every_hunk_is_a_sweep(live, command):
     assert "would discard unsaved work in src/app.py" in live.begin(command)[0].text
+
+
+def test_every_blob_is_found_as_git_repacks(lab):
+    def has(data):
+        return Blobs(lab.host()).has(content_id(len(data), [data]), f"{lab.project}/notes.txt")
+
+    for start in (0, 600):
+        texts = [b"%d\n" % number for number in range(start, start + 600)]
+        assert not any(map(has, texts))
+        lab.bash(f"seq {start} {start + 599} | split -l 1 -a 3; git add -A; git commit -qm more; git gc -q; sleep 0.05")
+        assert all(map(has, texts))

@@ -184,10 +184,10 @@ class Files:
 
     def is_checkout(self, folder: str) -> bool:
         """Sandboxes leave an empty `.git` behind, which git passes over too."""
-        if not self.status(child(folder, ".git")):
-            return False
-        marker = self.resolve(".git", folder)
+        marker = child(folder, ".git")
         status = self.status(marker)
+        if status and stat.S_ISLNK(status.st_mode):
+            status = self.status(marker := self.resolve(marker))
         return bool(status and (self.status(child(marker, "HEAD")) if stat.S_ISDIR(status.st_mode) else status.st_size))
 
     def folds_case(self, path: str) -> bool:

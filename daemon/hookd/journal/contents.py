@@ -13,6 +13,7 @@ from hookd.host.saving import make_private_folder, write_atomically
 from hookd.journal.layout import database_path
 from hookd.journal.mirrors import Mirrors
 from hookd.journal.states import content_id
+from hookd.model.caching import cached_property
 
 MAX_ROW_BYTES = 64 << 10
 
@@ -51,7 +52,7 @@ class Contents:
     def size(self) -> int:
         """The bytes that count against the cap, the database's own among them."""
         pages = self._number("PRAGMA page_count") - self._number("PRAGMA freelist_count")
-        return pages * self._number("PRAGMA page_size") + self._number(_SIZE)
+        return pages * self._page_bytes + self._number(_SIZE)
 
     def held(self, ids: Iterable[bytes]) -> set[bytes]:
         """Those that can be read, from a copy or from git."""
@@ -111,6 +112,10 @@ class Contents:
         self._database.execute("DELETE FROM contents WHERE id = ?", (id_,))  # REPLACE would skip the trigger.
         self._database.execute("INSERT INTO contents VALUES (?, ?, ?, ?)", (id_, size, is_clone, data))
         self.pinned.add(id_)
+
+    @cached_property
+    def _page_bytes(self) -> int:
+        return self._number("PRAGMA page_size")
 
     def _number(self, query: str) -> int:
         return int(self._database.execute(query).fetchone()[0])

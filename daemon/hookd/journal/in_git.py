@@ -1,6 +1,5 @@
 """Whether git holds what a file contained."""
 
-import mmap
 import os
 import re
 import struct
@@ -8,20 +7,37 @@ from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
+from msgspec import Struct
+
 from hookd.host import Host
-from hookd.journal.mirrors.git_folder import object_folders
+from hookd.host.stamps import Stamp, is_settled, stamp_of
+from hookd.journal.mirrors.git_folder import common_folder, object_folders
+from hookd.journal.reading import OPEN_FLAGS
+from hookd.model.caching import BoundedDict
 from hookd.model.paths import child, parent, relative
 
 # Where a file's content is after a commit, a switch or a stash. A stash's third parent has its untracked files.
 _REVISIONS = ("HEAD", "HEAD@{1}", "refs/stash", "refs/stash^3")
+MAX_CHECKOUTS = 64
 MAX_PATHSPECS = 100
 MAX_POINTER_BYTES = 200
 
 # A pack's index, version 2: a header, 256 running counts by first byte, and the sorted ids. See gitformat-pack(5).
 _INDEX_HEADER = b"\377tOc\0\0\0\2"
-_COUNT_AT = len(_INDEX_HEADER) + 255 * 4
-_IDS_AT = _COUNT_AT + 4
+_COUNTS_AT = len(_INDEX_HEADER)
+_IDS_AT = _COUNTS_AT + 256 * 4
 _ID_BYTES = 20
+
+
+class _ObjectStore(Struct, frozen=True):
+    """Where a checkout's objects are."""
+
+    folders: list[str]
+    indexes: list[str]  # of its packs
+    stamps: dict[str, Stamp]  # of the paths that this was read from
+
+
+_known_stores = BoundedDict[str, _ObjectStore](MAX_CHECKOUTS)
 
 
 class Blobs:
@@ -29,40 +45,49 @@ class Blobs:
 
     def __init__(self, host: Host) -> None:
         self._host = host
-        self._folders: dict[str, list[str]] = {}
-        self._indexes: dict[str, list[mmap.mmap]] = {}
+        self._stores: dict[str, _ObjectStore] = {}
 
     def has(self, id_: bytes, path: str) -> bool:
         """Whether the repository around the path has that blob."""
         checkout = self._host.checkout_of(parent(path))
         if checkout is None or len(id_) != _ID_BYTES:
             return False
-        if checkout not in self._folders:
-            folders = self._folders[checkout] = object_folders(self._common_folder(checkout))
-            self._indexes[checkout] = [index for folder in folders for index in self._indexes_in(f"{folder}/pack")]
+        store = self._stores[checkout] = self._stores.get(checkout) or _store_of(checkout, self._host)
         name = f"{id_[:1].hex()}/{id_[1:].hex()}"
-        is_loose = any(os.path.exists(child(folder, name)) for folder in self._folders[checkout])
-        return is_loose or any(_lists(index, id_) for index in self._indexes[checkout])
-
-    def _common_folder(self, checkout: str) -> str:
-        files, git_folder = self._host.files, self._host.git_folder(checkout)
-        return files.resolve((files.read_text(child(git_folder, "commondir")) or ".").strip(), git_folder)
-
-    def _indexes_in(self, folder: str) -> Iterator[mmap.mmap]:
-        for name in self._host.files.entries(folder):
-            if name.endswith(".idx") and self._host.files.is_file(child(folder, name)):
-                with suppress(OSError, ValueError), open(child(folder, name), "rb") as file:
-                    index = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-                    if len(index) > _IDS_AT and index[: len(_INDEX_HEADER)] == _INDEX_HEADER:
-                        yield index
+        is_loose = any(os.access(child(folder, name), os.F_OK) for folder in store.folders)
+        return is_loose or any(_lists(index, id_) for index in store.indexes)
 
 
-def _lists(index: mmap.mmap, id_: bytes) -> bool:
+def _store_of(checkout: str, host: Host) -> _ObjectStore:
+    files, known = host.files, _known_stores.get(checkout)
+    if known and all(stamp_of(files.status(path)) == stamp for path, stamp in known.stamps.items()):
+        return known
+    folders = object_folders(common_folder(host.git_folder(checkout)))
+    packs = [files.resolve("pack", folder) for folder in folders]
+    sources = [child(checkout, ".git"), *packs, *(f"{folder}/info/alternates" for folder in folders)]
+    stamps = {path: stamp_of(files.status(path)) for path in sources}
+    may_keep = all(is_settled(files.status(path)) for path in sources)
+    indexes = [child(pack, name) for pack in packs for name in files.entries(pack) if name.endswith(".idx")]
+    store = _ObjectStore(folders, list(filter(files.is_file, indexes)), stamps)
+    if may_keep:
+        _known_stores[checkout] = store
+    return store
+
+
+def _lists(index: str, id_: bytes) -> bool:
     def id_at(place: int) -> bytes:
-        return index[_IDS_AT + place * _ID_BYTES : _IDS_AT + (place + 1) * _ID_BYTES]
+        return os.pread(descriptor, _ID_BYTES, _IDS_AT + place * _ID_BYTES)
 
-    (count,) = struct.unpack_from(">I", index, _COUNT_AT)
-    return id_at(bisect_left(range(count), id_, key=id_at)) == id_
+    with suppress(OSError):
+        descriptor = os.open(index, OPEN_FLAGS)
+        try:
+            head = os.read(descriptor, _IDS_AT)
+            if len(head) == _IDS_AT and head.startswith(_INDEX_HEADER):
+                start, end = struct.unpack_from(">II", head, _COUNTS_AT + (id_[0] - 1) * 4)
+                return id_at(bisect_left(range(end), id_, start if id_[0] else 0, key=id_at)) == id_
+        finally:
+            os.close(descriptor)
+    return False
 
 
 def committed_by_size(sizes: Mapping[str, int], unread: set[str], host: Host) -> set[str]:

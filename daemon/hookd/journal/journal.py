@@ -34,6 +34,8 @@ from hookd.model.places import Places
 WAIT_SECONDS = 2.8
 # A call that only reads waits no longer than this for a busy project. The journal still gets to it, a moment late.
 READ_ONLY_WAIT_SECONDS = 0.015
+# Most tasks are done by then. They need the interpreter lock, so a loop that went on meanwhile would only slow them.
+BLOCKING_SECONDS = 0.002
 IDLE_SECONDS = 1800
 MAX_PROJECTS = 32
 MAX_SESSIONS = 1024
@@ -259,6 +261,8 @@ def _begin(beginning: Beginning, recording: Recording, host: Host) -> tuple[Begu
 async def _result(future: Future[Result], must_wait: bool) -> Result:
     """Raises `TimeoutError` or `JournalFailure`. The task goes on either way."""
     try:
+        with suppress(TimeoutError):
+            return future.result(BLOCKING_SECONDS)
         async with asyncio.timeout(WAIT_SECONDS if must_wait else READ_ONLY_WAIT_SECONDS):
             return await asyncio.wrap_future(future)
     except TimeoutError:

@@ -5,7 +5,7 @@ import sqlite3
 import time
 from collections import deque
 from collections.abc import Collection, Iterable, Sequence
-from itertools import filterfalse
+from itertools import filterfalse, takewhile
 
 from msgspec import Struct, field
 from msgspec.structs import replace
@@ -348,7 +348,8 @@ class Recording:
 
     def _overlapping(self, call: OpenCall) -> list[CallInFlight]:
         running = (other for other in self.calls if other is not call and not other.seems_refused)
-        flights = [other.flight for other in running] + [flight for end, flight in self._ended if end > call.uptime]
+        ended = list(takewhile(lambda one: one[0] > call.uptime, reversed(self._ended)))
+        flights = [other.flight for other in running] + [flight for _, flight in reversed(ended)]
         return [flight for flight in flights if flight.is_hookds or (flight.may_write and not flight.is_exact)]
 
     def _note_moving_on(self, event: Event) -> None:

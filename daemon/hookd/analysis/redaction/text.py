@@ -11,6 +11,7 @@ from hookd.model.text import shorten
 MASK = "[redacted]"
 LOOKAHEAD = 1000
 
+_PLAIN_WORD = re.compile(r"[\w./-]{0,12}")
 _SECRET_NAME = (
     r"(?:secret|token|passw(?:or)?d|passphrase|[_-]pass\b|[_-]pwd\b|credential|[_-]key|apikey|auth(?!or\b|or_))"
 )
@@ -37,7 +38,14 @@ _PATTERNS = [
 ]
 
 
+def is_plain_word(text: str) -> bool:
+    """Whether it is too short for a known format or a key, and has no room for a label. Most arguments are."""
+    return bool(_PLAIN_WORD.fullmatch(text))
+
+
 def redact(text: str) -> str:
+    if is_plain_word(text):
+        return text
     pieces, position = [], 0
     for _, start, end in find_secrets(text):
         pieces += [text[position:start], MASK]

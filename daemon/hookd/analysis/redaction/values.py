@@ -4,7 +4,7 @@ import re
 
 from hookd.analysis.redaction.formats import find_secrets
 from hookd.analysis.redaction.programs import table
-from hookd.analysis.redaction.text import MASK
+from hookd.analysis.redaction.text import MASK, is_plain_word
 from hookd.model.effects import HOLE
 
 MAX_HARMLESS_LENGTH = 3
@@ -139,7 +139,7 @@ class Masker:
 
     def text(self, value: str) -> str:
         """Keep prose, a pattern or a path, but mask the parts that are recognisably credentials."""
-        if len(value) <= MAX_HARMLESS_LENGTH:
+        if len(value) <= MAX_HARMLESS_LENGTH or is_plain_word(value):
             return value
         for _, start, end in reversed(list(find_secrets(value))):
             value = value[:start] + self.secret(value[start:end]) + value[end:]
