@@ -9,10 +9,12 @@ from pathlib import Path
 
 import pytest
 
-from hookd.journal import detector, recording, watcher
+from hookd.journal import detector, recording, tree, watcher
 from hookd.journal.contents import Contents, read_only
 from hookd.journal.layout import all_folders
 from hookd.journal.states import state_from
+from tests.support.installed import wait_until
+from tests.support.journals import is_held
 
 
 def rows(lab):
@@ -117,8 +119,9 @@ def test_what_a_person_does_while_a_call_waits_at_a_prompt_is_not_the_calls(lab,
     _, end = lab.begin("make")
     lab.write("notes.txt", "saved at the prompt")
     lab.write("protected/config.txt", "saved at the prompt")
-    time.sleep(1 if lab.is_watched else 2.5)
-    lab.bash("rm notes.txt")
+    wait_until(lambda: is_held(lab, b"saved at the prompt"))
+    time.sleep(recording.REPORT_SECONDS + 0.1)
+    (lab.project / "notes.txt").unlink()
     assert "frozen" not in end(duration_ms=30).text
     assert held_before(lab) == {"notes.txt": b"saved at the prompt"}
 
@@ -232,6 +235,7 @@ def test_a_scan_that_runs_out_of_time_still_has_the_guarded_files_and_says_so_on
     time.sleep(0.05)
     lab.call("make two", "true")
     monkeypatch.setattr(detector, "SCAN_SECONDS", -1)
+    monkeypatch.setattr(tree, "MIN_NAMES", 0)
     before, after = lab.call("make three", "echo x >> protected/config.txt")
     assert (before.outcome, after.outcome) == ("note", "block")
     assert "only partly recorded" in before.text
@@ -239,8 +243,38 @@ def test_a_scan_that_runs_out_of_time_still_has_the_guarded_files_and_says_so_on
     assert lab.call("make four", "true")[0].outcome == "pass"
 
 
+def test_a_small_project_is_recorded_whole_however_slow_the_machine_is(lab, served, monkeypatch):
+    monkeypatch.setattr(recording, "STARTING_SECONDS", -1)
+    monkeypatch.setattr(detector, "SCAN_SECONDS", -1)
+    before, _ = lab.call("make", "echo x > docs/gen/new; echo x >> docs/config.txt")
+    assert before.outcome == "pass"
+    assert sorted(row[1:] for row in rows(lab)) == [
+        ("docs/config.txt", b"theme_colour=red\nsize=1\n", False),
+        ("docs/gen/new", b"", False),
+    ]
+
+
+def test_a_folder_that_is_away_for_a_moment_after_a_restart_is_still_followed(lab, served, monkeypatch):
+    def list_while_away(self, path, *arguments, **options):
+        if path == f"{lab.project}/docs/gen" and not was_away:
+            was_away.append(Path(path).rename(f"{path}.away"))
+            list_folder(self, path, *arguments, **options)
+            was_away[0].rename(path)
+        else:
+            list_folder(self, path, *arguments, **options)
+
+    list_folder, was_away = tree.Tree.list_folder, []
+    lab.call("make one", "true")
+    served.run(served.service.journal.close())
+    monkeypatch.setattr(tree.Tree, "list_folder", list_while_away)
+    lab.call("make two", "echo x > docs/gen/new")
+    assert was_away
+    assert changed(lab) == [("make two", "docs/gen/new")]
+
+
 def test_a_call_does_not_wait_for_a_large_project_and_its_named_file_is_held(lab, served, monkeypatch):
     monkeypatch.setattr(recording, "STARTING_SECONDS", -1)
+    monkeypatch.setattr(tree, "MIN_NAMES", 0)
     lab.write("docs/gen/draft.md", "draft")
     before, _ = lab.call("rm docs/gen/draft.md")
     assert before.outcome in ("pass", "note")

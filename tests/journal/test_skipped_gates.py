@@ -2,7 +2,7 @@
 
 import pytest
 
-from hookd.journal import detector
+from hookd.journal import detector, tree
 from tests.support.journals import configure
 
 
@@ -60,6 +60,7 @@ def test_a_journal_that_is_off_is_never_sure(lab, served, runs):
 def test_a_partly_recorded_call_counts(lab, served, runs, monkeypatch):
     lab.write(lab.places.user_settings, "[journal]\nwatch = false\n")
     monkeypatch.setattr(detector, "SCAN_SECONDS", -1)
+    monkeypatch.setattr(tree, "MIN_NAMES", 0)
     monkeypatch.setattr(detector.Detector, "_folders_due", lambda self: ((path, False) for path in self.tree.folders))
     served.fire("SessionStart", source="startup")
     lab.call("make", "true")

@@ -7,6 +7,7 @@ import pytest
 
 from hookd.config.records import load_trust, save_trust
 from hookd.config.rules import approvals_needed
+from hookd.journal import journal
 from hookd.server.service import Service
 from tests.support.installed import Reply
 
@@ -42,7 +43,8 @@ def context_of(reply):
 
 
 @pytest.fixture
-def served(lab):
+def served(lab, monkeypatch):
+    monkeypatch.setattr(journal, "READ_ONLY_WAIT_SECONDS", journal.WAIT_SECONDS)  # or a busy machine would decide
     with asyncio.Runner() as runner:
         served = Served(lab, runner)
         yield served

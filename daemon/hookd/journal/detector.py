@@ -2,7 +2,6 @@
 
 import os
 import sys
-import time
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -119,9 +118,9 @@ class Detector:
                 tree.list_folder(path)
             else:
                 rest.append(path)
-        deadline = time.monotonic() + seconds
+        deadline = tree.deadline_in(seconds)
         for done, path in enumerate(rest):
-            if time.monotonic() > deadline:
+            if tree.is_past(deadline):
                 tree.unlisted = dict.fromkeys(rest[done:], False) | tree.unlisted
                 return False
             tree.list_folder(path)
@@ -129,7 +128,8 @@ class Detector:
 
     def _folders_due(self) -> Iterator[tuple[str, bool]]:
         for path, folder in self.tree.folders.items():
-            if folder.was_listed:
+            # One that was away when its turn came is neither listed nor waiting, and may be back.
+            if folder.was_listed or path not in self.tree.unlisted:
                 with suppress(OSError):
                     yield path, folder.has_guarded or folder.stamp != stamp_number(os.lstat(path))
 

@@ -8,7 +8,10 @@ from contextlib import suppress
 from functools import partial
 from typing import BinaryIO
 
+from msgspec.structs import replace
+
 from hookd.host.saving import make_private_folder
+from hookd.host.stamps import is_settled
 from hookd.journal.contents import Contents
 from hookd.journal.eviction import LOST_SHARE
 from hookd.journal.manifest import Entry
@@ -37,6 +40,7 @@ class Keeper:
     ) -> Iterator[tuple[str, Entry]]:
         """An entry for each file, which is unread if its content is not held."""
         for batch in _batches(files):
+            unsettled = {path for path, status in batch if not is_settled(status)}  # before they are read
             read = [
                 (path, status, None if self._is_forgotten(status) else read_file(path, status))
                 for path, status in batch
@@ -48,7 +52,8 @@ class Keeper:
                     yield path, Entry.seen(status, State.unread(status))
                 else:
                     state = State(status.st_mode, len(data), ids[path])
-                    yield path, Entry.seen(status, state, is_copy=ids[path] not in in_git)
+                    entry = Entry.seen(status, state, is_copy=ids[path] not in in_git)
+                    yield path, replace(entry, stamp=None) if path in unsettled else entry
 
     def keep_large(self, path: str, status: os.stat_result, is_tracked: Callable[[str], bool]) -> Entry:
         """A file past the cap is held only where that is free: by git, or as a reflink."""

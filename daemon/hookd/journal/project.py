@@ -15,6 +15,7 @@ from hookd.journal.lane import Lane
 from hookd.journal.layout import folder_of, journals_folder, open_database
 from hookd.journal.recording import Recording
 from hookd.journal.space import Space
+from hookd.journal.tree import Deadline
 from hookd.journal.usage import AT_WATCH_LIMIT, SCANNED, WATCHED
 from hookd.model.places import Places
 from hookd.store.database import Database
@@ -135,7 +136,7 @@ class Project:
         if now < self.last_used + DRAIN_SECONDS and not recording.tree.has_backlog:
             return DRAIN_SECONDS, None  # Calls come in runs, and each would have to wait for a chore.
         if recording.tree.has_backlog:
-            self._chore(lambda: recording.tree.work_off_backlog(now + SLICE_SECONDS), host)
+            self._chore(lambda: recording.tree.work_off_backlog(Deadline(now + SLICE_SECONDS)), host)
             return 0, None
         if watcher and watcher.drain():
             self._first_event, self._last_event = self._first_event or now, now

@@ -25,7 +25,7 @@ from hookd.journal.provenance import found_as
 from hookd.journal.repositories import Repositories
 from hookd.journal.space import Space
 from hookd.journal.transitions import Transitions
-from hookd.journal.tree import Tree
+from hookd.journal.tree import Deadline, Tree
 from hookd.model.events import Event, Moment, RunShell
 from hookd.model.findings import Finding, new_id
 from hookd.model.observed import CallInFlight, EndedCall, Observation
@@ -91,7 +91,7 @@ class Recording:
             root, self._manifest, self.keeper, self._transitions, self._repositories, self._watch, self._unwatch
         )
         self._attribution = Attribution(root, database, self._transitions, self.tree.checkout_of)
-        self._patience = 0.0
+        self._patience = Deadline(0)
         self._ended: deque[tuple[float, CallInFlight]] = deque(maxlen=MAX_OPEN)
         self._settings_files: set[str] = set()
 
@@ -113,7 +113,7 @@ class Recording:
             was_settled = not self.tree.has_backlog
             self.tree.relist_all(is_coverage_new=True)
             if was_settled:
-                self._patience = time.monotonic() + STARTING_SECONDS
+                self._patience = self.tree.deadline_in(STARTING_SECONDS)
         return in_force
 
     def begin(self, beginning: Beginning, host: Host) -> Begun:
@@ -254,7 +254,7 @@ class Recording:
         self.close()
         self.detector = Detector(self._repositories, watches=self._has_tree and self.guards.settings.watch)
         self.detector.tree = self.tree
-        self._patience = time.monotonic() + (RESUMING_SECONDS if self.calls else STARTING_SECONDS)
+        self._patience = self.tree.deadline_in(RESUMING_SECONDS if self.calls else STARTING_SECONDS)
         if self._has_tree:
             self.tree.sync_root(is_watched=True)
             self.tree.relist_all()

@@ -28,6 +28,8 @@ from hookd.model.places import PROFILE_NAMES
 MANY_FILES = 20
 LARGE_FILE_BYTES = 1 << 20
 MAX_HARD_LINKS = 2000
+# No deadline passes before so many names are listed, so a small project is whole however busy the machine is.
+MIN_NAMES = 500
 LISTED = 1  # the stamp in a folder's entry, once it has been
 
 
@@ -45,6 +47,14 @@ class _Changed:
     before: Entry | None
     time: float | None  # None at first sight, which is no transition
     is_guarded: bool
+
+
+@dataclass(slots=True, frozen=True)
+class Deadline:
+    """It has passed once both are reached."""
+
+    time: float  # by the monotonic clock
+    names: int = 0  # listed since the daemon started
 
 
 class Tree:
@@ -67,6 +77,7 @@ class Tree:
         self.has_profile_news = False
         self._checkouts: set[str] = set()
         self.hard_links: set[str] = set()  # A write through another name gives no event.
+        self._names_listed = 0
         self._root_identity: tuple[int, int] | None = None
         self._manifest = manifest
         self._keeper = keeper
@@ -82,13 +93,21 @@ class Tree:
     def has_backlog(self) -> bool:
         return bool(self.unlisted or self._unfilled or self._large)
 
-    def work_off_backlog(self, deadline: float) -> None:
-        while self.has_backlog and time.monotonic() < deadline:
+    def deadline_in(self, seconds: float) -> Deadline:
+        return Deadline(time.monotonic() + seconds, self._names_listed + MIN_NAMES)
+
+    def is_past(self, deadline: Deadline) -> bool:
+        return time.monotonic() > deadline.time and self._names_listed >= deadline.names
+
+    def work_off_backlog(self, deadline: Deadline) -> None:
+        while self.has_backlog and not self.is_past(deadline):
             if self.unlisted:
                 self.list_folder(next(iter(self.unlisted)))
             elif self._unfilled:
                 self.flush()
                 self._fill_folders()
+            elif time.monotonic() > deadline.time:
+                break
             else:
                 self._large.sort(reverse=True)
                 self.fill([self._large.pop()[1]], is_urgent=False)
@@ -175,9 +194,12 @@ class Tree:
             return
         self._watch(path)  # first, or what arrives between the two would be missed
         try:
-            own_status, names = os.lstat(path), os.listdir(path)
+            own_status = os.lstat(path)
+            stamp = stamp_number(own_status) if is_settled(own_status) else None
+            names = os.listdir(path)
         except OSError:
             return  # The folder above it will tell if it is gone.
+        self._names_listed += len(names)
         entries, guarded = self._manifest.inside(path), self.coverage.guarded_among(path, names)
         is_first, was_listed, folder.was_listed = own.stamp is None, folder.was_listed, True
         noted: list[tuple[str, Entry]] = []
@@ -202,7 +224,7 @@ class Tree:
         if noted or (has_unread and not was_listed):
             self._unfilled.append(path)
         self._manifest.put([*noted, (path, replace(own, stamp=LISTED))] if is_first else noted)
-        folder.stamp = stamp_number(own_status) if is_settled(own_status) else None
+        folder.stamp = stamp
         if len(self._changed) >= BATCH_FILES:
             self.flush()
 
