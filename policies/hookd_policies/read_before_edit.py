@@ -4,7 +4,7 @@ Stops an Edit, or a Write over an existing file, that this agent has not read. A
 write, an `@file` in the prompt, and a shell command that shows it the lines: `cat`, `sed -n`, `grep`, `git blame`,
 `git show HEAD:file`, or a `git diff` or `git show` that prints a hunk of the file. So do the rules that the client has
 loaded, and CLAUDE.md with its imports. A subagent starts with nothing else read, and compaction drops what it removes.
-Shell writes are left alone.
+Shell writes are left alone, and so is a patch that only deletes or renames a file.
 """
 
 from collections.abc import Iterator
@@ -17,7 +17,8 @@ def read_before_edit(call: Call, settings: PathSettings) -> Iterator[Finding]:
     if call.is_shell:
         return
     for change in call.changes:
-        if change.action is not Action.CREATE and call.covers(change.path) and not call.has_read(change.path):
+        is_rewritten = change.action in (Action.EDIT, Action.OVERWRITE)
+        if is_rewritten and call.covers(change.path) and not call.has_read(change.path):
             yield Finding(
                 change.path,
                 f"`{change.program}` would change {call.show(change.path)}, which you have not read",

@@ -4,9 +4,10 @@ import hashlib
 import json
 from collections.abc import Sequence
 
-from hookd.analysis.hunks import apply_hunks
+from hookd.analysis.hunks import apply_diff
 from hookd.host.files import Files
-from hookd.model.effects import REMOVALS, Action, FileEffect, Replacement
+from hookd.model.caching import cached_property
+from hookd.model.effects import REMOVALS, Action, Cause, FileEffect, Replacement
 from hookd.model.paths import all_upwards
 
 
@@ -23,6 +24,7 @@ class Results:
     """Applies a call's changes, in order, to the files as they are on disk."""
 
     def __init__(self, changes: Sequence[FileEffect], files: Files) -> None:
+        self._changes = changes
         self._files = files
         self._by_path: dict[str, list[tuple[int, FileEffect]]] = {}
         for order, change in enumerate(changes):
@@ -44,11 +46,28 @@ class Results:
 
     def text(self, path: str) -> str | None:
         """The file's text with plain newlines: empty if the file is gone, None if the text cannot be known."""
+        if path in self._written_by_tool:
+            return self._written_by_tool[path]
         text = self._read(path)
         for step in self.steps(path):
             self._files.budget.check()
             text = self._after(step, text)
         return text
+
+    @cached_property
+    def _written_by_tool(self) -> dict[str, str | None]:
+        """One pass over all files, since a patch can move what it has edited. A shell's effects say that themselves."""
+        texts: dict[str, str | None] = {}
+        arriving: dict[str, str | None] = {}
+        for change in (change for change in self._changes if change.cause is Cause.TOOL):
+            self._files.budget.check()
+            path = change.path
+            if path not in texts and (change.replacements or change.diff or change.destination):
+                texts[path] = self._read(path)
+            if change.destination:
+                arriving[change.destination] = texts[path]
+            texts[path] = arriving.pop(path) if path in arriving else self._after(change, texts.get(path))
+        return texts
 
     def _read(self, path: str) -> str | None:
         return with_plain_newlines(self._files.read_text(path)) if self._files.exists(path) else ""
@@ -61,9 +80,9 @@ class Results:
             return None if text is None or content is None else text + content
         if step.replacements:
             return _replaced(text, step.replacements)
-        if step.hunks:
-            source = self._read(step.origin) if step.origin else text
-            return None if source is None else apply_hunks(source, step.hunks, self._files.budget)
+        if step.diff:
+            text = self._files.read_text(step.path) if step.diff.rules.reads_disk else text
+            return None if text is None else with_plain_newlines(apply_diff(text, step.diff, self._files.budget))
         return self._read(step.origin) if step.origin else content
 
 

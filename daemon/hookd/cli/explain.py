@@ -27,7 +27,7 @@ from hookd.pipeline.pipeline import Pipeline
 from hookd.pipeline.runner import InlineRunner
 from hookd.store.sessions import Sessions, peek
 
-UNLISTED_FIELDS = ("content", "input", "replacements", "hunks", "step", "cause", "program_name", "spelled_out", "git")
+UNLISTED_FIELDS = ("content", "input", "replacements", "diff", "step", "cause", "program_name", "spelled_out", "git")
 MAX_LISTED = 60
 
 

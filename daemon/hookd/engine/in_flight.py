@@ -50,7 +50,7 @@ def call_in_flight(
         named=frozenset(change.path for change in changes if not (change.sweep or change.subtree)),
         mentioned=_mentioned(prediction),
         expendable=_expendable(prediction),
-        writes=tuple(replace(write, content=None, replacements=(), hunks=()) for write in writes_of(changes).values()),
+        writes=tuple(write.without_text() for write in writes_of(changes).values()),
         moves=tuple(change for change in changes if change.destination),
         foreseen=foreseen,
         creates=_new_paths(prediction),

@@ -1,8 +1,10 @@
 """Every tool's request, turned into the same effects."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
+
+from msgspec.structs import replace
 
 from hookd.analysis.tool_input import named_paths
 from hookd.catalogue.wrappers import Wrapper
@@ -51,20 +53,18 @@ def effects_of(event: Event, host: Host, wrappers: Sequence[Wrapper] = ()) -> li
 
 def _effects_of(request: Request | DeleteFile | MoveFile | None, event: Event, host: Host) -> list[Effect]:
     match request:
-        case Patch(parts):
-            return [effect for part in parts for effect in _effects_of(part, event, host)]
+        case Patch():
+            return list(_of_patch(request, event, host))
         case DeleteFile(path):
-            return [_on_file(event, host, Action.DELETE, path)]
-        case MoveFile(path, destination, hunks):
-            origin = host.resolve(path, host.cwd)
-            arrival = _on_file(event, host, Action.OVERWRITE, destination, origin=origin, hunks=hunks)
-            return [_on_file(event, host, Action.MOVE, path, destination=arrival.path), arrival]
+            return [_on_file(event, host, Action.DELETE, path, follow=False)]
+        case MoveFile():
+            return list(_of_move(request, event, host))
         case ReadFile(path):
             return [_on_file(event, host, Action.READ, path, shown=True)]
         case WriteFile(path, content):
             return [_on_file(event, host, Action.OVERWRITE, path, content=content)]
-        case EditFile(path, replacements, hunks=hunks):
-            return [_on_file(event, host, Action.EDIT, path, replacements=replacements, hunks=hunks)]
+        case EditFile(path, replacements, diff=diff):
+            return [_on_file(event, host, Action.EDIT, path, replacements=replacements, diff=diff)]
         case SearchFiles(path, shows_lines):
             return [_on_file(event, host, Action.SEARCH, path, shown=shows_lines)]
         case ListFiles(path):
@@ -83,11 +83,39 @@ def by_tool(event: Event, source: str) -> tuple[Step, Cause, str, str, str, bool
     return WHOLE_CALL, Cause.TOOL, "", event.tool, source, True, ()
 
 
-def _on_file(event: Event, host: Host, action: Action, spelled: str, **details: Any) -> FileEffect:
-    path, alias = host.files.locate(host.expand_home(spelled), host.cwd)
+def _on_file(
+    event: Event, host: Host, action: Action, spelled: str, *, follow: bool = True, **details: Any
+) -> FileEffect:
+    path, alias = host.files.locate(host.expand_home(spelled), host.cwd, follow=follow)
     if action in (Action.OVERWRITE, Action.EDIT) and not host.files.exists(path):
         action = Action.CREATE
     return FileEffect(*by_tool(event, spelled), action, path, host.files.is_folder(path), alias, **details)
+
+
+def _of_patch(patch: Patch, event: Event, host: Host) -> Iterator[Effect]:
+    """Each part is a step, and the parts of one kind get one finding between them."""
+    groups: dict[type, int] = {}
+    origins: dict[str, str | None] = {}  # for a path that the patch has filled, the file on disk that it comes from
+    for number, part in enumerate(patch.parts):
+        host.budget.check()
+        step = Step(number, groups.setdefault(type(part), number))
+        for effect in _effects_of(part, event, host):
+            effect.step = step
+            if isinstance(effect, FileEffect) and (effect.origin or isinstance(part, WriteFile)):
+                effect.origin = origins[effect.path] = effect.origin and origins.get(effect.origin, effect.origin)
+            yield effect
+
+
+def _of_move(move: MoveFile, event: Event, host: Host) -> Iterator[FileEffect]:
+    """The destination is written and then the source is removed, so a file that is moved onto itself is lost."""
+    if move.diff:
+        yield _on_file(event, host, Action.EDIT, move.path, follow=False, diff=move.diff)
+    arrival = _on_file(event, host, Action.OVERWRITE, move.destination)
+    departure = _on_file(event, host, Action.MOVE, move.path, follow=False, destination=arrival.path)
+    if arrival.path == departure.path:
+        yield replace(departure, action=Action.DELETE, destination=None)
+    else:
+        yield from (departure, replace(arrival, origin=host.files.resolve(departure.path)))
 
 
 def _of_other_tool(tool_input: Any, event: Event, host: Host) -> Unknown:

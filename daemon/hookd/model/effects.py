@@ -7,9 +7,12 @@ import glob
 from collections.abc import Iterable
 from enum import StrEnum
 from fnmatch import fnmatchcase
+from typing import Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from hookd.model.hunks import Diff
 from hookd.model.views import View
 
 # Stands for text that cannot be known before the call runs. U+FFFF is reserved for a program's own use.
@@ -38,18 +41,6 @@ class Replacement(Struct, frozen=True):
     old: str
     new: str
     everywhere: bool = False
-
-
-class Hunk(Struct, frozen=True):
-    """A change to whole lines. A file's hunks are found in order, each after the one before."""
-
-    lines: tuple[str, ...]  # each after its mark: " " for one that stays, "-" for an old one and "+" for a new one
-    anchors: tuple[str, ...] = ()  # lines that come before it in the file, such as the start of its function
-    at_end: bool = False
-
-    def without(self, mark: str) -> list[str]:
-        """The old lines for "+", and the new lines for "-"."""
-        return [line[1:] for line in self.lines if line[0] != mark]
 
 
 class Step(Struct, frozen=True, gc=False):
@@ -102,7 +93,7 @@ class FileEffect(BaseEffect, tag="file"):
     content: str | None = None  # the new text, or for an append the added text
     by_append: bool = False  # an append creates the file
     replacements: tuple[Replacement, ...] = ()
-    hunks: tuple[Hunk, ...] = ()  # applied to the text of `origin` if there is one
+    diff: Diff | None = None
     origin: str | None = None  # the file on disk whose content it gets
     destination: str | None = None
     view: View | None = None  # for a look that is made for the model, and not to feed some other work
@@ -111,6 +102,9 @@ class FileEffect(BaseEffect, tag="file"):
     @property
     def changes(self) -> bool:
         return self.action not in LOOKS
+
+    def without_text(self) -> Self:
+        return replace(self, content=None, replacements=(), diff=None)
 
 
 class Fetch(BaseEffect, tag="fetch"):

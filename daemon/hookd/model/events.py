@@ -6,7 +6,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from hookd.model.effects import Hunk, Replacement
+from hookd.model.effects import Replacement
+from hookd.model.hunks import Diff
 
 
 class Moment(StrEnum):
@@ -44,11 +45,11 @@ class WriteFile(Struct, frozen=True):
     content: str
 
 
-class EditFile(Struct, frozen=True):
+class EditFile(Struct, frozen=True, omit_defaults=True):
     path: str
     replacements: tuple[Replacement, ...] = ()
     insertion: str = ""  # new text whose place in the file is not known, such as a notebook's cell
-    hunks: tuple[Hunk, ...] = ()
+    diff: Diff | None = None
 
 
 class DeleteFile(Struct, frozen=True):
@@ -58,7 +59,7 @@ class DeleteFile(Struct, frozen=True):
 class MoveFile(Struct, frozen=True):
     path: str
     destination: str
-    hunks: tuple[Hunk, ...] = ()  # what changes on the way
+    diff: Diff | None = None  # what changes on the way
 
 
 class Patch(Struct, frozen=True):

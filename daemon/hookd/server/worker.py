@@ -52,4 +52,4 @@ def _judge(job: Job, body: bytes, seconds: float) -> Verdict:
     verdict = job.run(_settings_for(job.places), job.host(Budget(seconds)))
     # Outcomes are told by the effects on files. Their text can be megabytes, which the daemon has no use for.
     files = (effect for effect in verdict.effects if isinstance(effect, FileEffect))
-    return replace(verdict, effects=tuple(replace(effect, content=None, replacements=(), hunks=()) for effect in files))
+    return replace(verdict, effects=tuple(effect.without_text() for effect in files))

@@ -105,6 +105,7 @@ def _inputs(call: Call) -> Iterator[str]:
             yield str(tool_input)
     for change in call.changes:
         yield change.content or ""
+        yield change.diff.added if change.diff else ""
         yield from (replacement.new for replacement in change.replacements)
 
 
