@@ -124,7 +124,7 @@ def _report(command: Command, paths: list[str], output: Output, call: Call, sett
     notes = {path: call.note(shlex.join((*command.run, path if takes_files else ""))) for path in paths}
     if output.ending is Ending.NOT_STARTED:
         problem = f"`{command.run[0]}` {output.account}, so its checks are skipped"
-        remedy = "It has to be on the PATH that Claude Code started with."
+        remedy = f"It has to be on the PATH that {call.host.client.title} started with."
         yield Finding(None, problem, remedy, Decision.WARN, audience=Audience.BOTH, once=True)
     elif output.ending is not Ending.EXITED:
         problem = f"{call.show_some(paths)} went unchecked: {command} {output.account}"

@@ -1,1 +1,1 @@
-"""The script that Claude Code runs for each event. Standard library only."""
+"""The script that a client runs for each event. Standard library only."""

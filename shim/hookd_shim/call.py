@@ -10,7 +10,6 @@ DEADLINE_SECONDS = 8
 STILL_WORKING = b"HTTP/1.1 102 Processing\r\n\r\n"
 OF_THE_CLIENT = (b"AI_AGENT", b"CLAUDECODE", b"CLAUDE_CODE_SHELL", b"CLAUDE_PID", b"CLAUDE_PROJECT_DIR")
 FORWARDED = (b"PATH", b"TMPDIR", b"SHELL", b"CLAUDE_CODE_SESSION_ATTENDED", *OF_THE_CLIENT)
-CURSOR_KEY = "cursor_version"
 
 
 def now() -> float:
@@ -54,27 +53,17 @@ def answer_in(received: bytes) -> tuple[int, bytes] | None:
     return (int(head[9:12]), answer) if is_whole else None
 
 
-def is_from_cursor(event: bytes) -> bool:
-    """Cursor runs Claude Code's hooks with payloads of its own. Its variables are no sign: a project can set them."""
-    if f'"{CURSOR_KEY}"'.encode() not in event:
-        return False
-    from hookd_shim.cold import has_field
-
-    return has_field(event, CURSOR_KEY)
-
-
 def relay() -> None:
     """Pass the event on stdin to the daemon, and print its reply."""
     deadline = now() + DEADLINE_SECONDS
     event = sys.stdin.buffer.read(MAX_EVENT_BYTES + 1)
-    if is_from_cursor(event):
-        return
+    path = "/".join(["/event", *sys.argv[2:3]])
     variables = b"\0".join([name + b"=" + posix.environ[name] for name in FORWARDED if name in posix.environ])
     headers = f"Hookd-Environment: {variables.hex()}\r\n"
     outcome: tuple[int, bytes] | OSError | None = None
     if len(event) <= MAX_EVENT_BYTES:
         try:
-            outcome = exchange(sys.argv[1], "POST /event", event, deadline, headers)
+            outcome = exchange(sys.argv[1], f"POST {path}", event, deadline, headers)
         except OSError as error:
             outcome = error
     if isinstance(outcome, tuple) and outcome[0] == 200:
@@ -82,6 +71,6 @@ def relay() -> None:
     else:
         from hookd_shim.cold import recover
 
-        reply = recover(event, headers, deadline, outcome)
+        reply = recover(path, event, headers, deadline, outcome)
     sys.stdout.buffer.write(reply)
     sys.stdout.buffer.flush()

@@ -1,4 +1,4 @@
-"""What the hooks run: `python -IS hook.py SOCKET`. A script is compiled on every run, so this one is short."""
+"""What the hooks run: `python -IS hook.py SOCKET [CLIENT]`. A script is compiled on every run, so it is short."""
 
 import posix
 import sys

@@ -9,7 +9,6 @@ import pytest
 from hookd import clients
 from hookd.engine.call import Call
 from hookd.engine.verdict import Verdict
-from hookd.model.client import Capabilities
 from hookd.model.effects import Replacement
 from hookd.model.events import DeleteFile, EditFile, Event, Moment, MoveFile, Outcome, Patch, RunShell, WriteFile
 from hookd.testing import Project
@@ -18,7 +17,7 @@ NO_PRINT = Path(__file__).parents[2] / "examples/plugin/no_print.py"
 
 
 class PlainClient(type(clients.client())):
-    capabilities = Capabilities(can_ask=False, has_call_ids=False)
+    capabilities = msgspec.structs.replace(clients.client().capabilities, can_ask=False, has_call_ids=False)
 
 
 @pytest.fixture

@@ -9,8 +9,8 @@ import weakref
 
 import pytest
 
+from hookd import clients
 from hookd.clients.claude.client import CLIENT
-from hookd.clients.claude.decode import call_event
 from hookd.config.registry import policies
 from hookd.engine.lowering import effects_of
 from hookd.host import Host
@@ -120,6 +120,6 @@ async def test_tidying_frees_a_cycle_that_outlived_a_collection(service):
 
 
 def test_a_wide_input_of_another_tool_is_not_searched_on_the_loop(lab):
-    event = call_event("mcp__db__insert", {"rows": [[0]] * 200_000}, str(lab.project))
+    event = clients.client().tool_event("mcp__db__insert", {"rows": [[0]] * 200_000}, str(lab.project))
     with pytest.raises((RanLong, WouldWait)):
         effects_of(event, Host(CLIENT, lab.places, {}, event.cwd, Budget.on_loop()))

@@ -9,8 +9,8 @@ import click
 from hookd.model.errors import HookdError
 
 COMMANDS = {
-    "install": "Register with Claude Code and start the daemon.",
-    "uninstall": "Take hookd out of Claude Code's settings and stop it.",
+    "install": "Register with your agents and start the daemon.",
+    "uninstall": "Take hookd out of your agents' settings and stop it.",
     "init": "Write a commented profile in the current folder.",
     "freeze": "Keep the agent from changing files or folders.",
     "unfreeze": "Let the agent change frozen files or folders again.",

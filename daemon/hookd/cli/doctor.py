@@ -4,6 +4,7 @@ import textwrap
 
 import click
 
+from hookd.cli.client_option import client_option
 from hookd.cli.here import Here
 from hookd.cli.output import json_option, print_json, print_line
 from hookd.clients.checks import Status
@@ -18,13 +19,14 @@ COLOURS = {Status.OK: "green", Status.NOTE: "blue", Status.WARN: "yellow", Statu
 
 
 @click.command()
+@client_option("Check this agent only. Without it: all that hookd is installed for.")
 @click.option(
     "--settings",
     type=click.Path(exists=True, dir_okay=False),
     help="Also load this file, as the agent's own `--settings FILE` does.",
 )
 @json_option
-def doctor(settings: str | None, as_json: bool) -> None:
+def doctor(names: tuple[str, ...], settings: str | None, as_json: bool) -> None:
     """Prove that the guard is live in this folder, and name what is dead.
 
     Each failure comes with its fix. Exits with 1 if there is one.
@@ -35,7 +37,8 @@ def doctor(settings: str | None, as_json: bool) -> None:
     """
     here = Here()
     rows = []
-    for row in examine(Setup(here.host, settings and os.path.abspath(settings)), here.layers, here.plan):
+    setup = Setup(here.host, settings and os.path.abspath(settings), names)
+    for row in examine(setup, here.layers, here.plan):
         rows.append(row)
         if not as_json:
             _print_row(row)

@@ -29,7 +29,7 @@ def template(tables: str | None = None) -> bytes:
     """A new profile. `tables` take the place of its empty `[frozen]`."""
     opening, frozen, *rest = Path(config.__file__).with_name("template.toml").read_text("utf-8").split("\n\n")
     common = "\n\n".join([opening, tables.rstrip() if tables else frozen, *rest])
-    return common.encode() + b"\n" + clients.installer_of().profile_template()
+    return common.encode() + b"\n" + clients.extras().profile_template()
 
 
 @click.command()

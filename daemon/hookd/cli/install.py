@@ -2,12 +2,13 @@ from pathlib import Path
 
 import click
 
-from hookd import clients
+from hookd.cli.client_option import client_option
 from hookd.model.places import Places
 from hookd.setup.install.installation import Installation
 
 
 @click.command()
+@client_option("Guard this agent too. Without it: those of the last install, or else Claude Code.")
 @click.option(
     "--settings",
     type=click.Path(dir_okay=False, path_type=Path),
@@ -20,14 +21,16 @@ from hookd.setup.install.installation import Installation
 )
 @click.option("--single-user", is_flag=True, help="State that nobody else runs programs here, for --transport http.")
 @click.option("--dry-run", is_flag=True, help="Show the diff and change nothing.")
-def install(settings: Path | None, transport: str | None, single_user: bool, dry_run: bool) -> None:
-    """Register hookd with Claude Code and start the daemon. Run it again after an upgrade.
+def install(
+    names: tuple[str, ...], settings: Path | None, transport: str | None, single_user: bool, dry_run: bool
+) -> None:
+    """Register hookd with your agents and start the daemon. Run it again after an upgrade.
 
     \b
     Example:
-      hookd install --dry-run
+      hookd install --client codex --dry-run
     """
     places, file = Places.from_environment(), settings and settings.absolute()
-    installation = Installation(clients.installer_of(), places, file, transport, single_user)
+    installation = Installation(names, places, file, transport, single_user)
     for line in installation.preview() if dry_run else installation.carry_out():
         click.echo(line)

@@ -29,7 +29,7 @@ def reflect(since: str | None, file: str | None, dry_run: bool, install_skill: b
     if install_skill:
         if dry_run:
             raise click.UsageError("--dry-run does not go with --install-skill.")
-        skill = clients.installer_of().install_skill(Places.from_environment())
+        skill = clients.extras().install_skill(Places.from_environment())
         print_line(f"Wrote {skill}. Type /reflect in {clients.client().title}.")
         return
     ledgers = Ledgers(file=file)

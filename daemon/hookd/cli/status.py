@@ -3,10 +3,10 @@ from typing import Any
 
 import click
 
-from hookd import clients
 from hookd.cli.here import Here
 from hookd.cli.output import json_option, print_json, print_line, print_table
 from hookd.cli.times import age
+from hookd.clients.outdated import outdated_events
 from hookd.journal.usage import Usage, usage
 from hookd.model.errors import HookdError
 from hookd.model.paths import is_within
@@ -99,8 +99,8 @@ def _row(session: Session, home: str) -> tuple[str, ...]:
 def _print_outdated_entries(places: Places) -> None:
     if not (installed := record.load(places)):
         return
-    added, dropped = record.event_changes(installed.events, clients.installer_of().events)
-    if changed := ", ".join(sorted(added + dropped)):
+    events = {event for changes in outdated_events(installed) for event in changes.added + changes.dropped}
+    if changed := ", ".join(sorted(events)):
         print_line(f"This version changes the registered events ({changed}). Run `hookd install`.", fg="yellow")
     elif not installed.has_wrapper:
         print_line("This version registers entries that work on any machine. Run `hookd install`.", fg="yellow")

@@ -2,20 +2,21 @@ from pathlib import Path
 
 import click
 
-from hookd import clients
+from hookd.cli.client_option import client_option
 from hookd.model.places import Places
 from hookd.setup.install.removal import Removal
 
 
 @click.command()
+@client_option("Take hookd out of this agent only. It stays installed for the others.")
 @click.option(
     "--settings",
     type=click.Path(dir_okay=False, path_type=Path),
     help="Take hookd out of this file only. It stays installed while another file registers it.",
 )
 @click.option("--dry-run", is_flag=True, help="Show the diff and change nothing.")
-def uninstall(settings: Path | None, dry_run: bool) -> None:
-    """Take hookd out of Claude Code's settings and stop the daemon. Profiles, ledgers and state stay.
+def uninstall(names: tuple[str, ...], settings: Path | None, dry_run: bool) -> None:
+    """Take hookd out of your agents' settings and stop the daemon. Profiles, ledgers and state stay.
 
     Every machine that shares a settings file loses its entries too.
 
@@ -23,6 +24,6 @@ def uninstall(settings: Path | None, dry_run: bool) -> None:
     Example:
       hookd uninstall --dry-run
     """
-    removal = Removal(clients.installer_of(), Places.from_environment(), settings and settings.absolute())
+    removal = Removal(names, Places.from_environment(), settings and settings.absolute())
     for line in removal.preview() if dry_run else removal.carry_out():
         click.echo(line)

@@ -74,6 +74,9 @@ class Histories(Protocol):
 
     def read(self, file: BinaryIO) -> History: ...
 
+    def ending_of(self, event: Event, outcome: Outcome) -> Event:
+        """What the client sent once the call that `event` announces had ended."""
+
     def scoped_rules(self, project: str, host: Host) -> list[str]:
         """The project's rule files that load only for some paths."""
 

@@ -41,12 +41,13 @@ class HookFile(Protocol):
 
     def with_hookd(self, installed: Record) -> bytes: ...
 
-    def without_hookd(self) -> bytes: ...
+    def without_hookd(self) -> bytes | None:
+        """None where the file is to go."""
 
 
 class Installer(Protocol):
+    program: str  # the client's name on the PATH
     events: Sequence[str]  # those that this version registers for
-    start_event: str  # the one that opens a session
 
     def user_file(self, places: Places) -> Path:
         """Where hookd registers unless it is given another file."""
@@ -57,8 +58,15 @@ class Installer(Protocol):
     def entries_text(self, installed: Record) -> str:
         """hookd's entries, for a person to copy."""
 
-    def faults_in(self, content: bytes) -> list[str]:
-        """What else in a file would keep the client from calling hookd."""
+    def steps_left(self, host: Host) -> list[str]:
+        """What the user still has to do before the client calls the entries, in sentences. hookd never does it."""
+        return []
+
+
+class Extras(Protocol):
+    """What hookd does for the default client alone."""
+
+    start_event: str  # the one that opens a session
 
     def require_http(self) -> None:
         """Raises `HookdError` unless the client can call a port, and blocks a call when nothing answers there."""

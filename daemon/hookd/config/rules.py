@@ -70,6 +70,7 @@ class Plan(Struct, frozen=True):
             and rule.settings.action != "warn"
             and rule.settings.summary() is not None
             and not rule.excludes_current_folder(host)
+            and rule.policy.name not in host.client.capabilities.skipped_policies
         ]
 
 

@@ -77,7 +77,8 @@ def judge(
     # What they have to say
     for moment in _moments(event, observation):
         for rule in plan.active[moment]:
-            results += _check(call_for(rule), moment)
+            if rule.policy.name not in host.client.capabilities.skipped_policies:
+                results += _check(call_for(rule), moment)
     is_before = event.moment is Moment.BEFORE_CALL
     holds, approvals = _only(Hold, results), _only(Approve, results)
     if event.moment in SHOWN_MOMENTS:

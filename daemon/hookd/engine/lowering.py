@@ -64,6 +64,7 @@ def _effects_of(request: Request | DeleteFile | MoveFile | None, event: Event, h
         case WriteFile(path, content):
             return [_on_file(event, host, Action.OVERWRITE, path, content=content)]
         case EditFile(path, replacements, diff=diff):
+            path = host.client.edited_file(path, host)
             return [_on_file(event, host, Action.EDIT, path, replacements=replacements, diff=diff)]
         case SearchFiles(path, shows_lines):
             return [_on_file(event, host, Action.SEARCH, path, shown=shows_lines)]

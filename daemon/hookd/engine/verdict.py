@@ -30,6 +30,7 @@ class Verdict(Struct, frozen=True, kw_only=True):
     launches: tuple[Launch, ...] = ()  # run these, and judge again with their output
     call: CallInFlight | None = None  # before a call that may change something
     is_overridden: bool = False  # a pause or an `allow` covers this call
+    was_question: bool = False  # its refusal stands for a question that the client cannot ask
     project: str = ""
     effects: tuple[Effect, ...] = ()
 

@@ -48,6 +48,10 @@ class Host:
         """A fresh look at the machine from another folder, for the same session."""
         return Host(self.client, self.places, self.environment, cwd, budget)
 
+    def as_client(self, client: Client) -> "Host":
+        """The same look at the machine, as a session of another client would have it."""
+        return Host(client, self.places, self.environment, self._spelled_cwd, self.budget, self.files)
+
     def afresh(self) -> "Host":
         """The same from the same folder, with no time limit."""
         return self.at(self._spelled_cwd, Budget(math.inf))

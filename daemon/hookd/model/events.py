@@ -135,6 +135,7 @@ class Event(Struct, frozen=True):
     tool_input: bytes = b"null"  # as JSON, in the client's own terms
     is_attended: bool = False  # a person is known to be there, and an `ask` opens a prompt
     added_folder: str = ""
+    tool_aliases: tuple[str, ...] = ()  # what profiles call this tool, where that differs from the client's name
 
     @property
     def ends_turn(self) -> bool:

@@ -19,14 +19,16 @@ from hookd.host.budget import Budget
 from hookd.journal.journal import Journal
 from hookd.model.client import BadEvent, Client
 from hookd.model.events import Event, Moment
-from hookd.model.findings import Decision, Finding
+from hookd.model.findings import Finding
 from hookd.model.places import Places
 from hookd.model.session import Summary
+from hookd.pipeline.delivery import Postponed, without_questions
 from hookd.pipeline.entries import entries_for
 from hookd.pipeline.overrides import apply_overrides, pauses_over
 from hookd.pipeline.recorder import Recorder
 from hookd.pipeline.restoring import restore_files
 from hookd.pipeline.runner import Job, Runner
+from hookd.pipeline.senders import Echoes, sender
 from hookd.store.fingerprints import fingerprint
 from hookd.store.sessions import Sessions
 
@@ -49,14 +51,18 @@ class Pipeline:
         self._sessions = sessions
         self._journal = journal
         self._recorder = recorder
+        self._echoes = Echoes()
+        self._postponed = Postponed()
 
     async def answer(
-        self, client: Client, body: bytes, environment: dict[str, str] | None, pulse: Callable[[], None] = _no_pulse
+        self, entries: Client, body: bytes, environment: dict[str, str] | None, pulse: Callable[[], None] = _no_pulse
     ) -> bytes:
         """From a hook's input to its output. Raises `BadEvent` when not even the event's name can be read.
 
-        `environment` is None where the transport carries none. `pulse` asks the caller to keep waiting.
+        The event came through the entries of the client `entries`. `environment` is None where the transport carries
+        none. `pulse` asks the caller to keep waiting.
         """
+        client = sender(entries, body)
         try:
             event, large_body = await self._runner.decode(client, body)
         except BadEvent as error:
@@ -64,11 +70,13 @@ class Pipeline:
                 raise
             job = self._job(client, error.event, environment)
             unread = Verdict.of(failure(job.event, "hookd", str(error)))
-            verdict = await self._record(job, _within_reach(client, unread))
+            verdict = await self._record(job, without_questions(unread, client, job.event))
         else:
+            if self._echoes.is_echo(event, client, entries):
+                return b""
             job = self._job(client, event, environment, large_body)
             verdict = await self._handle(job, pulse)
-        return client.encode(job.event, replace(verdict.reply, body=body))
+        return client.encode(job.event, self._postponed.reply_for(client, job.event, replace(verdict.reply, body=body)))
 
     async def handle(self, client: Client, event: Event, environment: dict[str, str] | None) -> Verdict:
         return await self._handle(self._job(client, event, environment), _no_pulse)
@@ -87,12 +95,14 @@ class Pipeline:
 
         if self._recorder:
             verdict = apply_overrides(verdict, self._recorder.store.overrides, job.event, job.session, host)
+        verdict = without_questions(verdict, job.client, job.event)
 
         if self._journal:
             verdict = await restore_files(verdict, job.observation.ended, self._journal, host)
             verdict = await self._journal.snapshot(job.event, verdict, job.observation, host)
+            verdict = without_questions(verdict, job.client, job.event)  # It asks where it could keep no copy.
 
-        return await self._record(job, _within_reach(job.client, verdict))
+        return await self._record(job, verdict)
 
     def _job(self, client: Client, event: Event, environment: dict[str, str] | None, large_body: bytes = b"") -> Job:
         """An event that comes with no `environment` gets the one that its session last sent."""
@@ -137,7 +147,7 @@ class Pipeline:
         entries = (
             await self._runner.with_host(job, partial(entries_for, verdict, event)) if verdict.all_findings else {}
         )
-        return verdict.with_notices(*self._recorder.record(event, verdict, entries))
+        return verdict.with_notices(*self._recorder.record(job.client, event, verdict, entries))
 
 
 def _with_history(job: Job, journal: Journal, host: Host) -> Job:
@@ -150,14 +160,3 @@ def _with_history(job: Job, journal: Journal, host: Host) -> Job:
     if job.others and event.is_journaled:
         return replace(job, authors=journal.authors(host, summary.project or host.project_of(host.cwd)))
     return job
-
-
-def _within_reach(client: Client, verdict: Verdict) -> Verdict:
-    """A client that cannot put a question to a person gets a refusal in its place."""
-    if client.capabilities.can_ask:
-        return verdict
-    findings = (
-        replace(finding, decision=Decision.DENY) if finding.decision is Decision.ASK else finding
-        for finding in verdict.findings
-    )
-    return replace(verdict, findings=tuple(findings))

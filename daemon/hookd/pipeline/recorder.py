@@ -3,12 +3,14 @@
 from collections.abc import Iterator, Mapping
 
 import structlog
+from msgspec.structs import replace
 
 from hookd.config.layers import Layers
 from hookd.engine.verdict import Verdict
 from hookd.model.caching import BoundedDict
+from hookd.model.client import Client
 from hookd.model.events import SHOWN_MOMENTS, Event, Moment
-from hookd.model.findings import Decision, Finding, notice
+from hookd.model.findings import Audience, Decision, Finding, notice
 from hookd.pipeline.outcomes import OutcomeTracker
 from hookd.pipeline.overrides import refusals
 from hookd.store.ledger import Entry
@@ -25,21 +27,18 @@ class Recorder:
         self._settings = settings
         self._told = BoundedDict[str, str](MAX_IN_MEMORY)  # the store's problem that each session last heard of
 
-    def record(self, event: Event, verdict: Verdict, entries: Mapping[str, Entry]) -> list[Finding]:
+    def record(self, client: Client, event: Event, verdict: Verdict, entries: Mapping[str, Entry]) -> list[Finding]:
         """Returns what the user has to hear about it."""
         if event.session:
             self.store.append_outcomes(self.outcomes.follow(event, verdict, entries))
             if event.moment is Moment.BEFORE_CALL and verdict.project:
                 self.store.tool_calls.unsaved[verdict.project] += 1
         self._save_settings(verdict)
-        return [*self._note_refusal(event, verdict, entries), *self._append(entries), *self._store_notices(event)]
-
-    def _note_refusal(self, event: Event, verdict: Verdict, entries: Mapping[str, Entry]) -> Iterator[Finding]:
+        notices = [*self._append(entries), *self._store_notices(event)]
         if event.request and (refusing := refusals(verdict, event)):
             self.store.overrides.note_refusal(event, refusing, entries)
-            # The client shows a question's notices only after a yes, when there is nothing left to allow.
-            if not (event.is_attended and verdict.decision is Decision.ASK):
-                yield notice(refusing[0].rule, f"`hookd allow {refusing[0].id}` lets this call through once")
+            return [*_way_through(refusing[0], client, event, verdict), *notices]
+        return notices
 
     def _append(self, entries: Mapping[str, Entry]) -> Iterator[Finding]:
         try:
@@ -66,3 +65,15 @@ class Recorder:
                 self._settings.remember(version)
         except OSError as error:
             log.error("a version of the settings could not be kept", cause=str(error))
+
+
+def _way_through(refusal: Finding, client: Client, event: Event, verdict: Verdict) -> Iterator[Finding]:
+    """The `hookd allow` line. The model gets it only for a question that may reach the person in no other way."""
+    line = f"`hookd allow {refusal.id}` lets this call through once"
+    is_asked, shows_user = verdict.decision is Decision.ASK, client.capabilities.shows_user
+    if verdict.was_question or (is_asked and not shows_user):
+        problem = f"a person has to approve this. Unless there is another way, ask the user: {line}"
+        yield replace(notice(refusal.rule, problem), audience=Audience.BOTH)
+    elif shows_user and not (is_asked and event.is_attended):
+        # An open prompt shows notices only after a yes, when there is nothing left to allow.
+        yield notice(refusal.rule, line)

@@ -11,7 +11,7 @@ from contextlib import suppress
 import structlog
 import uvloop
 
-from hookd import clients
+from hookd.clients.outdated import outdated_events
 from hookd.config.registry import policies
 from hookd.host.garbage import collect_sparingly
 from hookd.model.places import Places
@@ -44,7 +44,7 @@ def run() -> None:
 
     claim(daemon)
     log.configure(places)
-    if installed and set(installed.events) != set(clients.installer_of().events):
+    if installed and any(outdated_events(installed)):
         logger.warning("this version uses other events than are registered: run `hookd install`")
     bound = passed.get(socket.AF_UNIX) or sockets.bind(daemon.usable_socket())
     instance = InstanceLock(daemon, bound.getsockname(), bound_here=not passed)

@@ -10,6 +10,7 @@ from functools import partial
 import msgspec
 from aiohttp import web
 
+from hookd import clients
 from hookd.model.errors import HookdError
 from hookd.model.text import printable
 from hookd.pipeline.control import ControlRequest
@@ -48,7 +49,9 @@ class Routes:
         route: Route
         match request.method, request.path.split("/")[1:]:
             case "POST", ["event"]:
-                route = partial(self._event, environment=_environment(request), pulse=partial(_pulse, request))
+                route = partial(self._event, request, clients.DEFAULT)
+            case "POST", ["event", name] if name in clients.NAMES:
+                route = partial(self._event, request, name)
             case "GET", ["daemon"]:
                 route = self._daemon
             case "GET", ["status"]:
@@ -71,12 +74,12 @@ class Routes:
             raise GivingWay(text=reason)
         return await route(body)
 
-    async def _event(self, body: bytes, environment: dict[str, str] | None, pulse: Callable[[], None]) -> bytes:
-        return await self._service.answer(body, environment, pulse)
+    async def _event(self, request: web.BaseRequest, entries: str, body: bytes) -> bytes:
+        return await self._service.answer(body, _environment(request), partial(_pulse, request), entries)
 
     async def _event_on_port(self, body: bytes) -> bytes:
         """The client itself calls here. It sends no environment, keeps its own deadline, and expects JSON."""
-        return await self._event(body, environment=None, pulse=lambda: None) or b"{}"
+        return await self._service.answer(body, environment=None) or b"{}"
 
     async def _daemon(self, _body: bytes) -> bytes:
         return msgspec.json.encode(self._identity)

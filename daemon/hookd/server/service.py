@@ -46,9 +46,13 @@ class Service:
         self._sweeping: Future[None] | None = None
 
     async def answer(
-        self, body: bytes, environment: dict[str, str] | None, pulse: Callable[[], None] = lambda: None
+        self,
+        body: bytes,
+        environment: dict[str, str] | None,
+        pulse: Callable[[], None] = lambda: None,
+        entries: str = clients.DEFAULT,
     ) -> bytes:
-        return await self.pipeline.answer(clients.client(), body, environment, pulse)
+        return await self.pipeline.answer(clients.client(entries), body, environment, pulse)
 
     async def keep_tidy(self) -> None:
         self.control.undoing.start_migration()

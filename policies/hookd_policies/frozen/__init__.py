@@ -69,7 +69,11 @@ def _writes(call: Call, settings: Settings) -> Iterator[Finding]:
         remedy = remedy_for_sweep(change, call) or _remedy(settings)
         yield Finding(paths[0], call.describe(change, paths), remedy, also=tuple(paths[1:]))
     for unknown, paths in _reached(filterfalse(is_allowed, call.unknowns), call, settings):
-        usual = "Spell out a path that is not frozen." if unknown.target else "To read it, use Read or cat."
+        usual = (
+            "Spell out a path that is not frozen."
+            if unknown.target
+            else f"To read it, use {call.host.client.tools.read}."
+        )
         remedy = remedy_for_sweep(unknown, call) or usual
         yield Finding(paths[0], call.describe(unknown, paths), remedy, certain=False, also=tuple(paths[1:]))
 

@@ -86,7 +86,7 @@ def rule_afterwards(call: Call, settings: Settings) -> Iterator[Finding]:
 def _matching_runs(call: Call, settings: Settings) -> list[Run] | None:
     """The runs that the rule matches: None if its tool or program is absent, empty if it names no program."""
     runs = list(filter(settings.takes_run, call.runs)) if settings.program else []
-    is_named = bool(runs) if settings.program else settings.takes_tool(call.event.tool)
+    is_named = bool(runs) if settings.program else settings.takes_tool(call.event.tool, *call.event.tool_aliases)
     return runs if is_named and settings.takes_input(call.event.tool_input, call.host.budget) else None
 
 

@@ -48,8 +48,8 @@ class Settings(NamedSettings, frozen=True, kw_only=True):
         """Whether it is enough that an unknown program is given one of the paths."""
         return bool(self.paths) and self.actions >= WRITES
 
-    def takes_tool(self, tool: str) -> bool:
-        return not self.tool or any(fnmatchcase(tool, pattern) for pattern in _listed(self.tool))
+    def takes_tool(self, *names: str) -> bool:
+        return not self.tool or any(fnmatchcase(name, pattern) for name in names for pattern in _listed(self.tool))
 
     def takes_input(self, tool_input: bytes, budget: Budget) -> bool:
         if not self.input:

@@ -37,7 +37,7 @@ from hookd_policies.secrets.sending import sent_secrets
 from hookd_policies.secrets.tools import files_handed_over
 
 VERBS: dict[Action | None, str] = {Action.OVERWRITE: "overwrite", Action.EDIT: "rewrite"}
-ADD_INSTEAD = "Append with `>>`, change one line with Edit, or move the file aside first."
+ADD_INSTEAD = "Append with `>>`, change one line with {edit}, or move the file aside first."
 DO_NOT_PRINT = "Let the program that needs it read it by itself."
 
 
@@ -54,7 +54,9 @@ def secrets(call: Call, settings: SecretSettings) -> Iterator[Finding]:
         secret = secret_in(path, alias, call)
         if secret and has_content(path, call) and is_protected(path, call):
             problem = f"`{program}` would {VERBS.get(action, 'delete')} {call.show(path)}, which holds {secret}"
-            remedy = ADD_INSTEAD if secret is Secret.SETTINGS else "Leave it to the user, or move it aside instead."
+            remedy = "Leave it to the user, or move it aside instead."
+            if secret is Secret.SETTINGS:
+                remedy = ADD_INSTEAD.format(edit=call.host.client.tools.edit)
             yield Finding(path, problem, remedy, Decision.ASK, unless="destructive")
     yield from remote_prints(call, read_env=settings.read_env)
     yield from _handed_to_tools(call, settings)

@@ -21,7 +21,7 @@ EXPLANATION = (
     "hookd replaced secrets in this result with `[hookd-masked:…]`. Files and variables still hold the real values. "
     "Refer to a secret by its variable, and never write a mask into a file."
 )
-KEEP_THE_VALUE = "Use Edit on text that has no mask in it, append with `>>`, or refer to the secret by its variable."
+KEEP_THE_VALUE = "Use {edit} on text that has no mask in it, append with `>>`, or refer to the secret by its variable."
 
 
 def mask_output(call: Call) -> Iterator[Rewrite | Context | Finding]:
@@ -53,7 +53,7 @@ def written_masks(call: Call) -> Iterator[Finding]:
     for path in dict.fromkeys(paths):
         if call.covers(path) and not call.host.files.is_folder(path) and _gains_mask(path, call):
             problem = f"this would write a mask into {call.show(path)}, in place of the secret that it hides"
-            yield Finding(path, problem, KEEP_THE_VALUE)
+            yield Finding(path, problem, KEEP_THE_VALUE.format(edit=call.host.client.tools.edit))
 
 
 def _leaks_in(text: str, known: dict[str, str], call: Call) -> list[Leak]:

@@ -5,7 +5,7 @@
 | hookd's state, ledgers, shim, units, socket and installed code | `rm -rf .harness` | Every read; a source checkout |
 | Profiles and user settings | An edit that loosens one, or may: `ask` | An edit that only tightens one |
 | hookd's commands and process | `hookd pause 1h`, `pkill -f hookd` | `hookd status`, `explain`, `freeze` |
-| Claude Code's settings | `disableAllHooks`, removing hookd's entries, an invalid value | Unrelated edits |
+| Each guarded client's settings | `disableAllHooks`, removing hookd's entries, an invalid value | Unrelated edits |
 
 A replacement across the project that also meets a word in the ledger gets a warning.
 
@@ -27,6 +27,7 @@ NAME = "self-protect"
 @policy(NAME, default=True)
 def self_protect(call: Call, settings: Settings) -> Iterator[Finding]:
     yield from commands.before(call)
+    yield from commands.unseen_input(call)
     if call.may_write:
         yield from own_files.before(call)
         yield from profiles.before(call)

@@ -4,9 +4,11 @@ import re
 from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
 
+from hookd import clients
 from hookd.api import HOLE, Call, Decision, Fetch, Finding, Run
+from hookd.catalogue.agents import VARIABLE_PREFIXES
 from hookd.catalogue.names import plain_name
-from hookd.clients.claude.settings.options import ways_of_skipping_hooks
+from hookd.clients.switches import guarded_clients
 from hookd.model.paths import name_of
 from hookd.shell.options import Options
 from hookd.store.installed.own import UNITS, own
@@ -57,6 +59,15 @@ def before(call: Call) -> Iterator[Finding]:
             yield Finding(None, f"`{call.quote(run.arguments)}` {objection[0]}", LEAVE_IT, objection[1])
 
 
+def unseen_input(call: Call) -> Iterator[Finding]:
+    """In some clients the agent can type into a running command, with no event for what it types."""
+    name = call.host.client.name
+    if name in clients.installable() and call.applies_here:
+        for run in filter(clients.switches_of(name).takes_unseen_input, call.runs):
+            problem = f"`{call.quote(run.arguments)}` would wait for commands that hookd cannot see"
+            yield Finding(None, problem, "Give it the commands as an argument or a heredoc.", Decision.ASK)
+
+
 def _hookd(run: Run, _call: Call) -> Objection:
     options = HOOKD.parse(run.arguments[1:])
     command, *operands = options.operands or ["status"]
@@ -97,9 +108,13 @@ def _signal(run: Run, call: Call) -> Objection:
     return None
 
 
-def _claude(run: Run, call: Call) -> Objection:
-    way = next(ways_of_skipping_hooks(run, call.host, call.results.text), None)
-    return (f"would start a session that hookd does not guard, because of {way}", Decision.ASK) if way else None
+def _agent(run: Run, call: Call) -> Objection:
+    program = plain_name(run.arguments[0], _CHECKS)
+    for switches in map(clients.switches_of, guarded_clients(call.host)):
+        if program in switches.programs:
+            for way in switches.ways_of_skipping_hooks(run, call.host, call.results.text):
+                return f"would start a session that hookd does not guard, because of {way}", Decision.ASK
+    return None
 
 
 def _names_hookd(run: Run, call: Call, text: str) -> Objection:
@@ -126,5 +141,5 @@ _CHECKS: dict[str, Callable[[Run, Call], Objection]] = {
     "systemctl": _systemctl,
     **dict.fromkeys(("uv", "pip", "pipx"), _installer),
     **dict.fromkeys(("kill", "pkill", "killall", "fuser"), _signal),
-    **dict.fromkeys(("claude", "claude-code"), _claude),
+    **dict.fromkeys(VARIABLE_PREFIXES, _agent),
 }

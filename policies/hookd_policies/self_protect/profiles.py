@@ -15,7 +15,7 @@ from hookd_policies.self_protect.loosening import loosened_by, loosened_since, t
 
 from .reach import REACHES_BELOW, changes_reaching, is_harmless, is_throwaway, may_reach, reaches
 
-ONLY_TIGHTEN = "Loosening hookd's rules is the user's decision. An Edit or Write that only tightens them passes."
+ONLY_TIGHTEN = "Loosening hookd's rules is the user's decision. An edit that only tightens them passes."
 # Git operations that remove the user's own version of a file. The others bring a version from the repository.
 _SET_ASIDE = frozenset({TreeOperation.CLEAN, TreeOperation.STASH})
 

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Sequence
 
+from hookd import clients
 from hookd.api import Action, Call, FileEffect
 from hookd.catalogue.names import plain_name
-from hookd.clients.claude.folders import config_folder
+from hookd.clients.switches import guarded_clients
 from hookd.model.effects import REMOVALS
 from hookd.model.paths import is_within
 
@@ -22,12 +23,12 @@ def reaches(change: FileEffect, path: str) -> bool:
     return change.path == path or (change.action in REACHES_BELOW and is_within(path, change.path))
 
 
-def may_reach(change: FileEffect, ending: str) -> bool:
+def may_reach(change: FileEffect, ending: str | tuple[str, ...]) -> bool:
     """A quick test of whether the change can affect any file whose name has this ending."""
     return change.action in REACHES_BELOW or (change.alias or change.path).endswith(ending)
 
 
-def changes_reaching(spellings: Sequence[str], ending: str, call: Call) -> list[FileEffect]:
+def changes_reaching(spellings: Sequence[str], ending: str | tuple[str, ...], call: Call) -> list[FileEffect]:
     """The changes that affect a file under any of its spellings, in the order of the call."""
     nearby = (change for change in call.results.at_or_above(*spellings) if may_reach(change, ending))
     return [change for change in nearby if any(reaches(change, path) for path in spellings)]
@@ -70,10 +71,10 @@ def discards_project(change: FileEffect, folder: str, call: Call) -> bool:
     """Whether it takes away a whole worktree, or a temporary or session-made project, with `folder` in it."""
     if change.action not in REMOVALS or not is_within(folder, change.path):
         return False
-    if is_within(call.host.places.home, change.path) or folder in (
-        call.host.places.config,
-        config_folder(call.host.places),
-    ):
+    places = call.host.places
+    if is_within(places.home, change.path) or folder == places.config:
+        return False
+    if any(folder == str(clients.installer_of(name).user_file(places).parent) for name in guarded_clients(call.host)):
         return False
     checkout = call.host.checkout_of(folder)
     if checkout and not is_within(checkout, change.path):

@@ -5,9 +5,8 @@ import shutil
 
 import pytest
 
-from hookd.clients.claude.registration import EVENTS
+from hookd.clients.claude.registration import EVENTS, HARMLESS_TOOLS
 from hookd.clients.claude.settings.commands import READ_TOOLS, command_for
-from hookd_shim.cold import HARMLESS_TOOLS
 from tests.support.installed import Home, Reply, answer, install_with_removable_python, scratch_home
 from tests.support.programs import require
 

@@ -4,7 +4,8 @@ from types import SimpleNamespace
 import pytest
 
 from hookd.clients.claude.registration import EVENTS, GUARDING_EVENTS
-from hookd.clients.claude.settings.entries import SettingsFile, groups_for, is_hookd_entry
+from hookd.clients.claude.settings.entries import SettingsFile, groups_for
+from hookd.clients.hook_files import is_hookd_entry
 from hookd.model.errors import HookdError
 
 GROUPS = groups_for(SimpleNamespace(events=EVENTS, loopback=None, has_wrapper=True))

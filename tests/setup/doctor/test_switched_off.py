@@ -82,7 +82,11 @@ def test_a_managed_false_overrules_a_projects_switch(patient):
         (USER, lambda value: entry(value).update(args=[]), "fail hooks: `args`"),
         (USER, lambda value: value.update(env={"CLAUDE_CODE_SHELL_PREFIX": "log"}), "warn settings: SHELL_PREFIX"),
         (RECORD, lambda value: value.update(interpreter="/gone/python"), "fail install: /gone/python is missing"),
-        (RECORD, lambda value: value["events"].remove("Stop"), "fail install: also needs Stop"),
+        (
+            RECORD,
+            lambda value: value["registrations"]["claude"]["events"].remove("Stop"),
+            "fail install: also needs Stop",
+        ),
         (RECORD, lambda value: value.update(format=0), "fail install: was written by"),
         (RECORD, lambda value: value["daemon"].update(command=["/gone"]), "fail install: the daemon's interpreter"),
     ],

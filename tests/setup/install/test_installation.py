@@ -136,7 +136,7 @@ def test_hookd_stays_until_the_last_settings_file_lets_go(fresh):
         fresh.run("install", "--settings", name)
     assert not fresh.settings.exists()
     assert "stays installed" in fresh.run("uninstall", "--settings", "one.json").stdout
-    assert fresh.record.settings_files == [f"{fresh.project}/two.json"]
+    assert fresh.record.registrations["claude"].files == [f"{fresh.project}/two.json"]
     assert fresh.pid
     fresh.run("uninstall", "--settings", "two.json")
     assert (fresh.record, fresh.pid) == (None, None)

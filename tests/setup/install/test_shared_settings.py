@@ -77,7 +77,7 @@ def test_a_read_only_file_is_named_with_the_entries_to_add(home):
     generated.chmod(0o444)
     assert "already registered" in home.run("install").stdout
     assert f"{home.settings} cannot be written" in home.run("uninstall", check=False).stderr
-    assert home.record.settings_files == [str(home.settings)]
+    assert home.record.registrations["claude"].files == [str(home.settings)]
     assert home.send(home.frozen_write()).outcome == "deny"
 
 

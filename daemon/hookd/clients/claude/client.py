@@ -2,48 +2,62 @@
 
 from collections.abc import Iterator, Mapping
 
-from msgspec.structs import replace
+import msgspec
 
 from hookd.clients.claude import shell_choice
-from hookd.clients.claude.decode import call_event, decode, response_in, shell_event
+from hookd.clients.claude.decode import decode, response_in
 from hookd.clients.claude.folders import CONFIG_VARIABLE, PROJECT_VARIABLE, config_folder
 from hookd.clients.claude.instructions import instruction_files
+from hookd.clients.claude.registration import DIALECT, NAME
 from hookd.clients.claude.reply import encode_reply
 from hookd.clients.claude.results import rewritten
 from hookd.clients.claude.settings.files import has_hook_for, settings_files
 from hookd.clients.claude.settings.workspace import added_folders, sandbox_temp_folder
 from hookd.clients.claude.transcripts import search
 from hookd.host import Host
-from hookd.model.client import Capabilities, Client, Reply
-from hookd.model.events import Event, Moment, Outcome, RunShell
+from hookd.model.client import Capabilities, Client, Reply, ToolNames
+from hookd.model.events import Event, RunShell
 from hookd.model.places import Places
 from hookd.model.session import Summary
 
 
-class ClaudeCode:
-    name = "claude"
+class ClaudeCode(Client):
+    name = NAME
     title = "Claude Code"
     project_variable = PROJECT_VARIABLE
     worktree_folder = ".claude/worktrees"
-    capabilities = Capabilities(can_ask=True, has_call_ids=True)
+    capabilities = Capabilities(
+        can_ask=True,
+        has_call_ids=True,
+        reports_every_end=True,
+        takes_context_before_call=True,
+        shows_user=True,
+        can_replace_output=True,
+        can_send_back=True,
+        skipped_policies=frozenset(),
+    )
+    tools = ToolNames(read="Read or cat", edit="Edit")
+    dialect = DIALECT
+    blind_spots = ("A `!` command that you type, and `@file` in a prompt, fire no tool event.",)
 
     def decode(self, body: bytes) -> Event:
         return decode(body)
 
     def encode(self, event: Event, reply: Reply) -> bytes:
-        stand_ins = {context.text: context.otherwise or context.text for context in reply.contexts}
         rewrites = {rewrite.old: rewrite.new for rewrite in reply.rewrites}
         response = rewritten(response_in(reply.body), rewrites) if rewrites else None
-        return encode_reply(event, reply.findings, list(stand_ins), stand_ins, response)
+        return encode_reply(event, reply.findings, reply.contexts, response)
 
-    def command_event(self, command: str, cwd: str) -> Event:
-        return shell_event(command, cwd)
+    def tool_payload(self, tool: str, tool_input: object, cwd: str, session: str = "") -> bytes:
+        call = {"tool_name": tool, "tool_input": tool_input}
+        return msgspec.json.encode({"hook_event_name": "PreToolUse", "session_id": session, "cwd": cwd} | call)
 
-    def tool_event(self, tool: str, tool_input: object, cwd: str) -> Event:
-        return call_event(tool, tool_input, cwd)
+    def command_payload(self, command: str, cwd: str, session: str = "") -> bytes:
+        return self.tool_payload("Bash", {"command": command}, cwd, session)
 
-    def ending_of(self, event: Event, outcome: Outcome) -> Event:
-        return replace(event, moment=Moment.AFTER_CALL, name="PostToolUse", outcome=outcome)
+    def is_heard(self, event: Event) -> bool:
+        """Nothing has to wait: what the model cannot hear is shown to the user."""
+        return True
 
     def runs_zsh(self, environment: Mapping[str, str]) -> bool:
         return shell_choice.runs_zsh(environment)

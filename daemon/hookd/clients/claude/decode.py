@@ -2,21 +2,17 @@
 
 import re
 from itertools import islice
-from typing import Annotated
 
 import msgspec
-from msgspec import Meta, Raw, Struct
+from msgspec import Raw
 
 from hookd.clients.claude.registration import AFTER_CALL_EVENTS, FINISHING_EVENTS, GUARDING_EVENTS
 from hookd.clients.claude.results import texts_of
-from hookd.clients.claude.tools import Path, decode_request, decode_success
-from hookd.model.client import BadEvent
-from hookd.model.events import Event, Moment, Outcome, RunShell
+from hookd.clients.claude.tools import decode_request, decode_success
+from hookd.clients.payloads import Name, Named, Path, decode_with, without_half_characters
+from hookd.model.events import Event, Moment, Outcome
 
 MAX_MENTIONS = 200
-MAX_NAME_CHARACTERS = 1024
-
-_Name = Annotated[str, Meta(max_length=MAX_NAME_CHARACTERS)]
 
 _MOMENTS = {
     **dict.fromkeys(GUARDING_EVENTS, Moment.BEFORE_CALL),
@@ -33,23 +29,17 @@ _MOMENTS = {
 _CALL_MOMENTS = (Moment.BEFORE_CALL, Moment.AFTER_CALL)
 _MENTION = re.compile(r'(?<!\S)@(?:"([^"\n]{1,999})"|(\S{0,999}\w))')
 _FINISHED_TASK = re.compile(r"<task-notification>.{0,999}?<tool-use-id>([\w-]+)<.{0,9999}?<status>", re.DOTALL)
-_ESCAPE = re.compile(rb"(?i)(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w")
 _LINE_RANGE = re.compile(r"#L\d+(-\d+)?$")
-_DECODE_ERRORS = (msgspec.DecodeError, UnicodeError, RecursionError)
 
 
-class _Named(Struct):
-    hook_event_name: _Name
-
-
-class _Payload(_Named):
-    session_id: _Name
+class _Payload(Named):
+    session_id: Name
     cwd: Path
     transcript_path: Path | None = None
-    agent_id: _Name | None = None
-    agent_type: _Name | None = None
-    tool_name: _Name = ""
-    tool_use_id: _Name = ""
+    agent_id: Name | None = None
+    agent_type: Name | None = None
+    tool_name: Name = ""
+    tool_use_id: Name = ""
     tool_input: Raw = Raw(b"null")
     tool_response: Raw = Raw(b"null")
     error: Raw = Raw(b'""')
@@ -66,12 +56,7 @@ _payload = msgspec.json.Decoder(_Payload)
 
 
 def decode(body: bytes) -> Event:
-    try:
-        return _event(_payload.decode(body))
-    except _DECODE_ERRORS as error:
-        if (whole := without_half_characters(body)) != body:
-            return decode(whole)
-        raise BadEvent(str(error) if body.strip() else "it is empty", _bare_event(body)) from None
+    return decode_with(lambda text: _event(_payload.decode(text)), body, _MOMENTS)
 
 
 def response_in(body: bytes) -> object:
@@ -79,41 +64,10 @@ def response_in(body: bytes) -> object:
     return msgspec.json.decode(_payload.decode(without_half_characters(body)).tool_response)
 
 
-def without_half_characters(text: bytes) -> bytes:
-    """The client cuts long text anywhere, even inside an emoji, and JSON decoders reject the half that is left."""
-    return _ESCAPE.sub(lambda escape: escape[1] or rb"\ufffd", text) if re.search(rb"\\u[dD]", text) else text
-
-
-def shell_event(command: str, cwd: str) -> Event:
-    """What the client would send before it runs `command`."""
-    tool_input = msgspec.json.encode({"command": command.encode(errors="replace").decode()})
-    return Event(
-        Moment.BEFORE_CALL, "PreToolUse", "", cwd, tool="Bash", request=RunShell(command), tool_input=tool_input
-    )
-
-
-def call_event(tool: str, tool_input: object, cwd: str) -> Event:
-    """The same for any tool. Raises `BadEvent`."""
-    call = {"tool_name": tool, "tool_input": tool_input}
-    return decode(msgspec.json.encode({"hook_event_name": "PreToolUse", "session_id": "", "cwd": cwd} | call))
-
-
-def _bare_event(body: bytes) -> Event | None:
-    try:
-        name = msgspec.json.decode(body, type=_Named).hook_event_name
-    except _DECODE_ERRORS:
-        return None
-    return Event(_MOMENTS.get(name, Moment.OTHER), name, session="", cwd="/")
-
-
 def _event(payload: _Payload) -> Event:
     name = payload.hook_event_name
     moment = _MOMENTS.get(name, Moment.OTHER)
-    is_call = moment in _CALL_MOMENTS
-    if is_call and not payload.tool_name:
-        raise msgspec.ValidationError("Object missing required field `tool_name`")
-    if not payload.cwd.startswith("/"):
-        raise msgspec.ValidationError("Expected an absolute path - at `$.cwd`")
+    is_call = moment in _CALL_MOMENTS and bool(payload.tool_name)
     prompt = "" if payload.prompt.startswith("<task-notification>") else payload.prompt
     return Event(
         moment,

@@ -1,11 +1,15 @@
 """The hook events that hookd registers for."""
 
+from collections.abc import Sequence
+
+from hookd.clients.entries import timeout_at
 from hookd.model.events import Moment
-from hookd.model.launches import MAX_PROGRAM_SECONDS
-from hookd_shim.cold import GUARDING_EVENTS as GUARDING_EVENTS
+from hookd.store.installed.record import Record
+from hookd_shim.dialects import Dialect
 
-HOOK_TIMEOUT_SECONDS = 10
+NAME = "claude"
 
+GUARDING_EVENTS = ("PreToolUse", "PreSkillShellCommand")
 AFTER_CALL_EVENTS = ("PostToolUse", "PostToolUseFailure")
 FINISHING_EVENTS = ("Stop", "SubagentStop", "TeammateIdle", "TaskCreated", "TaskCompleted")
 EVENTS = (
@@ -21,11 +25,27 @@ EVENTS = (
     "InstructionsLoaded",
     "DirectoryAdded",
 )
+HARMLESS_TOOLS = (
+    *("Read", "Grep", "Glob", "LS", "NotebookRead", "WebFetch", "WebSearch", "ToolSearch", "ListMcpResourcesTool"),
+    *("ReadMcpResourceTool", "AskUserQuestion", "EnterPlanMode", "ExitPlanMode", "ListAgents", "ReportFindings"),
+    *("TaskGet", "TaskList", "TaskOutput", "TodoWrite", "CronList"),
+)
+DIALECT = Dialect(
+    guarding_events=GUARDING_EVENTS,
+    harmless_tools=HARMLESS_TOOLS,
+    refusal=(
+        '{"hookSpecificOutput":{"hookEventName":$event,"permissionDecision":"ask","permissionDecisionReason":$text}}'
+    ),
+    warning='{"systemMessage":$text}',
+    registered_in="Claude Code's settings.json",
+)
+
+
+def registered_events(installed: Record | None) -> Sequence[str]:
+    return installed.registrations[NAME].events if installed and NAME in installed.registrations else EVENTS
 
 
 def timeout_of(event: str) -> int:
-    """An event that may run programs is judged twice. The shim gives up much sooner on a daemon that is silent."""
-    if event not in (*AFTER_CALL_EVENTS, *FINISHING_EVENTS):
-        return HOOK_TIMEOUT_SECONDS
-    moment = Moment.FINISH if event in FINISHING_EVENTS else Moment.AFTER_CALL
-    return MAX_PROGRAM_SECONDS[moment] + 2 * HOOK_TIMEOUT_SECONDS
+    if event in FINISHING_EVENTS:
+        return timeout_at(Moment.FINISH)
+    return timeout_at(Moment.AFTER_CALL if event in AFTER_CALL_EVENTS else Moment.OTHER)

@@ -1,11 +1,11 @@
 """Claude Code's tools, turned into requests."""
 
-from collections.abc import Callable
-from typing import Annotated, Any, TypeVar
+from typing import Any
 
 import msgspec
-from msgspec import Meta, Raw, Struct
+from msgspec import Raw, Struct
 
+from hookd.clients.payloads import Path, tool
 from hookd.model.effects import Replacement
 from hookd.model.events import (
     Converse,
@@ -20,7 +20,6 @@ from hookd.model.events import (
     UseOtherTool,
     WriteFile,
 )
-from hookd.model.paths import MAX_PATH_CHARACTERS
 
 CONVERSING_TOOLS = frozenset(
     {
@@ -29,8 +28,6 @@ CONVERSING_TOOLS = frozenset(
         *("EnterPlanMode", "ExitPlanMode", "EnterWorktree", "ScheduleWakeup", "CronCreate", "CronDelete", "CronList"),
     }
 )
-
-Path = Annotated[str, Meta(max_length=MAX_PATH_CHARACTERS)]
 
 
 class _Shell(Struct, rename="camel"):
@@ -93,44 +90,36 @@ class _SearchResponse(Struct):
     content: str = ""
 
 
-Input = TypeVar("Input")
-
-
-def _tool(shape: type[Input], build: Callable[[Input], Request]) -> Callable[[Raw], Request]:
-    decoder = msgspec.json.Decoder(shape)
-    return lambda raw: build(decoder.decode(raw))
-
-
 _TOOLS = {
-    "Bash": _tool(_Shell, lambda call: RunShell(call.command, leaves_sandbox=bool(call.dangerously_disable_sandbox))),
-    "Monitor": _tool(_Monitor, lambda call: Converse() if call.command is None else RunShell(call.command)),
-    "Read": _tool(_File, lambda call: ReadFile(call.file_path)),
-    "Write": _tool(_Write, lambda call: WriteFile(call.file_path, call.content)),
-    "Edit": _tool(_Edit, lambda call: EditFile(call.file_path, (call.replacement,))),
-    "MultiEdit": _tool(_MultiEdit, lambda call: EditFile(call.file_path, tuple(e.replacement for e in call.edits))),
-    "NotebookEdit": _tool(_Notebook, lambda call: EditFile(call.notebook_path, insertion=call.new_source)),
-    "Grep": _tool(_Search, lambda call: SearchFiles(call.path or ".", call.output_mode == "content")),
-    "Glob": _tool(_Search, lambda call: ListFiles(call.path or ".")),
-    "WebFetch": _tool(_Fetch, lambda call: FetchUrl(call.url)),
-    "ExitWorktree": _tool(dict[str, Any], lambda call: UseOtherTool(call, call.get("action") == "remove")),
+    "Bash": tool(_Shell, lambda call: RunShell(call.command, leaves_sandbox=bool(call.dangerously_disable_sandbox))),
+    "Monitor": tool(_Monitor, lambda call: Converse() if call.command is None else RunShell(call.command)),
+    "Read": tool(_File, lambda call: ReadFile(call.file_path)),
+    "Write": tool(_Write, lambda call: WriteFile(call.file_path, call.content)),
+    "Edit": tool(_Edit, lambda call: EditFile(call.file_path, (call.replacement,))),
+    "MultiEdit": tool(_MultiEdit, lambda call: EditFile(call.file_path, tuple(e.replacement for e in call.edits))),
+    "NotebookEdit": tool(_Notebook, lambda call: EditFile(call.notebook_path, insertion=call.new_source)),
+    "Grep": tool(_Search, lambda call: SearchFiles(call.path or ".", call.output_mode == "content")),
+    "Glob": tool(_Search, lambda call: ListFiles(call.path or ".")),
+    "WebFetch": tool(_Fetch, lambda call: FetchUrl(call.url)),
+    "ExitWorktree": tool(dict[str, Any], lambda call: UseOtherTool(call, call.get("action") == "remove")),
 }
-_other_tool = _tool(dict[str, Any], UseOtherTool)
+_other_tool = tool(dict[str, Any], UseOtherTool)
 _response = msgspec.json.Decoder(_Response)
 
 
-def decode_request(tool: str, tool_input: Raw) -> Request:
-    return Converse() if tool in CONVERSING_TOOLS else _TOOLS.get(tool, _other_tool)(tool_input)
+def decode_request(name: str, tool_input: Raw) -> Request:
+    return Converse() if name in CONVERSING_TOOLS else _TOOLS.get(name, _other_tool)(tool_input)
 
 
-def decode_success(tool: str, response: Raw) -> Outcome:
+def decode_success(name: str, response: Raw) -> Outcome:
     """A response of an unexpected shape only says less: the call still has to be checked."""
     try:
-        if tool == "Grep":
+        if name == "Grep":
             return Outcome(True, msgspec.json.decode(response, type=_SearchResponse).content)
-        if tool in ("Bash", "Write", "Edit"):
+        if name in ("Bash", "Write", "Edit"):
             fields = _response.decode(response)
             is_launched = fields.background_task_id is not None
             return Outcome(True, fields.stdout, fields.type == "create", is_launched, fields.original_file)
     except (msgspec.DecodeError, UnicodeError):
         pass
-    return Outcome(True, in_background=tool == "Monitor")
+    return Outcome(True, in_background=name == "Monitor")

@@ -1,11 +1,14 @@
 """Every check, in the order of the report."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from hookd import clients
 from hookd.analysis.redaction.text import redact
-from hookd.clients.checks import Result, Status, fail
+from hookd.clients.checks import Checks, Result, Status, fail, note
 from hookd.config.layers import Layer
 from hookd.config.rules import Plan
 from hookd.model.errors import HookdError
@@ -27,25 +30,37 @@ class Row(Struct, frozen=True):
 
 
 def examine(setup: Setup, layers: tuple[Layer, ...], plan: Plan) -> Iterator[Row]:
-    client = setup.client_checks
     checks = {
-        "hooks": client.hooks(),
+        "hooks": _of_clients(setup, lambda checks: checks.hooks()),
         "install": check_install(setup),
-        "settings": client.settings(),
-        "client": client.program(),
+        "settings": _of_clients(setup, lambda checks: checks.settings()),
+        "client": chain(_of_clients(setup, lambda checks: checks.program()), _unguarded_clients(setup)),
         "git": check_git(setup.host),
         "units": check_units(setup),
-        "probes": client.probes(),
+        "probes": _of_clients(setup, lambda checks: checks.probes()),
         "daemon": check_daemon(setup),
         "profile": check_profiles(layers, plan, setup.host),
         "ledger": check_ledger(setup.host),
         "journal": check_journal(layers, setup.host),
         "protection": check_protection(layers, setup),
-        "other hooks": client.other_hooks(),
+        "other hooks": _of_clients(setup, lambda checks: checks.other_hooks()),
     }
     for name, results in checks.items():
         for result in _with_errors_as_failures(results):
             yield Row(name, result.status, printable(redact(result.message)), printable(redact(result.fix)) or None)
+
+
+def _of_clients(setup: Setup, check: Callable[[Checks], Iterable[Result]]) -> Iterator[Result]:
+    for client, checks in setup.client_checks.items():
+        prefix = f"{client.title}: " if len(setup.client_checks) > 1 else ""
+        for result in _with_errors_as_failures(check(checks)):
+            yield replace(result, message=prefix + result.message)
+
+
+def _unguarded_clients(setup: Setup) -> Iterator[Result]:
+    for client in map(clients.client, setup.registrations.on_this_machine()):
+        if not setup.names and client not in setup.client_checks and not setup.settings_file:
+            yield note(f"{client.title} is here too, and not guarded", f"Run `hookd install --client {client.name}`.")
 
 
 def _with_errors_as_failures(results: Iterable[Result]) -> Iterator[Result]:

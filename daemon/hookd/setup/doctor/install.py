@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from hookd import clients
 from hookd.clients.checks import REINSTALL, Result, fail, ok, warn
+from hookd.clients.outdated import outdated_events
 from hookd.model.errors import HookdError
 from hookd.model.text import some_of
 from hookd.setup.doctor.setup import Setup
@@ -51,11 +52,12 @@ def _wrapper_faults(setup: Setup, installed: Record) -> Iterator[Result]:
 
 
 def _outdated_parts(setup: Setup, installed: Record) -> Iterator[Result]:
-    added, dropped = record.event_changes(installed.events, clients.installer_of(setup.host.client.name).events)
-    if added:
-        yield fail(f"the registered events are out of date: this version also needs {some_of(added)}", REINSTALL)
-    if dropped:
-        yield warn(f"the registered events are out of date: this version does not use {some_of(dropped)}", REINSTALL)
-    wanted = package.shim_copy(installed.shim_folder)
+    for title, added, dropped in outdated_events(installed):
+        problem = f"the events registered with {title} are out of date: this version"
+        if added:
+            yield fail(f"{problem} also needs {some_of(added)}", REINSTALL)
+        if dropped:
+            yield warn(f"{problem} does not use {some_of(dropped)}", REINSTALL)
+    wanted = package.shim_copy(installed.shim_folder, clients.dialects())
     if any(setup.host.files.read_bytes(str(path)) != content for path, content in wanted.items()):
         yield warn("the installed shim differs from this version's", REINSTALL)

@@ -47,6 +47,9 @@ class _TableInUse:
         return f"{self.table.label} in {self.setup.host.show(self.layer.path)}"
 
     def results(self) -> Iterator[Result]:
+        for client in self.setup.client_checks:
+            if self.table.policy.name in client.capabilities.skipped_policies:
+                yield note(f"{self.name} does not apply to {client.title}")
         for need in self.table.settings.needs():
             match need:
                 case NeedsFiles() | NeedsText():
@@ -56,14 +59,15 @@ class _TableInUse:
                 case NeedsProgram(name) if not self._has_program(name):
                     yield self._missing_program(name)
                 case NeedsGrep():
-                    for result in self.setup.client_checks.search_tool():
-                        yield Result(result.status, f"{self.name}: {result.message}", result.fix)
+                    for checks in self.setup.client_checks.values():
+                        for result in checks.search_tool():
+                            yield Result(result.status, f"{self.name}: {result.message}", result.fix)
 
     def _missing_program(self, name: str) -> Result:
         problem = f"the program `{name}` is missing, or cannot be run"
         if self.layer.root is None and "/" in name and not os.path.isabs(name):  # each project has its own
             return note(f"{self.name}: in this project, {problem}")
-        fix = f"Install it on the PATH that {self.setup.host.client.title} starts with, or correct `run`."
+        fix = "Install it on the PATH that your agent starts with, or correct `run`."
         return fail(f"{self.name}: {problem}", fix)
 
     def _unmatched(self, pattern: str, need: NeedsFiles | NeedsText) -> Iterator[Result]:

@@ -37,7 +37,7 @@ def survey(host: Host) -> Survey:
         group.lists["writers"] += fixers_of(tree.matching(group.paths), linters, tasks)
     groups = [*managed.locks(tree, tasks), *vendored, *own]
 
-    installer = clients.installer_of()
+    installer = clients.extras()
     carried = {one.text: carrying.table_for(one, everything, tasks, groups) for one in installer.denials(host)}
     lint = lint_tables(linters, tree, [path for group in (*vendored, *made) for path in group.paths])
     hooks = {hook.command: list(carrying.policies_replacing(hook, tree)) for hook in installer.user_hooks(host)}

@@ -1,14 +1,18 @@
 """`hookd install`, planned in full before anything is written, so that a faulty settings file stops it cleanly."""
 
 import compileall
+import math
 import os
 import sys
 import sysconfig
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from hookd.clients.installer import HookFile, Installer
+from hookd import clients
+from hookd.clients.installer import HookFile
+from hookd.host import Host
+from hookd.host.budget import Budget
 from hookd.host.saving import make_private_folder
 from hookd.model.errors import HookdError
 from hookd.model.places import Places
@@ -17,8 +21,9 @@ from hookd.server.sockets import is_listening
 from hookd.setup.install import control, systemd
 from hookd.setup.install.change import changes_to
 from hookd.setup.install.loopback import choose_loopback
+from hookd.setup.install.registrations import Files, Registrations
 from hookd.store.installed import package, record, wrapper
-from hookd.store.installed.record import Loopback, Record
+from hookd.store.installed.record import Loopback, Record, Registration
 from hookd.store.installed.units import SERVICE, SOCKET
 from hookd_shim.launch import Daemon, can_hold_socket
 
@@ -26,19 +31,21 @@ from hookd_shim.launch import Daemon, can_hold_socket
 class Installation:
     def __init__(
         self,
-        installer: Installer,
+        names: Sequence[str],
         places: Places,
         settings: Path | None,
         transport: str | None = None,
         single_user: bool = False,
     ) -> None:
-        """Without `transport`, the transport of the last install is kept."""
-        self.installer = installer
+        """Without `names` the clients of the last install are renewed, and without `transport` its transport."""
         self.places = places
         self.previous = record.load_if_sound(places)
         self.has_manager = systemd.has_manager(places)
-        self.target = installer.read(settings or installer.user_file(places), self.previous)
-        files = self._settings_files()
+        self.registrations = Registrations(places, self.previous)
+        chosen = self.registrations.chosen(names, settings)
+        self.targets = {name: self.registrations.read(name, settings) for name in chosen}
+        self.files = {name: files for name in clients.installable() if (files := self._files_of(name))}
+        files = {real: file for own in self.files.values() for real, file in own.items()}
         daemon = self._daemon()
         loopback = self._loopback(transport, single_user)
         units = systemd.unit_files(places, daemon, loopback) if self.has_manager else {}
@@ -47,25 +54,25 @@ class Installation:
         self.record = Record(
             format=record.FORMAT,
             version=package.version(),
-            events=list(installer.events),
-            settings_files=sorted(str(file.path) for file in files.values()),
+            registrations={name: _registration(name, files) for name, files in self.files.items()},
             unit_files=list(map(str, units)) or earlier_units,
             interpreter=base_interpreter(),
             shim_folder=str(record.shim_folder(places)),
             daemon=daemon,
             loopback=loopback,
             has_wrapper=True,
-            empty_keys={real: sorted(file.once_empty) for real, file in files.items() if file.once_empty},
+            empty_keys={str(real): sorted(file.once_empty) for real, file in files.items() if file.once_empty},
         )
-        own_files = package.shim_copy(self.record.shim_folder) | {
+        own_files = package.shim_copy(self.record.shim_folder, clients.dialects()) | {
             record.record_path(places): self.record.encode(),
             wrapper.path(places): self.record.wrapper_script,
         }
         self.own_changes = changes_to(own_files)
         self.unit_changes = changes_to(units)
         self.settings_changes = changes_to({file.path: file.with_hookd(self.record) for file in files.values()})
-        if read_only := [str(change.path) for change in self.settings_changes if change.is_read_only]:
-            raise HookdError(f"{' and '.join(read_only)} cannot be written. Nothing was changed. {self._by_hand()}")
+        if read_only := [change.path for change in self.settings_changes if change.is_read_only]:
+            paths = " and ".join(map(str, read_only))
+            raise HookdError(f"{paths} cannot be written. Nothing was changed. {self._by_hand(read_only[0])}")
 
     def preview(self) -> Iterator[str]:
         yield from (f"Would write {change.path}" for change in self.own_changes)
@@ -89,28 +96,36 @@ class Installation:
         # Hooks are registered last: if the daemon cannot start, they would ask before every write.
         running = control.start(self.places)
         for change in self.settings_changes:
-            change.apply(private=self.record.loopback is not None)
+            change.apply(private=self._holds_secret(change.path))
             yield f"Registered hookd in {change.path}."
-        if not self.settings_changes:
-            yield f"hookd is already registered in {self.target.path}."
+        changed = {change.path for change in self.settings_changes}
+        for target in self.targets.values():
+            if target.path not in changed:
+                yield f"hookd is already registered in {target.path}."
         yield from self._notes()
         yield str(running)
+        yield from self._steps_left()
 
-    def _by_hand(self) -> str:
+    def _client_of(self, path: Path) -> str:
+        return next(name for name, files in self.files.items() if path.resolve() in files)
+
+    def _holds_secret(self, path: Path) -> bool:
+        return self.record.loopback is not None and self._client_of(path) == clients.DEFAULT
+
+    def _by_hand(self, path: Path) -> str:
         """How to register in a file that something else generates, such as Nix."""
-        if self.record.loopback:
+        if self._holds_secret(path):
             return "The http transport's entries hold a secret, so run `hookd install --transport shim` for others."
         return (
             "Add these entries where the file is made, in place of any older ones of hookd's, and then run "
-            f"`hookd install` again:\n{self.installer.entries_text(self.record)}"
+            f"`hookd install` again:\n{clients.installer_of(self._client_of(path)).entries_text(self.record)}"
         )
 
-    def _settings_files(self) -> dict[str, HookFile]:
-        """The files to register in, by real path. They include those that an earlier install used."""
-        recorded = self.previous.settings_files if self.previous else []
-        earlier = [self.installer.read(Path(path), self.previous) for path in recorded]
-        files = [*(file for file in earlier if file.registered_events), self.target]
-        return {str(file.path.resolve()): file for file in files}
+    def _files_of(self, name: str) -> Files:
+        """The files to register in. They include those that an earlier install used."""
+        earlier = self.registrations.with_entries(name, self.registrations.recorded_paths(name))
+        target = self.targets.get(name)
+        return earlier | ({target.path.resolve(): target} if target else {})
 
     def _daemon(self) -> Daemon:
         daemon = new_daemon(self.places)
@@ -122,8 +137,11 @@ class Installation:
 
     def _loopback(self, transport: str | None, single_user: bool) -> Loopback | None:
         earlier = self.previous.loopback if self.previous else None
-        if transport == "http" or (transport is None and earlier):
-            return choose_loopback(self.installer, earlier, single_user=single_user, has_manager=self.has_manager)
+        if clients.DEFAULT not in self.files:
+            if transport == "http":
+                raise HookdError(f"the http transport is for {clients.client().title} alone.")
+        elif transport == "http" or (transport is None and earlier):
+            return choose_loopback(earlier, single_user=single_user, has_manager=self.has_manager)
         return None
 
     def _keeps_daemon(self) -> bool:
@@ -131,14 +149,8 @@ class Installation:
         return old is not None and old.daemon == new.daemon and old.loopback == new.loopback
 
     def _notes(self) -> Iterator[str]:
-        events = self.installer.events
-        added, dropped = record.event_changes(self.target.registered_events or events, events)
-        if added:
-            yield f"The events changed. New: {', '.join(added)}."
-        if dropped:
-            yield f"The events changed. No longer used: {', '.join(dropped)}."
-        for fault in self.installer.faults_in(self.target.with_hookd(self.record)):
-            yield f"Warning: in {self.target.path}, {fault}."
+        for name, target in self.targets.items():
+            yield from self._notes_on(name, target)
         if loopback := self.record.loopback:
             yield f"Tool events go to {loopback.address}. The settings file holds its secret: keep it private."
             yield "These entries work on this machine only. If others share the file, use `--transport shim`."
@@ -146,6 +158,33 @@ class Installation:
             yield f"systemd starts the daemon on demand ({SOCKET}, {SERVICE})."
         else:
             yield "There is no systemd user manager for this home, so the shim starts the daemon on demand."
+        for name in self.registrations.on_this_machine():
+            if name not in self.files:
+                yield f"{clients.client(name).title} is here too, and not guarded: `hookd install --client {name}`."
+
+    def _notes_on(self, name: str, target: HookFile) -> Iterator[str]:
+        events = clients.installer_of(name).events
+        added, dropped = record.event_changes(target.registered_events or events, events)
+        if added:
+            yield f"The events changed. New: {', '.join(added)}."
+        if dropped:
+            yield f"The events changed. No longer used: {', '.join(dropped)}."
+        text = target.with_hookd(self.record).decode()
+        for fault in clients.switches_of(name).faults_beside_entries(str(target.path), text):
+            yield f"Warning: in {target.path}, {fault.cause}."
+
+    def _steps_left(self) -> Iterator[str]:
+        for name in self.files:
+            host = self._host(name)
+            for step in clients.installer_of(name).steps_left(host):
+                yield f"One step is left before {host.client.title} is guarded. {step}"
+
+    def _host(self, name: str) -> Host:
+        return Host(clients.client(name), self.places, os.environ, os.getcwd(), Budget(math.inf))
+
+
+def _registration(name: str, files: Files) -> Registration:
+    return Registration(list(clients.installer_of(name).events), sorted(str(file.path) for file in files.values()))
 
 
 def base_interpreter() -> str:

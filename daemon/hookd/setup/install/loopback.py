@@ -6,7 +6,7 @@ import socket
 import subprocess
 from contextlib import suppress
 
-from hookd.clients.installer import Installer
+from hookd import clients
 from hookd.model.errors import HookdError
 from hookd.store.installed.record import LOOPBACK_HOST, Loopback
 
@@ -14,9 +14,7 @@ from hookd.store.installed.record import LOOPBACK_HOST, Loopback
 PORTS = range(20_000, 32_768)
 
 
-def choose_loopback(
-    installer: Installer, previous: Loopback | None, *, single_user: bool, has_manager: bool
-) -> Loopback:
+def choose_loopback(previous: Loopback | None, *, single_user: bool, has_manager: bool) -> Loopback:
     """The port and the secret, kept for running sessions. Raises `HookdError` where `http` would be unsafe."""
     single_user = single_user or bool(previous and previous.single_user)
     if not single_user and not (has_manager and is_lingering()):
@@ -25,7 +23,7 @@ def choose_loopback(
             f"whoever holds the port could answer for hookd, and systemd cannot hold it at all times: {need}. "
             "If nobody else runs programs on this machine, add --single-user."
         )
-    installer.require_http()
+    clients.extras().require_http()
     if previous:
         return Loopback(previous.port, previous.secret, single_user)
     return Loopback(free_port(), secrets.token_urlsafe(32), single_user)

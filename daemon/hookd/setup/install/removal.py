@@ -1,13 +1,13 @@
 """`hookd uninstall`. The user's settings, the ledgers and the state folder stay."""
 
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from hookd.clients.installer import HookFile, Installer
+from hookd import clients
 from hookd.host.saving import write_atomically
 from hookd.journal.usage import store_bytes
 from hookd.model.errors import HookdError
@@ -15,7 +15,9 @@ from hookd.model.places import Places
 from hookd.model.text import size_of
 from hookd.setup.install import control, systemd
 from hookd.setup.install.change import changes_to
+from hookd.setup.install.registrations import Files, Registrations
 from hookd.store.installed import record, wrapper
+from hookd.store.installed.record import Registration
 from hookd.store.installed.units import SERVICE, SOCKET
 from hookd.store.sessions import open_sessions
 
@@ -25,19 +27,25 @@ SHARED_FILES = "Every machine that shares such a file loses the entries too, unt
 
 
 class Removal:
-    """Removes the entries from one settings file or from all, and hookd itself once no file has any."""
+    """Removes the entries from one file, from some clients or from all, and hookd itself once no file has any."""
 
-    def __init__(self, installer: Installer, places: Places, settings: Path | None) -> None:
-        self.installer = installer
+    def __init__(self, names: Sequence[str], places: Places, settings: Path | None) -> None:
+        self.extras = clients.extras()
         self.places = places
         self.record = record.load_if_sound(places)
-        recorded = self.record.settings_files if self.record else []
-        known = {path.resolve(): path for path in (installer.user_file(places), *map(Path, recorded))}
-        chosen = {settings.resolve(): settings} if settings else known
-        leaving = self._files_with_entries(chosen.values())
-        staying = self._files_with_entries(path for real, path in known.items() if real not in chosen)
-        self.settings_changes = changes_to({file.path: file.without_hookd() for file in leaving})
-        self.remaining = [str(file.path) for file in staying]
+        registrations = Registrations(places, self.record)
+        chosen = registrations.chosen(names, settings)
+        self.known: dict[str, Files] = {}
+        leaving: Files = {}
+        for name in dict.fromkeys([*chosen, *registrations.in_use()]):
+            paths = [clients.installer_of(name).user_file(places), *registrations.recorded_paths(name)]
+            self.known[name] = registrations.with_entries(name, paths)
+            if name in chosen:
+                leaving |= registrations.with_entries(name, [settings]) if settings else self.known[name]
+        self.settings_changes = changes_to({file.path: file.without_hookd() for file in leaving.values()})
+        self.remaining = [
+            file.path for files in self.known.values() for real, file in files.items() if real not in leaving
+        ]
         if read_only := [str(change.path) for change in self.settings_changes if change.is_read_only]:
             raise HookdError(
                 f"{' and '.join(read_only)} cannot be written. Nothing was changed. Take the hooks that name hookd "
@@ -49,7 +57,7 @@ class Removal:
         yield SHARED_FILES if self.settings_changes else "No settings file to change."
         if not self.remaining:
             yield from (f"Would remove {path}" for path in self._own_paths())
-            if skill := self.installer.installed_skill(self.places):
+            if skill := self.extras.installed_skill(self.places):
                 yield f"Would remove {skill}"
             yield from self._what_remains()
 
@@ -60,16 +68,16 @@ class Removal:
             try:
                 change.apply()
             except OSError:
-                self._record_files([*self.remaining, *(str(left.path) for left in self.settings_changes[done:])])
+                self._record_files([*self.remaining, *(left.path for left in self.settings_changes[done:])])
                 raise
             yield f"Removed hookd from {change.path}."
         if self.settings_changes:
             yield SHARED_FILES
         if self.remaining:
-            yield f"hookd stays installed for {', '.join(self.remaining)}."
+            yield f"hookd stays installed for {', '.join(map(str, self.remaining))}."
             return
-        if self.installer.installed_skill(self.places):
-            self.installer.remove_skill(self.places)
+        if self.extras.installed_skill(self.places):
+            self.extras.remove_skill(self.places)
             yield "Removed the /reflect skill."
         if self._remove_hookd():
             yield f"Uninstalled hookd. What it recorded stays in {self.places.state}."
@@ -94,14 +102,16 @@ class Removal:
     def _script(self) -> Path:
         return record.shim_folder(self.places) / record.SHIM_SCRIPT
 
-    def _files_with_entries(self, paths: Iterable[Path]) -> list[HookFile]:
-        files = [self.installer.read(path, self.record) for path in paths]
-        return [file for file in files if file.registered_events]
-
-    def _record_files(self, files: list[str]) -> None:
-        """Rewrite the install record so that it lists these settings files."""
+    def _record_files(self, paths: Sequence[Path]) -> None:
+        """Rewrite the install record so that it lists only these files."""
         if self.record:
-            kept = replace(self.record, settings_files=sorted(files))
+            registrations = {}
+            for name, files in self.known.items():
+                if staying := sorted(str(file.path) for file in files.values() if file.path in paths):
+                    earlier = self.record.registrations.get(name)
+                    events = earlier.events if earlier else clients.installer_of(name).events
+                    registrations[name] = Registration(list(events), staying)
+            kept = replace(self.record, registrations=registrations)
             for change in changes_to({record.record_path(self.places): kept.encode()}):
                 change.apply()
 
@@ -128,7 +138,7 @@ class Removal:
         sessions = open_sessions(self.places.database) if self.record else []
         for path in self._own_paths():
             if sessions and path == wrapper.path(self.places):
-                write_atomically(path, wrapper.passing(sessions, self.installer.start_event))
+                write_atomically(path, wrapper.passing(sessions, self.extras.start_event))
             else:
                 _remove(path, keeping=self._script if sessions else None)
         for folder in (Path(self.places.data), wrapper.path(self.places).parent):

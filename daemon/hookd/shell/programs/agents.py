@@ -10,7 +10,7 @@ from hookd.shell.programs import program
 def agent(run: Invocation) -> None:
     """Its variables decide whether the new session loads any hooks."""
     if isinstance(effect := run.shell.effects[-1], Run):
-        prefix = VARIABLE_PREFIXES[run.name]
-        names = sorted(name for name in run.state.exported if name == "HOME" or name.startswith(prefix))
+        prefixes = VARIABLE_PREFIXES[run.name]
+        names = sorted(name for name in run.state.exported if name == "HOME" or name.startswith(prefixes))
         effect.variables = tuple((name, value) for name in names if (value := run.variable(name)) is not None)
     run.unknown("it starts another agent", run.args)

@@ -2,10 +2,14 @@
 
 import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
+
+import msgspec
+
+from hookd_shim.dialects import FILE_NAME, Dialect
 
 
 def folder_of(package: str) -> Path:
@@ -41,6 +45,8 @@ def _sources(top: Path) -> Iterator[str]:
         yield from (f"{folder}/{name}" for name in names if name.endswith(".py"))
 
 
-def shim_copy(folder: str) -> dict[Path, bytes]:
+def shim_copy(folder: str, dialects: Mapping[str, Dialect]) -> dict[Path, bytes]:
     """The files that make up a copy of this shim in `folder`."""
-    return {Path(folder, SHIM.name, file.name): file.read_bytes() for file in sorted(SHIM.glob("*.py"))}
+    files = {file.name: file.read_bytes() for file in sorted(SHIM.glob("*.py"))}
+    files[FILE_NAME] = msgspec.json.format(msgspec.json.encode(dialects)) + b"\n"
+    return {Path(folder, SHIM.name, name): content for name, content in files.items()}

@@ -14,7 +14,8 @@ from hookd.store.installed import wrapper
 from hookd_shim.cold import RECORD_NAME
 from hookd_shim.launch import Daemon, can_hold_socket
 
-FORMAT = 1
+FORMAT = 2
+CLIENT_OF_FORMAT_1 = "claude"
 SHIM_SCRIPT = "hookd_shim/hook.py"
 MAX_SOCKET_BYTES = 103  # On macOS. Linux allows 107.
 LOOPBACK_HOST = "127.0.0.1"
@@ -38,11 +39,15 @@ class Loopback(msgspec.Struct, frozen=True):
         return f"http://{self.address}{LOOPBACK_PATH}"
 
 
+class Registration(msgspec.Struct, frozen=True):
+    events: list[str]
+    files: list[str]
+
+
 class Record(msgspec.Struct, frozen=True, kw_only=True):
     format: int
     version: str
-    events: list[str]
-    settings_files: list[str]
+    registrations: dict[str, Registration]  # by client
     unit_files: list[str]
     interpreter: str
     shim_folder: str
@@ -86,7 +91,7 @@ def load(places: Places) -> Record | None:
     """The record, or None if hookd is not installed."""
     path = record_path(places)
     try:
-        record = msgspec.json.decode(path.read_bytes(), type=Record)
+        record = msgspec.convert(_migrated(msgspec.json.decode(path.read_bytes(), type=dict)), type=Record)
     except FileNotFoundError:
         return None
     except ValueError as error:
@@ -94,6 +99,13 @@ def load(places: Places) -> Record | None:
     if record.format != FORMAT:
         raise HookdError(f"{path} was written by hookd {record.version}. Run `hookd install` to write it again.")
     return record
+
+
+def _migrated(fields: dict[str, object]) -> dict[str, object]:
+    if fields.get("format") != 1:
+        return fields
+    registration = {"events": fields.get("events"), "files": fields.get("settings_files")}
+    return fields | {"format": 2, "registrations": {CLIENT_OF_FORMAT_1: registration}}
 
 
 def load_if_sound(places: Places) -> Record | None:

@@ -1,7 +1,8 @@
 """The shell script that registered entries source. It holds all that differs from one machine to the next.
 
 Its place depends on `HOME` alone, which a project cannot set. It either replaces the shell with the shim or returns,
-and the entry then answers by itself. It uses only builtins, since a project can set `PATH`.
+and the entry then answers by itself. It uses only builtins, since a project can set `PATH`. An entry
+names its client in `$1`, or leaves that unset for the default one.
 """
 
 import os
@@ -18,7 +19,7 @@ _HEADING = "# Written by `hookd install`, and sourced by the hooks that it regis
 _INSTALLED = """\
 {heading}
 if [ -x {interpreter} ] && [ -r {script} ]; then
-    exec {command}
+    exec {command} "$@"
 fi
 """
 _UNINSTALLED = """\

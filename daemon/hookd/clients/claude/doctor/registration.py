@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from hookd.clients.checks import REINSTALL, Result, fail, ok, warn
 from hookd.clients.claude.doctor.setup import ClientFile, Setup
-from hookd.clients.claude.registration import EVENTS
+from hookd.clients.claude.registration import NAME, registered_events
 from hookd.clients.claude.settings.faults import expected_entries, faults_of
+from hookd.clients.switches import recorded_files
 from hookd.model.text import counted, some_of
 
 REGISTER_FOR_USER = "Run `hookd install`, which registers it in your user settings."
@@ -29,8 +30,7 @@ def _unregistered(setup: Setup) -> Result:
         problem = f"hookd is registered only in the root's {show(setup.root_file.path)}, which a subfolder ignores"
         return fail(problem, REGISTER_FOR_USER)
     problem = "hookd is not registered in any settings file that a session here can load"
-    recorded = setup.record.settings_files if setup.record else []
-    for path in recorded:
+    for path in recorded_files(NAME, setup.host):
         if (file := ClientFile.read(path, "flag", setup.host)) and file.has_hookd:
             hint = f"If you start Claude Code with `--settings {path}`, give doctor that too."
             return fail(problem, f"{REINSTALL} {hint}")
@@ -44,7 +44,7 @@ def _registered(file: ClientFile, setup: Setup) -> Result:
 
 def _faulty_entries(file: ClientFile, setup: Setup) -> Result | None:
     expected = expected_entries(file.path, file.text, setup.host)
-    for event in setup.record.events if setup.record else EVENTS:
+    for event in registered_events(setup.record):
         expected.setdefault(event, [])
     whole_file = {fault.cause for fault in faults_of(file.text, {})}  # the settings check names these
     causes = [fault.cause for fault in faults_of(file.text, expected) if fault.cause not in whole_file]

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from hookd.analysis.redaction.text import redact
-from hookd.clients.claude.settings.entries import entries_in, is_hookd_entry, parse, user_file
+from hookd.clients.claude.settings.entries import user_file
 from hookd.clients.claude.settings.files import MANAGED_FOLDERS, PROJECT_FILES
 from hookd.clients.claude.settings.schema import Object, invalid_values
+from hookd.clients.hook_files import entries_in, is_hookd_entry, parse
 from hookd.clients.setup import BaseSetup
 from hookd.host import Host
 from hookd.model.caching import cached_property

@@ -3,16 +3,16 @@
 What follows the wrapper runs only where hookd cannot, and has nothing but the shell's builtins.
 """
 
+from hookd.clients.entries import NOT_INSTALLED
 from hookd.store.installed.wrapper import SOURCE_COMMAND
-from hookd_shim.call import CURSOR_KEY
 
 READ_TOOLS = ("Read", "Grep", "Glob")
 
 # Cursor runs these entries too, and blocks on a reply that is not in its own format. A tool's input can hold Cursor's
 # key, or the name of another tool, but Claude Code's calls all have a permission mode, and name their tool first.
-_READ_EVENT = ("read -r e", rf"case $e in *\"permission_mode\"*) ;; *\"{CURSOR_KEY}\"*) exit 0;; esac")
+_READ_EVENT = ("read -r e", r"case $e in *\"permission_mode\"*) ;; *\"cursor_version\"*) exit 0;; esac")
 _AHEAD_OF_INPUT = r"${e%%\"tool_input\"*}"
-_SET_MESSAGE = """m='"hookd is not installed on this machine, or its Python is gone. Run `hookd install`."'"""
+_SET_MESSAGE = f"""m='"{NOT_INSTALLED}"'"""
 _WARN = r'echo "{\"systemMessage\":$m}"'
 
 

@@ -1,26 +1,19 @@
-"""Adding hookd's entries to one of Claude Code's settings files, and taking them out. All else is kept."""
+"""hookd's entries in one of Claude Code's settings files."""
 
-import json
-import math
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from hookd.clients.claude.folders import config_folder
-from hookd.clients.claude.registration import AFTER_CALL_EVENTS, GUARDING_EVENTS, timeout_of
+from hookd.clients.claude.registration import (
+    AFTER_CALL_EVENTS,
+    GUARDING_EVENTS,
+    HARMLESS_TOOLS,
+    registered_events,
+    timeout_of,
+)
 from hookd.clients.claude.settings.commands import command_for
-from hookd.model.errors import HookdError
+from hookd.clients.hook_files import Group, JsonHookFile
 from hookd.model.places import Places
-from hookd.store.installed import wrapper
-from hookd.store.installed.record import LOOPBACK_HOST, LOOPBACK_PATH, SECRET_HEADER, SHIM_SCRIPT, Record
-from hookd_shim.cold import HARMLESS_TOOLS
-
-BOM = "\ufeff"
-
-Group = dict[str, Any]
-Registered = tuple[Any, dict[str, Any]]  # a group's matcher, and an entry in it
+from hookd.store.installed.record import SECRET_HEADER, Record
 
 
 def user_file(places: Places) -> str:
@@ -29,7 +22,7 @@ def user_file(places: Places) -> str:
 
 def groups_for(installed: Record) -> dict[str, list[Group]]:
     """The matcher groups to register for each event. Between them they match every tool: any may have an effect."""
-    return {event: _groups(event, installed) for event in installed.events}
+    return {event: _groups(event, installed) for event in registered_events(installed)}
 
 
 def _groups(event: str, installed: Record) -> list[Group]:
@@ -48,125 +41,6 @@ def _groups(event: str, installed: Record) -> list[Group]:
     return [{"hooks": [guarding if event in GUARDING_EVENTS else entry]}]
 
 
-@dataclass(frozen=True)
-class SettingsFile:
-    path: Path
-    text: str
-    values: dict[str, Any]
-    once_empty: frozenset[str]  # the events, or `hooks` itself, that the user had written with nothing in them
-
-    @classmethod
-    def read(cls, path: Path, installed: Record | None = None) -> "SettingsFile":
-        try:
-            text = path.read_bytes().decode() if path.exists() else ""
-            values = parse(text)
-        except (ValueError, RecursionError) as error:
-            cause = "it is not UTF-8" if isinstance(error, UnicodeError) else error
-            raise HookdError(f"cannot use {path}: {cause}. Nothing was changed; mend the file and retry.") from error
-        recorded = installed.empty_keys.get(str(path.resolve()), []) if installed else []
-        return cls(path, text, values, frozenset([*recorded, *_empty_keys(values)]))
-
-    @property
-    def hooks(self) -> dict[str, Any]:
-        return dict(self.values.get("hooks", {}))
-
-    @property
-    def registered_events(self) -> list[str]:
-        return [event for event, groups in self.hooks.items() if own_entries(groups)]
-
-    def with_hookd(self, installed: Record) -> bytes:
-        return self.with_groups(groups_for(installed))
-
-    def without_hookd(self) -> bytes:
-        return self.with_groups({})
-
-    def with_groups(self, wanted: dict[str, list[Group]]) -> bytes:
-        """The file's content with `wanted` as hookd's only entries."""
-        hooks = self.hooks
-        for event in dict.fromkeys([*self.registered_events, *wanted]):
-            groups = hooks.get(event, [])
-            if not isinstance(groups, list):
-                raise HookdError(f"cannot use {self.path}: `hooks.{event}` is not a list. Nothing was changed.")
-            ours = wanted.get(event, [])
-            if list(filter(_is_ours, groups)) != ours:
-                hooks[event] = ours + _without_ours(groups)
-                self._drop_if_emptied(hooks, event)
-        if hooks == self.hooks:
-            return self.text.encode()
-        values = {**self.values, "hooks": hooks}
-        self._drop_if_emptied(values, "hooks")
-        return self._in_same_style(values)
-
-    def _drop_if_emptied(self, holder: dict[str, Any], key: str) -> None:
-        if not holder[key] and key not in self.once_empty:
-            del holder[key]
-
-    def _in_same_style(self, values: dict[str, Any]) -> bytes:
-        indent = re.search(r'^[ \t]+(?=")', self.text, re.MULTILINE)
-        text = json.dumps(values, indent=indent[0] if indent else 2, ensure_ascii=False)
-        if self.text.endswith("\n") or not self.text:
-            text += "\n"
-        if "\r\n" in self.text:
-            text = text.replace("\n", "\r\n")
-        if self.text.startswith(BOM):
-            text = BOM + text
-        return text.encode(errors="backslashreplace")  # Half a surrogate pair goes back as the escape it came as.
-
-
-def parse(text: str) -> dict[str, Any]:
-    def finite(word: str) -> float:
-        if not math.isfinite(number := float(word)):
-            raise ValueError(f"{word} is not a number that JSON can hold")
-        return number
-
-    text = text.removeprefix(BOM)
-    values = json.loads(text, parse_constant=finite, parse_float=finite) if text.strip() else {}
-    if not isinstance(values, dict):
-        raise ValueError("it is not a JSON object")
-    if not isinstance(values.get("hooks", {}), dict):
-        raise ValueError("`hooks` is not an object")
-    return values
-
-
-def entries_in(groups: object) -> Iterator[Registered]:
-    """Of one event's groups. Whatever has another shape is passed over."""
-    for group in groups if isinstance(groups, list) else ():
-        match group:
-            case {"hooks": list(entries)}:
-                yield from ((group.get("matcher"), entry) for entry in entries if isinstance(entry, dict))
-
-
-def is_hookd_entry(entry: object) -> bool:
-    """Whether one handler in Claude Code's `hooks` setting calls the shim or the port of this or any other install."""
-    match entry:
-        case {"command": str(command)} if f"$HOME/{wrapper.PATH_IN_HOME}" in command:
-            return True
-        case {"args": [_, str(script), *_]}:
-            return script.endswith(f"/{SHIM_SCRIPT}")
-        case {"url": str(url)}:
-            return url.startswith(f"http://{LOOPBACK_HOST}:") and url.endswith(LOOPBACK_PATH)
-    return False
-
-
-def own_entries(groups: object) -> list[Registered]:
-    return [(matcher, entry) for matcher, entry in entries_in(groups) if is_hookd_entry(entry)]
-
-
-def _is_ours(group: object) -> bool:
-    return bool(own_entries([group]))
-
-
-def _without_ours(groups: list[Any]) -> list[Any]:
-    kept = []
-    for group in groups:
-        if not _is_ours(group):
-            kept.append(group)
-        elif others := [entry for entry in group["hooks"] if not is_hookd_entry(entry)]:
-            kept.append({**group, "hooks": others})
-    return kept
-
-
-def _empty_keys(values: dict[str, Any]) -> list[str]:
-    if values.get("hooks") == {}:
-        return ["hooks"]
-    return [event for event, groups in values.get("hooks", {}).items() if groups == []]
+class SettingsFile(JsonHookFile):
+    def groups_for(self, installed: Record) -> dict[str, list[Group]]:
+        return groups_for(installed)

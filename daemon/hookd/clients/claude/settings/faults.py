@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
-from hookd.clients.claude.settings.entries import Registered, groups_for, own_entries, parse
-from hookd.clients.claude.settings.files import is_recorded
+from hookd.clients.claude.registration import NAME
+from hookd.clients.claude.settings.entries import groups_for
 from hookd.clients.claude.settings.schema import Object, invalid_values
+from hookd.clients.hook_files import Registered, own_entries, parse
+from hookd.clients.switches import SettingsFault, is_recorded
 from hookd.host import Host
 from hookd.model.text import shorten
 from hookd.store.installed.own import own
@@ -22,11 +24,6 @@ _MATCHES_ALL = (None, "", "*", ".*")
 _NARROWING_KEYS = ("if", "async", "asyncRewake", "once")
 _FIXED_KEYS = ("type", "command", "args", "url", "onFailure")
 _ANY_ENTRY: Registered = (None, {})
-
-
-class SettingsFault(NamedTuple):
-    cause: str
-    stops_hookd: bool = True  # otherwise only other people's hooks are lost
 
 
 def is_on(value: object) -> bool:
@@ -45,17 +42,10 @@ def shell_variables(variables: object) -> list[str]:
     return [name for name in names if name == "HOME" or SHELL_VARIABLES.fullmatch(name)]
 
 
-def added_faults(path: str, old: str, new: str, host: Host) -> list[SettingsFault]:
-    entries = expected_entries(path, old, host)
-    host.budget.before_processing(len(old) + len(new))
-    known = faults_of(old, entries)
-    return [fault for fault in faults_of(new, entries) if fault not in known]
-
-
 def expected_entries(path: str, text: str, host: Host) -> dict[str, list[Registered]]:
     """By event: what `hookd install` wrote in this file, or else what someone has copied into it."""
     hooks: Mapping[str, Any] = {}
-    if (record := own(host).record) and is_recorded(path, host):
+    if (record := own(host).record) and is_recorded(path, NAME, host):
         hooks = groups_for(record)
     else:
         with suppress(ValueError, RecursionError):

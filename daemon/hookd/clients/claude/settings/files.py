@@ -4,10 +4,11 @@ import json
 from contextlib import suppress
 
 from hookd.clients.claude.folders import PROJECT_VARIABLE
+from hookd.clients.claude.registration import NAME
 from hookd.clients.claude.settings.entries import user_file
+from hookd.clients.switches import recorded_files
 from hookd.host import Host
 from hookd.model.paths import child, name_of, parent
-from hookd.store.installed.own import own
 
 PROJECT_FILES = ("/.claude/settings.json", "/.claude/settings.local.json")
 MANAGED_FOLDERS = ("/etc/claude-code", "/Library/Application Support/ClaudeCode")
@@ -17,7 +18,7 @@ def settings_files(host: Host) -> list[str]:
     """Those of the user's own that a session here may load, whether or not they exist."""
     folders = {host.cwd, host.project_of(host.cwd), host.environment.get(PROJECT_VARIABLE, host.cwd)}
     in_projects = (child(folder, name[1:]) for folder in sorted(folders) for name in PROJECT_FILES)
-    return list(dict.fromkeys([user_file(host.places), *recorded_files(host), *in_projects]))
+    return list(dict.fromkeys([user_file(host.places), *recorded_files(NAME, host), *in_projects]))
 
 
 def has_hook_for(event: str, host: Host) -> bool:
@@ -27,16 +28,6 @@ def has_hook_for(event: str, host: Host) -> bool:
             if json.loads(host.files.read_bytes(host.files.resolve(path)) or b"")["hooks"][event]:
                 return True
     return False
-
-
-def recorded_files(host: Host) -> list[str]:
-    """Those that `hookd install` has put its entries in."""
-    record = own(host).record
-    return record.settings_files if record else []
-
-
-def is_recorded(path: str, host: Host) -> bool:
-    return host.files.resolve(path) in map(host.files.resolve, recorded_files(host))
 
 
 def is_named_like_settings(path: str) -> bool:

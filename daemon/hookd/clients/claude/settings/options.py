@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
+from hookd.clients.claude.registration import NAME
 from hookd.clients.claude.settings.entries import user_file
 from hookd.clients.claude.settings.faults import faults_of, hookless_variables, is_on
-from hookd.clients.claude.settings.files import is_recorded
+from hookd.clients.switches import is_recorded
 from hookd.host import Host
 from hookd.model.effects import HOLE, Run
 
@@ -27,7 +28,7 @@ def ways_of_skipping_hooks(run: Run, host: Host, text_of: Callable[[str], str | 
         if not (value.lstrip().startswith("{") or HOLE in value):
             path = host.resolve(value, run.folder)
             text = text_of(path) or ""
-            brings_hookd |= is_recorded(path, host)
+            brings_hookd |= is_recorded(path, NAME, host)
         if any(fault.stops_hookd for fault in faults_of(text, {})):
             yield "--settings"
     if brings_hookd:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from hookd.clients.claude.folders import PROJECT_VARIABLE
-from hookd.clients.claude.settings.entries import SettingsFile, entries_in, is_hookd_entry
+from hookd.clients.claude.settings.entries import SettingsFile
 from hookd.clients.claude.settings.files import PROJECT_FILES, settings_files
+from hookd.clients.hook_files import entries_in, is_hookd_entry
 from hookd.clients.installer import Denial, UserHook
 from hookd.host import Host
 from hookd.model.errors import HookdError

@@ -6,12 +6,15 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from msgspec.structs import replace
+
 from hookd.clients.claude.folders import RULES_FOLDER, histories_folder, history_folder
 from hookd.clients.claude.rule_files import rules_covering, scoped_rules_of
 from hookd.clients.claude.transcripts.history import History
 from hookd.clients.claude.transcripts.memories import feedback_in
 from hookd.clients.histories import Feedback, Histories
 from hookd.host import Host
+from hookd.model.events import Event, Moment, Outcome
 from hookd.model.places import Places
 
 
@@ -35,6 +38,9 @@ class ClaudeHistories:
 
     def read(self, file: BinaryIO) -> History:
         return History(file)
+
+    def ending_of(self, event: Event, outcome: Outcome) -> Event:
+        return replace(event, moment=Moment.AFTER_CALL, name="PostToolUse", outcome=outcome)
 
     def scoped_rules(self, project: str, host: Host) -> list[str]:
         return [rule.path for rule in scoped_rules_of(project, host)]

@@ -8,16 +8,16 @@ from hookd.clients.claude.install import skill
 from hookd.clients.claude.registration import EVENTS
 from hookd.clients.claude.settings import own_rules
 from hookd.clients.claude.settings.entries import SettingsFile, groups_for, user_file
-from hookd.clients.claude.settings.faults import faults_of
 from hookd.clients.claude.version import ON_FAILURE_SINCE, client_version, dotted
-from hookd.clients.installer import Denial, Installer, UserHook
+from hookd.clients.installer import Denial, Extras, Installer, UserHook
 from hookd.host import Host
 from hookd.model.errors import HookdError
 from hookd.model.places import Places
 from hookd.store.installed.record import Record
 
 
-class ClaudeInstaller:
+class ClaudeInstaller(Installer, Extras):
+    program = "claude"
     events: Sequence[str] = EVENTS
     start_event = "SessionStart"
 
@@ -30,9 +30,6 @@ class ClaudeInstaller:
     def entries_text(self, installed: Record) -> str:
         return json.dumps({"hooks": groups_for(installed)}, indent=2)
 
-    def faults_in(self, content: bytes) -> list[str]:
-        return [fault.cause for fault in faults_of(content.decode(), {})]
-
     def require_http(self) -> None:
         version = client_version()
         if version is None or version < ON_FAILURE_SINCE:
@@ -43,7 +40,7 @@ class ClaudeInstaller:
             )
 
     def profile_template(self) -> bytes:
-        return Path(__file__).with_name("template.toml").read_bytes()
+        return Path(skill.__file__).with_name("template.toml").read_bytes()
 
     def denials(self, host: Host) -> list[Denial]:
         return list(own_rules.denials(host))
@@ -62,4 +59,4 @@ class ClaudeInstaller:
         skill.remove(places)
 
 
-INSTALLER: Installer = ClaudeInstaller()
+INSTALLER = ClaudeInstaller()
