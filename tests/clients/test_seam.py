@@ -56,4 +56,4 @@ def test_the_daemon_finds_a_clients_files_where_the_command_line_does(name, tmp_
     for places in (usual, moved):
         in_daemon = Places.from_environment(new_daemon(places).environment)
         assert installer.user_file(in_daemon) == installer.user_file(places)
-        assert clients.histories().folder(in_daemon) == clients.histories().folder(places)
+        assert clients.past_sessions().folder(in_daemon) == clients.past_sessions().folder(places)

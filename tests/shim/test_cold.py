@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from hookd import clients
 from hookd_shim import cold
 from tests.support.installed import Reply
 
@@ -22,6 +23,11 @@ CALLS = [
 ]
 
 
+@pytest.fixture(autouse=True)
+def _dialects(monkeypatch):
+    monkeypatch.setattr(cold, "installed_dialects", clients.dialects)
+
+
 def event(name, tool):
     decoy = {"content": '"hook_event_name": "Stop", "tool_name": "Read"'}
     return json.dumps({"note": decoy, "hook_event_name": name, "tool_name": tool, "tool_input": {}}).encode()
@@ -29,7 +35,7 @@ def event(name, tool):
 
 @pytest.mark.parametrize(("name", "tool", "outcome"), CALLS)
 def test_without_a_daemon(name, tool, outcome):
-    reply = Reply(0, cold.stand_in(event(name, tool), "the disk is full").decode(), "")
+    reply = Reply(0, cold.stand_in("/event", event(name, tool), "the disk is full").decode(), "")
     assert reply.outcome == outcome
     assert all(words in reply.text for words in ("the disk is full", "hookd install", "hookd uninstall"))
     if outcome == "ask":
@@ -38,7 +44,7 @@ def test_without_a_daemon(name, tool, outcome):
 
 @pytest.mark.parametrize(("name", "tool", "outcome"), CALLS)
 def test_an_oversized_event_is_judged_by_its_head(name, tool, outcome):
-    reply = Reply(0, cold.refuse_oversized(event(name, tool)[:-3]).decode(), "")
+    reply = Reply(0, cold.refuse_oversized("/event", event(name, tool)[:-3]).decode(), "")
     assert reply.outcome == outcome
     assert "64 MB" in reply.text
 
@@ -53,9 +59,9 @@ def test_an_oversized_event_is_judged_by_its_head(name, tool, outcome):
         (b"[]", "not an object"),
         (b'{"hook_event_name": 5}', "string `hook_event_name`"),
         (b'{"hook_event_name": "PreToolUse", "tool_name": ["Read"], "tool_input": {}}', "string `tool_name`"),
-        (b'{"hook_event_name": "PreToolUse", "tool_name": "Read", "tool_input": 5}', "object `tool_input`"),
+        (b'{"hook_event_name": "PreToolUse", "tool_name": "Read"}', "a `tool_input`"),
     ],
 )
 def test_bad_input_names_its_fault(body, cause):
     with pytest.raises(ValueError, match=cause):
-        cold.stand_in(body, "no daemon")
+        cold.stand_in("/event", body, "no daemon")

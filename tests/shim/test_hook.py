@@ -11,10 +11,13 @@ from pathlib import Path
 
 import pytest
 
+from hookd import clients
+from hookd.setup.install.change import changes_to
+from hookd.store.installed.package import shim_copy
+from hookd.store.installed.record import SHIM_SCRIPT
 from hookd_shim import call
 from tests.support.installed import Reply
 
-SCRIPT = Path(call.__file__).with_name("hook.py")
 WRITE = json.dumps({"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": {}}).encode()
 
 
@@ -25,6 +28,9 @@ def answer(body, status=200):
 class ScriptedDaemon:
     def __init__(self, folder):
         self.path = f"{folder}/hookd.sock"
+        self.script = f"{folder}/{SHIM_SCRIPT}"
+        for change in changes_to(shim_copy(folder, clients.dialects())):
+            change.apply()
         self.listener = socket.socket(socket.AF_UNIX)
         self.listener.bind(self.path)
         self.listener.listen()
@@ -45,7 +51,7 @@ class ScriptedDaemon:
             connection.sendall(response)
 
     def shim(self, event, env=None, flags=()):
-        command = [sys.executable, "-IS", *flags, SCRIPT, self.path]
+        command = [sys.executable, "-IS", *flags, self.script, self.path]
         done = subprocess.run(command, input=event, env=env or {}, capture_output=True, timeout=30)
         return Reply(done.returncode, done.stdout.decode(), done.stderr.decode())
 
@@ -139,5 +145,5 @@ def test_an_event_over_the_limit_is_not_sent(daemon, excess, outcome):
 
 def test_endless_input_is_refused(daemon):
     with open("/dev/zero", "rb") as zeros:
-        done = subprocess.run([sys.executable, "-IS", SCRIPT, daemon.path], stdin=zeros, capture_output=True)
+        done = subprocess.run([sys.executable, "-IS", daemon.script, daemon.path], stdin=zeros, capture_output=True)
     assert (done.returncode, done.stderr) == (2, b"hookd: the event is over the limit of 64 MB\n")

@@ -74,7 +74,7 @@ def audit(
     transcripts = sources.find(paths, only, start, host)
     if not transcripts:
         which = "transcripts that recent" if since else "transcripts"
-        where = "there" if paths else f"in {host.show(clients.histories().folder(here.places))}"
+        where = "there" if paths else f"in {host.show(clients.past_sessions().folder(here.places))}"
         whose = f" for {host.show(only)}. Give a file or a folder, or --all" if only else ""
         raise HookdError(printable(f"no {which} {where}{whose}."))
 
@@ -86,7 +86,7 @@ def audit(
             click.echo(printable(f"hookd: {describe_fault(layer, fault, host)}"), err=True)
     request = Request(here.places, project, proposed.content if proposed else None, start, end)
     counts = _count(transcripts, request)
-    rule_files = clients.histories().scoped_rules(project, host)
+    rule_files = clients.past_sessions().scoped_rules(project, host)
     not_judged = sorted(set(_code_runners(layers)))
     report = report_of(counts, transcripts, host, is_split=bool(split), rule_files=rule_files, not_judged=not_judged)
     if rule is not None:

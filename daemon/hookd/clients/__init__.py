@@ -59,7 +59,7 @@ def extras() -> "Extras":
     return cast("Extras", _part(DEFAULT, "installer:INSTALLER"))
 
 
-def histories() -> "Histories":
+def past_sessions() -> "Histories":
     """For `audit` and `reflect`, which read the default client's past sessions."""
     return cast("Histories", _part(DEFAULT, "transcripts.histories:HISTORIES"))
 

@@ -20,7 +20,7 @@ class Memory(Struct):
 
 def feedback_for(project: str, places: Places) -> list[Memory]:
     try:
-        return list(filter(None, map(_read, clients.histories().memory_files(project, places))))
+        return list(filter(None, map(_read, clients.past_sessions().memory_files(project, places))))
     except OSError:
         return []
 
@@ -31,7 +31,7 @@ def _read(path: Path) -> Memory | None:
             text = file.read(MAX_BYTES).decode("utf-8-sig", "replace").replace("\r\n", "\n")
     except OSError:
         return None
-    if (feedback := clients.histories().feedback_in(text)) is None:
+    if (feedback := clients.past_sessions().feedback_in(text)) is None:
         return None
     return Memory(clean(path.name), _one_line(feedback.description).strip("\"'"), _one_line(feedback.text))
 

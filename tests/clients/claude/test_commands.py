@@ -102,11 +102,11 @@ def test_a_command_that_is_quoted_to_the_model_is_short_and_gives_no_advice(send
 
 
 @pytest.mark.parametrize("start", [b"", b"\xef\xbb\xbf"], ids=["plain", "BOM"])
-def test_cursor_gets_no_reply(send, guarded, unguarded, start):
+def test_without_hookd_cursor_gets_no_reply(send, unguarded, start):
     for name, fields in CURSOR_EVENTS:
         event = start + json.dumps(fields | CURSOR).encode()
-        assert [send(name, event, home) for home in (guarded, unguarded)] == [SILENCE, SILENCE]
+        assert send(name, event, unguarded) == SILENCE
 
 
 def test_what_passes_without_hookd_also_passes_without_a_daemon():
-    assert set(READ_TOOLS) <= HARMLESS_TOOLS
+    assert set(READ_TOOLS) <= set(HARMLESS_TOOLS)

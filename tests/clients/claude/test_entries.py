@@ -8,7 +8,7 @@ from hookd.clients.claude.settings.entries import SettingsFile, groups_for
 from hookd.clients.hook_files import is_hookd_entry
 from hookd.model.errors import HookdError
 
-GROUPS = groups_for(SimpleNamespace(events=EVENTS, loopback=None, has_wrapper=True))
+GROUPS = groups_for(SimpleNamespace(registrations={}, loopback=None, has_wrapper=True))
 OLD_ENTRY = {"type": "command", "command": "python3", "args": ["-IS", "/old/hookd_shim/hook.py", "/old.sock"]}
 THEIR_ENTRY = {"type": "command", "command": "~/bin/notify-hookd"}
 THEIRS = {"model": "opus", "hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [THEIR_ENTRY]}], "Setup": []}, "z": 1}

@@ -49,7 +49,7 @@ async def judge_call(
         if outcome is None or not is_complete:
             return Judged(findings, is_complete, before.facts)
         written = _texts_after(Prediction(event, before.effects, session, host))
-    ended = clients.histories().ending_of(event, outcome)
+    ended = clients.past_sessions().ending_of(event, outcome)
     with host.files.pinned(written):
         after = await pipeline.handle(host.client, ended, None)
     for rule, (decision, line) in _findings(after, ended, host).items():

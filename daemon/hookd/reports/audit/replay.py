@@ -73,7 +73,7 @@ class Auditor:
 
     def rules_for(self, path: str, start: str, host: PastHost) -> list[str]:
         def covering() -> list[str]:
-            histories = clients.histories()
+            histories = clients.past_sessions()
             return histories.rules_covering(in_main_checkout(path, host), in_main_checkout(start, host), host)
 
         return self._covering.get((path, start), covering)
@@ -96,7 +96,7 @@ class Replay:
 
     async def run(self) -> None:
         with open(self._path, "rb", buffering=1 << 18) as file:
-            history, done = clients.histories().read(file), 0
+            history, done = clients.past_sessions().read(file), 0
             for number, step in enumerate(history.steps(), 1):
                 await self._take(step)
                 if number % STEPS_BETWEEN_REPORTS == 0:

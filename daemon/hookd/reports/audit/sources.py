@@ -23,7 +23,7 @@ def find(paths: Sequence[str], project: str | None, since: float, host: Host) ->
     for path in paths:
         if not (os.path.isfile(path) or os.path.isdir(path)):
             raise HookdError(f"{path!r} is not a transcript or a folder.")
-    histories = clients.histories()
+    histories = clients.past_sessions()
     named = (file for path in paths or [histories.folder(host.places)] for file in histories.transcripts_at(path))
     found = []
     for path in dict.fromkeys(map(os.path.realpath, named)):
@@ -42,7 +42,7 @@ def belongs_to(project: str, folder: str, host: Host) -> bool:
 
 def _calls(transcript: Transcript) -> Iterator[tuple[str, float]]:
     with suppress(OSError), open(transcript.path, "rb", buffering=1 << 18) as file:
-        yield from clients.histories().read(file).calls()
+        yield from clients.past_sessions().read(file).calls()
 
 
 def first_call(transcript: Transcript) -> tuple[str, float]:

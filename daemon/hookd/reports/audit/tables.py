@@ -80,7 +80,7 @@ def _side_by_side(
 
 def _row(name: str, groups: Iterable[Sequence[object]]) -> list[str]:
     first, *later = groups
-    name = name.removeprefix(f"{clients.histories().rules_folder}/")
+    name = name.removeprefix(f"{clients.past_sessions().rules_folder}/")
     row = [shorten_start(name, MAX_NAME_CHARACTERS), *map(str, first)]
     for group in later:
         row += ["|", *map(str, group)]
