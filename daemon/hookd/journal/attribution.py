@@ -5,7 +5,7 @@ What a shell command was predicted to do only ever settles a tie. With no other 
 
 import os
 import sqlite3
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Container, Iterable, Sequence
 
 from msgspec import Struct
 
@@ -39,27 +39,47 @@ class Attribution:
         database: sqlite3.Connection,
         transitions: Transitions,
         checkout_of: Callable[[str], str | None],
+        in_turns: Callable[[list[list[int]]], Iterable[Sequence[list[int]]]],
     ) -> None:
         self._root = root
         self._database = database
         self._transitions = transitions
         self._checkout_of = checkout_of
+        self._in_turns = in_turns
 
     def record(
-        self, call: OpenCall, earliest: float, latest: float, *, is_final: bool, reports: bool = False
+        self, call: OpenCall, until: int, times: tuple[float, float], *, is_final: bool, reports: bool = False
     ) -> list[Recorded]:
-        """Store the call's changes between those times. Unless they are final, a later record takes their place."""
-        transitions = self._transitions.since(call.since)
-        if not transitions:
+        """Store the call's changes up to the transition `until`, and between those times.
+
+        Unless they are final, a later record takes their place.
+        """
+        ids_by_path = self._transitions.ids_by_path(call.since, until)
+        if not ids_by_path:
             return []
         self.forget(call)
         exact = all_upwards(call.flight.predicted) if call.flight.is_exact else None
-        claims = [
-            (transition, claim)
-            for transition in transitions
-            if earliest <= transition.time <= latest
-            and (claim := self._claim(call, transition.path, exact)) >= max(transition.claim, 1)
-        ]
+        (earliest, latest), changes = times, []
+        for batch in self._in_turns(ids_by_path):
+            transitions = (self._transitions.get(id_) for ids in batch for id_ in ids)
+            claims = [
+                (transition, claim)
+                for transition in transitions
+                if earliest <= transition.time <= latest
+                and (claim := self._claim(call, transition.path, exact)) >= max(transition.claim, 1)
+            ]
+            changes += self._store(call, claims, is_final=is_final, reports=reports)
+        if is_final:
+            call.since = until
+        return sorted(changes, key=lambda change: change.first)
+
+    def forget(self, call: OpenCall) -> None:
+        """Drop what was recorded of it for the time being."""
+        self._database.execute("DELETE FROM changes WHERE call = ? AND first > ?", (call.number, call.since))
+
+    def _store(
+        self, call: OpenCall, claims: list[tuple[Transition, int]], *, is_final: bool, reports: bool
+    ) -> list[Recorded]:
         changes = [change for change in _joined(claims) if change.before != change.after]
         rows = (
             (call.number, os.fsencode(c.path), c.first, c.last, c.claim, *columns_of(c.before), *columns_of(c.after))
@@ -72,12 +92,7 @@ class Attribution:
                 "DELETE FROM changes WHERE path = ? AND first >= ? AND last <= ? AND claim < ?",
                 ((os.fsencode(change.path), change.first, change.last, change.claim) for change in changes),
             )
-            call.since = transitions[-1].id
         return changes
-
-    def forget(self, call: OpenCall) -> None:
-        """Drop what was recorded of it for the time being."""
-        self._database.execute("DELETE FROM changes WHERE call = ? AND first > ?", (call.number, call.since))
 
     def _claim(self, call: OpenCall, path: str, exact: Container[str] | None) -> int:
         if exact is not None:

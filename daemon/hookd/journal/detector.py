@@ -2,8 +2,9 @@
 
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext, suppress
+from itertools import islice
 
 from hookd.journal.manifest import stamp_number
 from hookd.journal.repositories import Repositories
@@ -12,13 +13,15 @@ from hookd.journal.watcher import Watcher, WatchLimit
 from hookd.model.paths import is_within
 
 SCAN_SECONDS = 0.1
-PATHS_IN_A_SLICE = 500
+PATHS_IN_A_SLICE = 100
 
 
 class Detector:
     tree: Tree
 
-    def __init__(self, repositories: Repositories, *, watches: bool) -> None:
+    def __init__(self, repositories: Repositories, on_clash: Callable[[float], None], *, watches: bool) -> None:
+        """`on_clash` hears of postponed files that have changed again, by the first place among them."""
+        self._on_clash = on_clash
         self.met_watch_limit = False
         self.watcher: Watcher | None = None
         self._repositories = repositories
@@ -32,7 +35,7 @@ class Detector:
 
     @property
     def has_news(self) -> bool:
-        return bool(self._dirty or (self.watcher and self.watcher.has_news))
+        return bool(self._dirty or self.tree.postponed.files or (self.watcher and self.watcher.has_news))
 
     def watch(self, folder: str) -> None:
         try:
@@ -52,7 +55,10 @@ class Detector:
             self.watcher = None
 
     def catch_up(self, *, scans: bool) -> bool:
-        """Take in all that has changed until now, and say whether that succeeded. Without inotify it takes a scan."""
+        """Take in all that has changed until now, and say whether that succeeded. Without inotify it takes a scan.
+
+        Where many files have changed, most are only postponed.
+        """
         tree, was_watching = self.tree, self.watcher is not None
         self._take_events()
         tree.sync_root(is_watched=not self.watcher or self.watcher.is_watching(tree.root))
@@ -78,7 +84,17 @@ class Detector:
         if self.watcher and self.watcher.has_overflowed:
             self.catch_up(scans=True)
         self._sync_dirty(PATHS_IN_A_SLICE, skips_large=skips_large)
-        self.tree.flush()
+        self.read_postponed(islice(self.tree.postponed.files, PATHS_IN_A_SLICE))
+
+    def read_postponed(self, paths: Iterable[str]) -> None:
+        tree = self.tree
+        waiting = {path: tree.postponed.files[path] for path in paths if path in tree.postponed.files}
+        for path, one in waiting.items():
+            tree.sync(path, arrived=one.arrived)
+        tree.flush()
+        if waiting:
+            self._take_events()  # What was just read may have been a later version.
+            tree.postponed.remove(waiting)
 
     def update_mirrors(self) -> None:
         for folder in self._repositories.update():
@@ -86,7 +102,11 @@ class Detector:
         self.tree.refill_lost()
 
     def _take_events(self) -> None:
-        for path, is_new in (self.watcher.take() if self.watcher else {}).items():
+        events, postponed = self.watcher.take() if self.watcher else {}, self.tree.postponed
+        if postponed.files:
+            knows_all = self.watcher and not self.watcher.has_overflowed
+            self._on_clash(postponed.first_place_among(events if knows_all else [self.tree.root]))
+        for path, is_new in events.items():
             path = self._repositories.owner_of(path) or path
             self._dirty[path] = is_new or self._dirty.get(path, False)
 
@@ -95,12 +115,14 @@ class Detector:
         for git_folder in self._dirty.keys() & self._repositories.git_folders:
             del self._dirty[git_folder]
             self._sync_repository(git_folder)
-        for path in list(self._dirty)[:count]:
-            is_new = self._dirty.pop(path)
-            if skips_large and _size_of(path) > LARGE_FILE_BYTES:
-                self._large[path] = is_new
-            else:
-                self.tree.sync(path, is_new=is_new)
+        tree = self.tree
+        with tree.postponed.allowed() if self.watcher else nullcontext():
+            for path in list(self._dirty)[:count]:
+                is_new = self._dirty.pop(path)
+                if skips_large and _size_of(path) > LARGE_FILE_BYTES:
+                    self._large[path] = is_new
+                elif is_new or path in tree.folders or not tree.postponed.takes(path):
+                    tree.sync(path, is_new=is_new)
 
     def _sync_repository(self, git_folder: str) -> None:
         if is_within(git_folder, self.tree.root):

@@ -80,7 +80,7 @@ class Journal:
         for one in filter(None, due):
             is_ending = one is project and event.moment is Moment.AFTER_CALL
             must_wait = (is_ending and may_write) or event.session in one.background_sessions
-            looking = one.submit(lambda recording, fresh: _observe(recording, event, fresh, ended), host)
+            looking = one.submit(lambda recording, fresh: _observe(recording, event, fresh, ended), host, event.session)
             try:
                 observation = observation.joined(await _result(looking, must_wait))
             except TimeoutError:
@@ -119,7 +119,7 @@ class Journal:
             patience=time.monotonic() + (WAIT_SECONDS if must_wait else READ_ONLY_WAIT_SECONDS),
         )
         self._calls[event.session, event.call_id] = project, flight.may_write
-        beginning_done = project.submit(partial(_begin, beginning), host)
+        beginning_done = project.submit(partial(_begin, beginning), host, event.session)
         if not flight.may_write:
             with suppress(TimeoutError, JournalFailure):
                 await _result(beginning_done, must_wait)
@@ -140,7 +140,7 @@ class Journal:
         objection = await objection_to(verdict, unheld, host)
         if objection is None:
             return verdict
-        project.submit(lambda recording, _: recording.mark_asked(beginning.id), host)
+        project.submit(lambda recording, _: recording.mark_asked(beginning.id), host, event.session)
         return verdict.with_finding(objection)
 
     async def put_back(self, call: EndedCall, paths: Sequence[str], entry: str, host: Host) -> dict[str, str]:
@@ -160,11 +160,12 @@ class Journal:
         own = Event(Moment.BEFORE_CALL, event.name, event.session, event.cwd, tool=programs, call_id=new_id())
         journal = self.project_for(host, project)
         with suppress(TimeoutError, JournalFailure):
-            await _result(journal.submit(partial(_begin, Beginning(event=own, flight=flight)), host), must_wait=True)
+            beginning = partial(_begin, Beginning(event=own, flight=flight))
+            await _result(journal.submit(beginning, host, event.session), must_wait=True)
         try:
             yield
         finally:
-            ending = journal.submit(lambda recording, fresh: recording.end_own(own.call_id, fresh), host)
+            ending = journal.submit(lambda recording, fresh: recording.end_own(own.call_id, fresh), host, event.session)
             with suppress(TimeoutError, JournalFailure):
                 await _result(ending, must_wait=True)
 
@@ -217,7 +218,9 @@ class Journal:
         about_changes = [finding for finding in verdict.all_findings if not restorable.isdisjoint(finding.paths)]
         if about_changes:
             project = self.project_for(host, verdict.project)
-            project.submit(lambda recording, _: recording.calls.link(about_changes, observation.call_ids), host)
+            project.submit(
+                lambda recording, _: recording.calls.link(about_changes, observation.call_ids), host, event.session
+            )
         # The journal's own finding names the call's id.
         others = [finding for finding in about_changes if finding.rule != "journal" and not finding.restores]
         ids = {path: finding for finding in reversed(others) for path in finding.paths}.values()

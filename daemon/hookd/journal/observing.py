@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from hookd.host import Host
@@ -38,7 +39,8 @@ def observation_of(
     paths = sorted(path for path, (before, after) in ends.items() if before != after)
     if len(paths) > MAX_CHANGES:
         predicted = own.flight.predicted if own else frozenset()
-        paths = [path for path in paths if path in predicted or recording.tree.coverage.is_guarded(path)]
+        in_turns = chain.from_iterable(recording.in_turns(paths))
+        paths = [path for path in in_turns if path in predicted or recording.tree.coverage.is_guarded(path)]
 
     # A read-only call that overlapped another is no candidate, so a change then gets only a warning.
     is_candidate = own is not None and (own.flight.may_write or not found or any(call is own for call, _ in found))

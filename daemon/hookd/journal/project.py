@@ -70,10 +70,12 @@ class Project:
             return None
         return WATCHED if detector.watcher else AT_WATCH_LIMIT if detector.met_watch_limit else SCANNED
 
-    def submit(self, task: Callable[[Recording, Host], Result], host: Host) -> Future[Result]:
-        """The task gets a fresh look at the machine from `host`'s folder."""
+    def submit(
+        self, task: Callable[[Recording, Host], Result], host: Host, session: str | None = None
+    ) -> Future[Result]:
+        """The task gets a fresh look at the machine from `host`'s folder. Tasks of different sessions take turns."""
         self.last_used = self._share.last_used = time.monotonic()
-        return self._lane.submit(lambda: self._run_submitted(task, host))
+        return self._lane.submit(lambda: self._run_submitted(task, host), session)
 
     def close(self) -> Future[None]:
         done = self._lane.submit(self._close)
@@ -81,7 +83,7 @@ class Project:
         return done
 
     def _run_submitted(self, task: Callable[[Recording, Host], Result], host: Host) -> Result:
-        if self._share.needs_refill and not self.open_sessions:
+        if self._share.needs_refill and not self.open_sessions and not self._lane.is_giving_way:
             self._close()  # A project that starts reads each file that has no copy.
         return self._run(task, host)
 
@@ -91,7 +93,8 @@ class Project:
             self._space.may_open.wait()
         try:
             with self._share.lock, self._open().transaction() as connection:
-                connection.execute("BEGIN")  # Otherwise each query before the first write locks the file anew.
+                if not connection.in_transaction:
+                    connection.execute("BEGIN")  # Otherwise each query before the first write locks the file anew.
                 recording = self._recording or self._new_recording(connection)
                 result = task(recording, host.afresh())
                 self._space.settle(recording.contents)
@@ -115,7 +118,9 @@ class Project:
     def _new_recording(self, connection: sqlite3.Connection) -> Recording:
         statement = "INSERT INTO project (root) SELECT ? WHERE NOT EXISTS (SELECT 1 FROM project)"
         connection.execute(statement, (os.fsencode(self.root),))
-        self._recording = Recording(self.root, self.has_tree, self.folder, connection, self._layers, self._space)
+        self._recording = Recording(
+            self.root, self.has_tree, self.folder, connection, self._layers, self._space, self._lane.give_way
+        )
         reconcile(connection, self._recording.contents)
         return self._recording
 

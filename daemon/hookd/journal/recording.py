@@ -4,8 +4,9 @@ import math
 import sqlite3
 import time
 from collections import deque
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import filterfalse, takewhile
+from typing import TypeVar
 
 from msgspec import Struct, field
 from msgspec.structs import replace
@@ -18,6 +19,7 @@ from hookd.journal.contents import Contents
 from hookd.journal.detector import Detector
 from hookd.journal.guards import Guards, InForce, guarded_outside, settings_files
 from hookd.journal.keeper import Keeper
+from hookd.journal.lane import MayPass
 from hookd.journal.manifest import Manifest
 from hookd.journal.observing import observation_of
 from hookd.journal.open_calls import OpenCall, OpenCalls
@@ -49,6 +51,9 @@ LINGER_SECONDS = 600
 BACKGROUND_SECONDS = 12 * 3600
 MAX_OPEN = 500
 MAX_CANDIDATES = 20
+ITEMS_IN_A_TURN = 100
+
+Item = TypeVar("Item")
 
 
 class Beginning(Struct, frozen=True, kw_only=True):
@@ -69,7 +74,14 @@ class Begun(Struct, frozen=True):
 
 class Recording:
     def __init__(
-        self, root: str, has_tree: bool, folder: str, database: sqlite3.Connection, layers: Layers, space: Space
+        self,
+        root: str,
+        has_tree: bool,
+        folder: str,
+        database: sqlite3.Connection,
+        layers: Layers,
+        space: Space,
+        give_way: Callable[[MayPass], None],
     ) -> None:
         """Without `has_tree`, as in the home folder, it covers only the files that calls name and guarded ones."""
         self.root = root
@@ -84,13 +96,15 @@ class Recording:
         self._layers = layers
         self._space = space
         self._manifest = Manifest(database)
-        self._transitions = Transitions(database)
+        self._transitions = Transitions(database, max((call.since for call in self.calls), default=0))
         self._transitions.is_wanted = bool(self.calls)
         self._repositories = Repositories(self.contents.mirrors)
         self.tree = Tree(
             root, self._manifest, self.keeper, self._transitions, self._repositories, self._watch, self._unwatch
         )
-        self._attribution = Attribution(root, database, self._transitions, self.tree.checkout_of)
+        self._attribution = Attribution(root, database, self._transitions, self.tree.checkout_of, self.in_turns)
+        self._give_way = give_way
+        self._being_observed: set[str] = set()  # sessions
         self._patience = Deadline(0)
         self._ended: deque[tuple[float, CallInFlight]] = deque(maxlen=MAX_OPEN)
         self._settings_files: set[str] = set()
@@ -98,6 +112,15 @@ class Recording:
     @property
     def is_watched(self) -> bool:
         return bool(self.detector and self.detector.watcher)
+
+    def in_turns(self, items: Sequence[Item]) -> Iterator[Sequence[Item]]:
+        """In batches. Between them other sessions' calls begin and end, so leave no step half done."""
+        for start in range(0, len(items), ITEMS_IN_A_TURN):
+            if start:
+                coverage = self.tree.coverage
+                self._give_way(self._may_pass)
+                self.tree.coverage = coverage
+            yield items[start : start + ITEMS_IN_A_TURN]
 
     def prepare(self, flight: CallInFlight, host: Host) -> InForce:
         """Follow the settings, and start on the project if this is its first event."""
@@ -123,6 +146,8 @@ class Recording:
         self._transitions.is_wanted |= is_late
         in_force = self.prepare(flight, host)
         is_complete = self._catch_up(flight)
+        if self.tree.postponed.files and not self._may_overtake(beginning):
+            self._read_postponed(0, self._transitions.last)
         if self.tree.has_profile_news:  # One that was just found may guard files that are not covered yet.
             self.prepare(flight, host)
             is_complete = self._catch_up(flight)
@@ -152,6 +177,7 @@ class Recording:
     def observe(self, event: Event, host: Host, ended: float) -> Observation:
         """Record the call that this event ends, and what the session's background calls have done so far."""
         self.expire()
+        self._being_observed.add(event.session)
         mine = [call for call in self.calls if call.session == event.session]
         # Newest first: where calls have no ids, an earlier one with the same input may never have run.
         ending = (call for call in reversed(mine) if call.call_id == event.call_id and not call.in_background)
@@ -162,7 +188,7 @@ class Recording:
         if own and own.flight.is_exact:  # Another hook may have pointed it at another file.
             own.flight = own.flight.also_changing(host.resolve(path, host.cwd) for path in event.named_files)
         may_have_run = event.ends_turn and not host.client.capabilities.reports_every_end
-        self._look(mine if event.moment in _CUT_SHORT or may_have_run else due, host)
+        until = self._look(mine if event.moment in _CUT_SHORT or may_have_run else due, host)
 
         stored_since = {call.id: call.since for call in mine}
         found: list[tuple[OpenCall, list[Recorded]]] = []
@@ -170,7 +196,7 @@ class Recording:
             # What a read-only call seems to have done is more likely another call's work, and that one will report it.
             reports = call.flight.may_write or call.in_background or not self._overlapping(call)
             earliest = self._start_of_run(call, event if call is own else None, ended)
-            changes = self._attribution.record(call, earliest, math.inf, is_final=True, reports=reports)
+            changes = self._attribution.record(call, until, (earliest, math.inf), is_final=True, reports=reports)
             if reports and changes:
                 found.append((call, changes))
         others = [flight for call, _ in found for flight in (call.flight, *self._overlapping(call))]
@@ -182,6 +208,7 @@ class Recording:
         for call in mine:
             if call is not own:
                 self._close_if_over(call, event, stored_since[call.id], host)
+        self._being_observed.remove(event.session)
         return observation
 
     def record_so_far(self, host: Host) -> None:
@@ -201,15 +228,15 @@ class Recording:
         """End a call that hookd or a person made, whose changes no policy has to hear of."""
         for call in self.calls:
             if call.call_id == call_id:
-                self._look([call], host)
-                self._attribution.record(call, -math.inf, math.inf, is_final=True, reports=True)
+                until = self._look([call], host)
+                self._attribution.record(call, until, (-math.inf, math.inf), is_final=True, reports=True)
                 self._ended.append((time.monotonic(), call.flight))
                 self._close(call)
 
     def expire(self) -> None:
         calls = list(self.calls)
         for rank, call in enumerate(reversed(calls)):
-            if call.age > call.lifetime or rank >= MAX_OPEN:
+            if (call.age > call.lifetime or rank >= MAX_OPEN) and call.session not in self._being_observed:
                 self._give_up_on(call)
 
     def tidy_up(self) -> None:
@@ -252,7 +279,9 @@ class Recording:
 
     def _start(self, host: Host) -> None:
         self.close()
-        self.detector = Detector(self._repositories, watches=self._has_tree and self.guards.settings.watch)
+        self.detector = Detector(
+            self._repositories, self._note_clash, watches=self._has_tree and self.guards.settings.watch
+        )
         self.detector.tree = self.tree
         self._patience = self.tree.deadline_in(RESUMING_SECONDS if self.calls else STARTING_SECONDS)
         if self._has_tree:
@@ -304,16 +333,55 @@ class Recording:
         self.tree.flush()
         self.tree.fill(predicted, is_urgent=True)
 
-    def _look(self, calls: Sequence[OpenCall], host: Host) -> None:
-        """Bring up to date all that these calls may have changed."""
+    def _look(self, calls: Sequence[OpenCall], host: Host) -> int:
+        """Bring up to date all that these calls may have changed. Returns the last transition that may be theirs."""
         for call in calls:
             in_force = self.prepare(call.flight, host)
-            call.is_partial |= not self._catch_up(call.flight) and bool(self.tree.unlisted)
+            if not self._catch_up(call.flight) and self.tree.unlisted:
+                call.is_partial = True
             if call.flight.may_write and not call.flight.is_exact:
                 call.named = call.named.union(
                     guarded_outside(in_force, host)
                 )  # The search before missed only new ones.
             self._sync_named(call.flight.predicted if call.flight.is_exact else (), set(call.named))
+        until = self._transitions.last
+        self._read_postponed(min((call.since for call in calls if self._may_get_postponed(call)), default=until), until)
+        return until
+
+    def _read_postponed(self, after: int, until: int) -> None:
+        for paths in self.in_turns(self.tree.postponed.between(after, until)):
+            if self.detector:
+                self.detector.read_postponed(paths)
+
+    def _may_get_postponed(self, call: OpenCall) -> bool:
+        """A file tool's files are never left waiting, and a read-only call would lose to an older one that may write."""
+        if call.flight.may_write:
+            return not call.flight.is_exact
+        return not any(other.since <= call.since and _is_opaque(other) for other in self.calls)
+
+    def _may_pass(self, session: str, other: str) -> bool:
+        """Not with an older call. That has more to record, and the other could not go on until it was done."""
+        oldest = next((call.session for call in self.calls if call.session in (session, other)), None)
+        return oldest != session
+
+    def _may_overtake(self, beginning: Beginning) -> bool:
+        """Whether the postponed files are all the work of another session's call, and out of this one's known reach."""
+        flight, postponed = beginning.flight, self.tree.postponed
+        if flight.tree_operations or postponed.first_place_among([*flight.predicted, *beginning.keeps]) < math.inf:
+            return False
+        first = min(waiting.place for waiting in postponed.files.values())
+        others = (call for call in self.calls if call.session != beginning.event.session)
+        return any(
+            call.since < first and _is_opaque(call) and not (call.in_background or call.is_asked) for call in others
+        )
+
+    def _note_clash(self, place: float) -> None:
+        """If a call overtook a file that has now changed again, nothing can tell which call did what to it."""
+        opaque = list(filter(_is_opaque, self.calls))
+        for call in opaque if any(call.since >= place for call in opaque) else ():
+            if not call.is_partial:
+                call.is_partial = True
+                self.calls.save(call)
 
     def _is_unheld(self, path: str) -> bool:
         entry = self._manifest.get(path)
@@ -396,7 +464,8 @@ class Recording:
 
     def _record_unfinished(self, call: OpenCall, *, is_final: bool) -> None:
         latest = math.inf if call.in_background else call.flight.started + RUNNING_SECONDS
-        self._attribution.record(call, self._start_of_run(call, None, 0), latest, is_final=is_final)
+        times = self._start_of_run(call, None, 0), latest
+        self._attribution.record(call, self._transitions.last, times, is_final=is_final)
 
     def _close(self, call: OpenCall) -> None:
         self.calls.close(call)
@@ -409,6 +478,10 @@ class Recording:
             if not (self._has_tree and is_within(path, self.root)) and (entry := self._manifest.get(path)):
                 self._manifest.remove([path])
                 self._transitions.released.add(entry.state.content)
+
+
+def _is_opaque(call: OpenCall) -> bool:
+    return call.flight.may_write and not call.flight.is_exact
 
 
 def _end_of_wait(call: OpenCall, ending: Event | None, ended: float) -> float | None:

@@ -3,6 +3,8 @@
 The size of a journal is measured and never tallied, so no failed transaction or crash can leave it wrong.
 """
 
+from __future__ import annotations
+
 import math
 import os
 import sqlite3
@@ -38,7 +40,7 @@ class Share:
     """One project's part of the store."""
 
     # Held for each transaction, so that no copy goes between being found and being referred to.
-    lock: threading.Lock = field(default_factory=threading.Lock)
+    lock: threading.RLock = field(default_factory=threading.RLock)
     size: int = 0
     committed_size: int = 0
     transactions: int = 0

@@ -18,6 +18,7 @@ from hookd.host.stamps import is_settled
 from hookd.journal.coverage import Coverage, Zone
 from hookd.journal.keeper import BATCH_FILES, Found, Keeper
 from hookd.journal.manifest import Entry, Manifest, inode_number, stamp_number
+from hookd.journal.postponed import Postponed
 from hookd.journal.repositories import Repositories
 from hookd.journal.states import State
 from hookd.journal.transitions import Transitions
@@ -78,6 +79,7 @@ class Tree:
         self._checkouts: set[str] = set()
         self.hard_links: set[str] = set()  # A write through another name gives no event.
         self._names_listed = 0
+        self.postponed = Postponed(transitions)
         self._root_identity: tuple[int, int] | None = None
         self._manifest = manifest
         self._keeper = keeper
@@ -148,7 +150,7 @@ class Tree:
         elif not is_watched or entry.inode != inode_number(status) or entry.state.mode != status.st_mode:
             self._enter(self.root, status, entry, self.coverage.zone_of_root(), status.st_ctime, is_deep=True)
 
-    def sync(self, path: str, *, is_new: bool = False) -> None:
+    def sync(self, path: str, *, is_new: bool = False, arrived: float = 0.0) -> None:
         """A path in the project. `is_new` says that a folder there may be another one than before."""
         folder = self.folders.get(parent(path))
         if folder is None:
@@ -161,7 +163,7 @@ class Tree:
                 # A file that is already covered, and small enough, is treated alike either way.
                 is_plain = entry and (not status or status.st_size <= self.coverage.max_bytes(is_guarded=False))
                 is_guarded = not is_plain and self.coverage.is_guarded(path)
-                self._compare(path, status, entry, folder, is_guarded, arrived=0.0, is_deep=is_new)
+                self._compare(path, status, entry, folder, is_guarded, arrived, is_deep=is_new)
 
     def sync_named(self, path: str, *, is_forced: bool, was_known: bool) -> None:
         """A file that a call names, wherever it is. One that `is_forced` is covered from now on.
@@ -204,8 +206,12 @@ class Tree:
         is_first, was_listed, folder.was_listed = own.stamp is None, folder.was_listed, True
         noted: list[tuple[str, Entry]] = []
         has_unread = folder.has_guarded = False
+        may_wait = is_deep and self.postponed.is_allowed and not (is_first or is_coverage_new)
+        may_be_postponed = _regular_files_in(path) - guarded if may_wait else set()
         for name in names:
             inner, entry = child(path, name), entries.pop(name, None)
+            if name in may_be_postponed and inner not in self.folders and self.postponed.takes(inner, arrived):
+                continue
             try:
                 status = _status(inner)
             except PermissionError:
@@ -427,6 +433,12 @@ def _status(path: str) -> os.stat_result | None:
         raise
     except (OSError, ValueError):
         return None
+
+
+def _regular_files_in(folder: str) -> set[str]:
+    with suppress(OSError), os.scandir(folder) as entries:
+        return {entry.name for entry in entries if entry.is_file(follow_symlinks=False)}
+    return set()
 
 
 def _state_of(entry: Entry | None) -> State | None:

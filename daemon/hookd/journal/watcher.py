@@ -68,7 +68,7 @@ class Watcher:
         for descriptor, mask, _, name in events:
             if name:
                 key = descriptor, name
-                pending[key] = bool(mask & _ARRIVALS) or pending.get(key, False)
+                pending[key] = bool(mask & _ARRIVALS and mask & flags.ISDIR) or pending.get(key, False)
             elif mask & flags.Q_OVERFLOW:
                 self.has_overflowed = True
             elif mask & flags.IGNORED:
@@ -76,7 +76,7 @@ class Watcher:
         return bool(events)
 
     def take(self) -> dict[str, bool]:
-        """The paths that have had events, each with whether something new arrived under that name."""
+        """The paths that have had events, each with whether a folder arrived under that name."""
         self.drain()
         pending, self._pending, folders = self._pending, {}, self._folders
         return {child(folders[key], name): is_new for (key, name), is_new in pending.items() if key in folders}
