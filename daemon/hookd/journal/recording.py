@@ -354,7 +354,7 @@ class Recording:
                 self.detector.read_postponed(paths)
 
     def _may_get_postponed(self, call: OpenCall) -> bool:
-        """A file tool's files are never left waiting, and a read-only call would lose to an older one that may write."""
+        """A file tool's files never wait, and a read-only call would lose to an older one that may write."""
         if call.flight.may_write:
             return not call.flight.is_exact
         return not any(other.since <= call.since and _is_opaque(other) for other in self.calls)
