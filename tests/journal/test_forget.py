@@ -112,3 +112,14 @@ def test_a_corrupt_journal_that_the_sweep_has_set_aside_goes_too(live):
     assert (folder(live) / "journal.db.corrupt").exists()
     live.run("forget", "plan.md")
     assert (files_with(live, SECRET), list(folder(live).rglob(blob[2:]))) == ([], [])
+
+
+@pytest.mark.parametrize("worktree", ["side", "../side"])
+def test_the_git_folder_of_a_removed_worktree_goes(live, worktree):
+    live.bash(f"git worktree add -q --detach {worktree}; git -C {worktree} commit -q --allow-empty -m '{SECRET}'")
+    live.call("make", f"git worktree remove {worktree}")
+    live.call("make", "git commit -q --allow-empty -m later")
+    live.call("make", "true")
+    assert files_with(live, SECRET)
+    live.run("forget", worktree)
+    assert files_with(live, SECRET) == []

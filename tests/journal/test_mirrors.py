@@ -303,3 +303,16 @@ def test_erasing_leaves_no_link_and_harms_no_repository(repo):
     assert repo.bash("git fsck; find .git -type f -links +1") == ""
     repo.after("true")
     assert repo.holds("one")
+
+
+@pytest.mark.parametrize("limit", ["size", "age"])
+def test_the_git_folder_of_a_removed_worktree_counts_and_gives_way(lab, limit):
+    mirrors, git_folder = Mirrors(str(lab.path / "store")), f"{lab.project}/.git"
+    lab.bash("git worktree add -q --detach side; head -c 100000 /dev/zero > .git/worktrees/side/large")
+    mirrors.update(git_folder)
+    lab.bash("git worktree remove side; git commit -q --allow-empty -m later")
+    mirrors.update(git_folder)
+    mirrors.prune(math.inf, time.time() - 60, ())
+    assert mirrors.usage().bytes > 100_000
+    mirrors.prune(*((90_000, 0) if limit == "size" else (math.inf, time.time() + 60)), ())
+    assert (mirrors.usage().bytes < 90_000, mirrors.usage().repositories) == (True, 1)

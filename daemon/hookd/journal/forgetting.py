@@ -109,8 +109,9 @@ def _erase_in(
         # A version that was replaced a moment ago may be here still, with nothing to say whose it was.
         contents.remove_unused([id_ for (id_,) in database.execute("SELECT id FROM contents").fetchall()])
         roots = [os.fsdecode(root) for (root,) in database.execute("SELECT root FROM project")]
+        checkouts = [*roots, *contents.mirrors.worktrees()]
         # A journal that was set aside no longer knows its root.
-        if ids or not roots or any(is_named(root) or is_within(path, root) for root in roots for path in paths):
+        if ids or not roots or any(is_named(top) or is_within(path, top) for top in checkouts for path in paths):
             _erase_links(database, contents, space, ids, done)
     _empty_log(folder)
 

@@ -146,7 +146,6 @@ class Metadata:
         shutil.rmtree(kept, ignore_errors=True)
         with suppress(OSError):
             shutil.copytree(self._target + path, kept, symlinks=True, ignore=shutil.ignore_patterns("objects"))
-            os.utime(kept)  # It expires from now.
 
     def _remove(self, path: str) -> None:
         del self._held.files[path]

@@ -12,14 +12,14 @@ import structlog
 
 from hookd.config.journal import DEFAULTS, MEGABYTE
 from hookd.host.saving import make_private_folder
-from hookd.journal.mirrors.git_folder import entries_of, is_repository, refs_of, witnesses_of
+from hookd.journal.mirrors.git_folder import entries_of, is_repository, pointer_in, refs_of, witnesses_of
 from hookd.journal.mirrors.mirror import About, Mirror
 from hookd.journal.mirrors.pruning import Kind, Prunable, Usage, to_prune, usage_of
 from hookd.journal.mirrors.reader import Reader, lines_from
 from hookd.journal.mirrors.restoring import CannotRestore, restore
 from hookd.journal.mirrors.trash import Trash
 from hookd.journal.mirrors.worktrees import is_of_checkout, restore_worktree
-from hookd.model.paths import child, is_within, name_of
+from hookd.model.paths import child, is_within, name_of, parent
 
 READER, TRASH = "reader", "trash"
 SHARE_OF_FREE_SPACE = 0.25  # the most that one copy of unpushed commits may take
@@ -113,6 +113,12 @@ class Mirrors:
                         return restore_worktree(kept, git_folder)
         raise CannotRestore("no copy of it is kept")
 
+    def worktrees(self) -> Iterator[str]:
+        """The linked checkouts, removed ones too, whose git folder is kept."""
+        for mirror in self._stored():
+            for kept in (*entries_of(f"{mirror.git}/worktrees"), *entries_of(mirror.removed)):
+                yield parent(pointer_in(f"{kept.path}/gitdir", f"{mirror.about.git_folder}/worktrees/{kept.name}"))
+
     def usage(self) -> Usage:
         return usage_of(self._stored())
 
@@ -131,10 +137,6 @@ class Mirrors:
             if entry.is_dir() and entry.name not in (READER, TRASH, *self._mirrors):  # Its `about.json` is damaged.
                 self._note_loss()
                 self._trash.add(entry.path)
-        for mirror in self._mirrors.values():
-            for entry in entries_of(mirror.removed):
-                if entry.stat().st_mtime < dropped_before:
-                    self._trash.add(entry.path)
         self._trash.empty()
         if chosen:
             self._update_all(max_bytes)
@@ -226,6 +228,8 @@ class Mirrors:
                 self._trash.add(path)
         elif one.kind is Kind.DROPPED_MODULE:
             one.mirror.drop(one.part)
+        elif one.kind is Kind.REMOVED_WORKTREE:
+            self._trash.add(one.part)
         elif one.kind is Kind.COPIES:
             one.mirror.drop_copies(one.part)
         else:

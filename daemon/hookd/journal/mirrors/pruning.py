@@ -7,7 +7,7 @@ from enum import IntEnum
 
 from msgspec import Struct
 
-from hookd.journal.mirrors.git_folder import LFS_OBJECTS, files_below, is_repository, object_folders
+from hookd.journal.mirrors.git_folder import LFS_OBJECTS, entries_of, files_below, is_repository, object_folders
 from hookd.journal.mirrors.mirror import Mirror
 
 
@@ -23,8 +23,9 @@ class Kind(IntEnum):
     UNUSED_MIRROR = 0  # of a repository that is gone, and that no record names
     DROPPED_OBJECTS = 1  # most are in a newer pack too
     DROPPED_MODULE = 2
-    COPIES = 3
-    NEEDED_MIRROR = 4  # The only way back to a deleted repository. Half of one is no use, so it goes whole.
+    REMOVED_WORKTREE = 3
+    COPIES = 4
+    NEEDED_MIRROR = 5  # The only way back to a deleted repository. Half of one is no use, so it goes whole.
 
 
 class Prunable(Struct, frozen=True):
@@ -74,6 +75,8 @@ def _prunable(mirror: Mirror, *, is_needed: bool) -> Iterator[Prunable]:
     if not mirror.is_live:
         yield Prunable(Kind.NEEDED_MIRROR if is_needed else Kind.UNUSED_MIRROR, mirror, "", _files(mirror.folder))
         return
+    for kept in entries_of(mirror.removed):
+        yield Prunable(Kind.REMOVED_WORKTREE, mirror, kept.path, _files(kept.path))
     for path, part in mirror.about.parts.items():
         source, target = mirror.about.git_folder + path, mirror.git + path
         if path and not is_repository(source):
