@@ -1,6 +1,7 @@
 """One set of scenarios for every real client that hookd can be installed for."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -121,3 +122,24 @@ def test_doctor_finds_the_guard_live_and_uninstall_lifts_it(long, guarded, lab):
     lab.run("uninstall", "--client", guarded.agent.name)
     guarded.run(Shell(f"echo x > {FROZEN_FILE}"))
     assert (lab.project / FROZEN_FILE).read_text() == "x\n"
+
+
+def test_two_clients_in_one_checkout_each_get_their_own_changes(lab):
+    """Each waits in its first call until the other has begun, so the sessions overlap whatever the machine's speed."""
+    pair = {name: Guarded(name, lab) for name in ("codex", "copilot")}
+
+    def work(name, other):
+        meeting = f"touch {lab.path}/{name}.here; until [ -e {lab.path}/{other}.here ]; do sleep 0.05; done"
+        pair[name].run(Write(f"{name}.txt", "x\n", before=meeting), Shell(f"echo x >> {FROZEN_FILE}"))
+
+    with ThreadPoolExecutor(2) as threads:
+        list(threads.map(work, pair, reversed(pair)))
+    calls = {call["client"]: call for call in recorded_calls(lab)}
+    assert {name: files_of(lab, call) for name, call in calls.items()} == {name: [f"{name}.txt"] for name in pair}
+    for command in ("status", "log", "changes", "report"):
+        assert all(name in lab.run(command).stdout.replace(",", " ").split() for name in pair), command
+    assert [
+        entry["client"] for entry in json.loads(lab.run("log", "--client", "codex", "--json").stdout)["entries"]
+    ] == ["codex"]
+    lab.run("undo", "--session", calls["codex"]["session"])
+    assert [(lab.project / f"{name}.txt").exists() for name in pair] == [False, True]

@@ -19,7 +19,17 @@ def test_the_overview_and_the_detail(live):
     assert f"pid {live.pid}" in overview
     assert "\x1b" not in overview
     row = overview.splitlines()[5].split()
-    assert row[:2] + row[3:5] + row[-4:] == ["second", "~/project", "PreToolUse", "Bash,", "1", "2", "1", "deny"]
+    assert row[:3] + row[4:6] + row[-4:] == [
+        "second",
+        "claude",
+        "~/project",
+        "PreToolUse",
+        "Bash,",
+        "1",
+        "2",
+        "1",
+        "deny",
+    ]
     assert "Subagent a1 (Explore) has read 1 file\n  src/app.py" in live.run("status", "sec").stdout
 
     missing = live.run("status", "third", check=False)

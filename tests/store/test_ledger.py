@@ -27,6 +27,7 @@ def test_a_line_has_every_field_and_git_ignores_the_ledger(live):
         "path": f"{live.project}/protected/config.txt",
         "command": WRITE["command"],
         "message": "frozen: `>>` would change protected/config.txt. It is frozen. Reading it is fine.",
+        "client": "claude",
     }
     assert live.bash("git status --porcelain") == ""
 

@@ -8,54 +8,69 @@ import click
 
 from hookd.model.errors import HookdError
 
-COMMANDS = {
-    "install": "Register with your agents and start the daemon.",
-    "uninstall": "Take hookd out of your agents' settings and stop it.",
-    "init": "Write a commented profile in the current folder.",
-    "freeze": "Keep the agent from changing files or folders.",
-    "unfreeze": "Let the agent change frozen files or folders again.",
-    "trust": "Approve a profile's programs, plug-ins and exceptions.",
-    "config": "Show the settings in force here, and their origins.",
-    "rules": "List the policies, or print the page of one.",
-    "test": "Judge a profile's own examples.",
-    "status": "Show the daemon and its sessions.",
-    "doctor": "Prove that the guard is live, and name what is dead.",
-    "explain": "Show what a command would do, and what hookd would answer.",
-    "changes": "List the calls that changed files.",
-    "diff": "Show what calls changed, as a patch.",
-    "log": "List this project's ledger, or show one entry.",
-    "report": "Count the findings, and show where they cluster.",
-    "reflect": "Propose changes to your rules from the ledger.",
-    "mark": "Record that a rule should not have fired.",
-    "audit": "Replay past sessions against today's rules.",
-    "undo": "Put back what a call, a session or a time changed.",
-    "forget": "Erase what the journal holds of some files, or all of it.",
-    "allow": "Let one refused call through.",
-    "pause": "Stop refusing calls for a while.",
-    "resume": "End a pause.",
-    "serve": "Run the daemon in the foreground.",
-    "start": "Start the daemon.",
-    "stop": "Stop the daemon.",
-    "restart": "Stop the daemon and start a new one.",
+JOBS = {
+    "Set up": {
+        "install": "Register with your agents and start the daemon.",
+        "uninstall": "Take hookd out of your agents' settings and stop it.",
+        "doctor": "Prove that the guard is live, and name what is dead.",
+        "status": "Show the daemon and its sessions.",
+    },
+    "Decide what to stop": {
+        "init": "Read the project, and write a first profile for it.",
+        "freeze": "Keep the agent from changing files or folders.",
+        "unfreeze": "Let the agent change frozen files or folders again.",
+        "rules": "List the policies, or print the page of one.",
+        "config": "Show the settings in force here, and their origins.",
+        "trust": "Approve a profile's programs, plug-ins and exceptions.",
+        "explain": "Show what a command would do, and what hookd would answer.",
+        "test": "Judge a profile's own examples.",
+    },
+    "See and undo what changed": {
+        "changes": "List the calls that changed files.",
+        "diff": "Show what calls changed, as a patch.",
+        "undo": "Put back what a call, a session or a time changed.",
+        "forget": "Erase what the journal holds of some files, or all of it.",
+    },
+    "Make an exception": {
+        "allow": "Let one refused call through.",
+        "pause": "Stop refusing calls for a while.",
+        "resume": "End a pause.",
+    },
+    "Learn from what was stopped": {
+        "log": "List what was stopped or warned of, or show one entry.",
+        "report": "Count the findings, and show where they cluster.",
+        "reflect": "Propose changes to your rules from the ledger.",
+        "mark": "Record that a rule should not have fired.",
+        "audit": "Replay past sessions against today's rules.",
+    },
+    "Control the daemon": {
+        "start": "Start the daemon.",
+        "stop": "Stop the daemon.",
+        "restart": "Stop the daemon and start a new one.",
+        "serve": "Run the daemon in the foreground.",
+    },
 }
+COMMANDS = [name for commands in JOBS.values() for name in commands]
 
 
 class LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
+        return COMMANDS
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return getattr(import_module(f"hookd.cli.{cmd_name}"), cmd_name) if cmd_name in COMMANDS else None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        with formatter.section("Commands"):
-            formatter.write_dl(list(COMMANDS.items()))
+        width = max(map(len, COMMANDS))
+        for job, commands in JOBS.items():
+            with formatter.section(job):
+                formatter.write_dl([(name.ljust(width), summary) for name, summary in commands.items()])
 
 
 @click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="hookd")
 def hookd() -> None:
-    """Enforce what an agent's instructions can only ask for.
+    """Stop a coding agent's harmful calls, record what the others changed, and undo it.
 
     \b
     Example:

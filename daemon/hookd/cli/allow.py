@@ -3,6 +3,7 @@ import click
 from hookd.cli.control import current_project, send_control_request
 from hookd.cli.output import print_line
 from hookd.model.errors import HookdError
+from hookd.model.session import short_id
 from hookd.model.text import some_of
 
 
@@ -25,7 +26,9 @@ def allow(refusal: str | None, for_session: bool) -> None:
     call = line["command"] or line["path"] or line["message"]
     if for_session:
         rules, reach = some_of(answer["rules"]), "the files of this" if line["path"] else "this very"
-        print_line(f"Until session {line['session'][:8]} ends, {rules} will pass {reach} {line['tool']} call: {call}")
+        print_line(
+            f"Until session {short_id(line['session'])} ends, {rules} will pass {reach} {line['tool']} call: {call}"
+        )
         print_line("Tell the agent to try it again.")
     else:
         print_line(f"This {line['tool']} call will pass once: {call}")

@@ -16,6 +16,7 @@ from hookd.config.plugins import plugins_beside
 from hookd.model.errors import HookdError
 from hookd.model.paths import child
 from hookd.model.places import PROFILE_NAME
+from hookd.model.session import short_id
 from hookd.model.text import counted, printable, some_of
 from hookd.reports.audit import run, sources, tables
 from hookd.reports.audit.replay import Request
@@ -186,7 +187,7 @@ def _print_examples(report: Report) -> None:
             click.echo()
             print_line(f"  {rule}, newest first:", bold=True)
         for case in cases:
-            heading = f"{case.time[:10]} {case.session[:8]}  {case.decision}  {case.call}"
+            heading = f"{case.time[:10]} {short_id(case.session)}  {case.decision}  {case.call}"
             click.echo(_wrapped(heading, "  ", "      "))
             click.secho(_wrapped(case.message, "    ", "    "), dim=True)
 

@@ -14,6 +14,7 @@ from hookd.cli.output import json_option, print_line
 from hookd.cli.pager import Pager
 from hookd.cli.times import since_option
 from hookd.journal.history import PastCall
+from hookd.model.session import short_id
 from hookd.model.text import printable, shorten
 from hookd.reports.changes import file_changes, held_versions, is_restorable, notes_on, overall
 from hookd.reports.comparing import OVERVIEW_BYTES, Comparison, compare, count_lines
@@ -24,7 +25,7 @@ PLAIN_WIDTH = 200
 MIN_WIDTH = 80
 MAX_CALL_WIDTH = 48
 MIN_NAME_WIDTH = 6
-# Up to this width, a list of one session leaves its column to the files.
+# Up to this width, a list of one session leaves the columns that name it to the files.
 NARROW_WIDTH = 110
 INDENT = " " * 12
 KIND_LABELS = {"created": "new", "deleted": "deleted"}
@@ -69,6 +70,7 @@ def _described(calls: list[PastCall]) -> list[dict[str, object]]:
         {
             "id": call.id,
             "time": datetime.fromtimestamp(call.time, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z"),
+            "client": _client_of(call),
             "session": call.session,
             "agent": call.agent or None,
             "tool": call.tool,
@@ -79,10 +81,17 @@ def _described(calls: list[PastCall]) -> list[dict[str, object]]:
     ]
 
 
+def _client_of(call: PastCall) -> str | None:
+    """None for a person's own, such as an undo."""
+    return printable(call.client) if call.session else None
+
+
 def _table(calls: list[PastCall], pager: Pager) -> Iterator[str]:
     width = max(shutil.get_terminal_size().columns, MIN_WIDTH) if pager.is_terminal else PLAIN_WIDTH
-    has_sessions = width > NARROW_WIDTH or len({call.session for call in calls}) > 1
-    start = f"{'ID':10}  {'TIME':11}  {'SESSION   ' * has_sessions}{'LINES':^11}  "
+    sessions = [f"{_client_of(call) or '-':8}  {short_id(printable(call.session)) or '-'}" for call in calls]
+    has_sessions = width > NARROW_WIDTH or len(set(sessions)) > 1
+    session_heading = "CLIENT    SESSION ".ljust(max(map(len, sessions))) if has_sessions else ""
+    start = "  ".join(filter(None, (f"{'ID':10}", f"{'TIME':11}", session_heading, f"{'LINES':^11}  ")))
     room = width - len(start)
     titles = [printable(" ".join((call.command or call.tool).split())) for call in calls]
     call_width = min(max(map(len, ["CALL", *titles])), MAX_CALL_WIDTH, room * 2 // 5)
@@ -90,12 +99,12 @@ def _table(calls: list[PastCall], pager: Pager) -> Iterator[str]:
 
     files = [file_changes([call]) for call in calls]
     comparisons = compare(chain.from_iterable(files), OVERVIEW_BYTES)
-    for call, title, changed in zip(calls, titles, files, strict=True):
+    for call, session, title, changed in zip(calls, sessions, titles, files, strict=True):
         added, removed, names = _summary(islice(comparisons, len(changed)))
         cells = (
             pager.styled(call.id, fg="yellow"),
             time.strftime("%m-%d %H:%M", time.localtime(call.time)),
-            f"{printable(call.session)[:8] or '-':8}" if has_sessions else "",
+            session.ljust(len(session_heading)) if has_sessions else "",
             pager.styled(f"{f'+{added}':>5}", fg="green") + " " + pager.styled(f"{f'-{removed}':5}", fg="red"),
             shorten(title, call_width).ljust(call_width),
             _fitted(names, room - call_width - 2),

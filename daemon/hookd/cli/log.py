@@ -73,7 +73,7 @@ def _print_list(cases: list[Case], ledgers: Ledgers, *, is_cut: bool) -> None:
 
 
 def _print_header() -> None:
-    print_line(_columns("ID", "TIME", "DECISION", "RULE", "OUTCOME", "SUBJECT"), bold=True)
+    print_line(_columns("ID", "TIME", "CLIENT", "DECISION", "RULE", "OUTCOME", "SUBJECT"), bold=True)
 
 
 def _print_row(case: Case, ledgers: Ledgers) -> None:
@@ -82,13 +82,13 @@ def _print_row(case: Case, ledgers: Ledgers) -> None:
     subject = case.path if ledgers.everywhere and case.path else case.subject
     subject = shorten_start(subject, SUBJECT_CHARACTERS) if case.file else shorten(subject, SUBJECT_CHARACTERS)
     outcome = "mistake" if case.mistake else case.outcome
-    line = _columns(case.id, when, case.decision, case.rule, outcome, subject)
+    line = _columns(case.id, when, case.client, case.decision, case.rule, outcome, subject)
     click.secho(line, fg=COLOURS.get(case.decision or ""))
 
 
 def _columns(*cells: str | None) -> str:
     """One line of the list. The widths are fixed, since `--follow` cannot know what is to come."""
-    return "{:10}  {:11}  {:8}  {:16}  {:8}  {}".format(*(shorten(cell or "-", 40) for cell in cells))
+    return "{:10}  {:11}  {:8}  {:8}  {:16}  {:8}  {}".format(*(shorten(cell or "-", 40) for cell in cells))
 
 
 def _print_entry(case: Case) -> None:

@@ -68,6 +68,8 @@ def _print_report(summary: Report, ledgers: Ledgers) -> None:
         return
     period = f", {summary.period}" if summary.period else ""
     print_line(f"{counted(summary.total, 'finding')} in {summary.title}{period}")
+    if summary.clients:
+        print_line(f"By client: {summary.clients_text}")
     click.echo()
     rows = map(_row, summary.rules)
     print_table(rows, header=("RULE", "COUNT", *map(str.upper, Result), "MISTAKES", "LAST 8 WEEKS"))

@@ -7,6 +7,7 @@ from functools import wraps
 
 import click
 
+from hookd import clients
 from hookd.cli.times import parse_moment, since_option
 from hookd.model.paths import child
 from hookd.reports.ledgers import Filter, Ledgers
@@ -17,10 +18,12 @@ all_option = click.option("--all", "everywhere", is_flag=True, help="Read the le
 ledger_option = click.option("--ledger", "file", metavar="FILE", help="Read this ledger and its rotated files.")
 
 _DECISION = click.Choice([*DECISIONS, *sorted(BY_A_PERSON)])
+_CLIENT = click.Choice(clients.NAMES)
 _OPTIONS = (
     click.option("--rule", "rules", metavar="NAME", multiple=True, help="Only this rule. May be repeated."),
     click.option("--path", metavar="PATH", help="Only this file, or what lies in this folder."),
     click.option("--session", metavar="ID", default="", help="Only the session whose id starts so."),
+    click.option("--client", "names", multiple=True, type=_CLIENT, help="Only this agent. May be repeated."),
     click.option("--decision", "decisions", multiple=True, type=_DECISION, help="Only this one. May be repeated."),
     since_option,
     click.option("--until", metavar="TIME", help="Only what came before this time."),
@@ -39,6 +42,7 @@ def with_filter_options(command: Callable[..., None]) -> Callable[..., None]:
         decisions: tuple[str, ...],
         path: str | None,
         session: str,
+        names: tuple[str, ...],
         since: str | None,
         until: str | None,
         everywhere: bool,
@@ -52,6 +56,7 @@ def with_filter_options(command: Callable[..., None]) -> Callable[..., None]:
             decisions=decisions,
             path=path,
             session=session,
+            clients=names,
             since=parse_moment(since),
             until=parse_moment(until, math.inf),
         )

@@ -11,6 +11,7 @@ from hookd.journal.usage import Usage, usage
 from hookd.model.errors import HookdError
 from hookd.model.paths import is_within
 from hookd.model.places import Places
+from hookd.model.session import short_id
 from hookd.model.text import counted, printable
 from hookd.setup.install import calling
 from hookd.store.installed import record
@@ -77,7 +78,7 @@ def _print_overview(daemon: dict[str, Any], sessions: list[Session], home: str, 
         return
     click.echo()
     rows = [_row(session, home) for session in sessions[:MAX_LISTED]]
-    print_table(rows, header=("SESSION", "PROJECT", "AGE", "LAST EVENT", "SUBAGENTS", "READ", "DECISIONS"))
+    print_table(rows, header=("SESSION", "CLIENT", "PROJECT", "AGE", "LAST EVENT", "SUBAGENTS", "READ", "DECISIONS"))
     if len(sessions) > MAX_LISTED:
         print_line(f"and {len(sessions) - MAX_LISTED} older; --json lists them all.")
 
@@ -86,7 +87,8 @@ def _row(session: Session, home: str) -> tuple[str, ...]:
     project, subagents = session["project"], session["subagents"]
     files_read = {path for agent in (session, *subagents) for path in agent["files_read"]}
     return (
-        session["id"][:8],
+        short_id(session["id"]),
+        session["client"],
         "~" + project.removeprefix(home) if is_within(project, home) else project,
         age(session["started"]),
         _last_event(session),
@@ -119,6 +121,7 @@ def _print_detail(session: Session) -> None:
     print_table(
         [
             ("Session", session["id"]),
+            ("Client", session["client"]),
             ("Project", session["project"]),
             ("Age", age(session["started"])),
             ("Last event", _last_event(session)),

@@ -43,6 +43,7 @@ class Summary(Struct):
     environment: dict[str, str] = {}  # the few variables that the shim forwards
     fired: dict[str, int] = {}  # findings by rule
     compacted: dict[str, float] = {}  # agent to time
+    client: str = ""
 
 
 class Session(Struct):
@@ -64,3 +65,8 @@ class Session(Struct):
         self.facts -= gone
         self.facts |= new
         return new, gone
+
+
+def short_id(session: str) -> str:
+    """As much of its start as tells it from others. A random UUID differs early, and other ids begin with the time."""
+    return session[:8] if session[13:15] == "-4" else session[:13]

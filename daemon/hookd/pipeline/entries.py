@@ -48,6 +48,7 @@ def entry_for(finding: Finding, decision: str, event: Event, host: Host) -> Entr
         path=path and printable(shorten(path, MAX_PATH_CHARACTERS)),
         command=command if isinstance(event.request, RunShell) else None,
         message=without_values(stored_message(finding, event), secrets),
+        client=host.client.name if event.session else None,
     )
     return Entry(line, project if has_ledger else None)
 

@@ -109,6 +109,7 @@ class Pipeline:
         call_id = event.call_id if client.capabilities.has_call_ids or not event.request else fingerprint(event)
         is_anonymous = is_probe(event) or not event.session
         session = self._sessions.look_up(event.session) if is_anonymous else self._sessions.get(event.session)
+        session.summary.client = client.name
         if environment is not None:
             session.summary.environment = environment
         is_attended = client.is_attended(session.summary.environment or {})

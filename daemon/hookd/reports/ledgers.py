@@ -42,6 +42,7 @@ class Filter(Struct, frozen=True):
     decisions: tuple[str, ...] = ()
     path: str | None = None  # as `in_project` gives it
     session: str = ""
+    clients: tuple[str, ...] = ()
     since: float = NO_TIME
     until: float = math.inf
 
@@ -50,6 +51,7 @@ class Filter(Struct, frozen=True):
             (not self.rules or row.rule in self.rules)
             and (not self.decisions or row.decision in self.decisions)
             and (row.session or "").startswith(self.session)
+            and (not self.clients or row.sender in self.clients)
             and (self.path is None or _lies_in(self.path, row, project))
             and self.since <= moment_of(row.time) < self.until
         )
@@ -153,6 +155,7 @@ class Ledgers:
         row = mask_stored(row)
         fields: list[Any] = [clean(value) if isinstance(value, str) else value for value in astuple(row)]
         case = Case(*fields)
+        case.client = case.sender
         case.file = row.path and clean(in_project(row.path, row.project, project) or ".")
         case.project = case.project or clean(project)
         case.outcome = outcomes.get(row.id)

@@ -21,6 +21,7 @@ class Row(Struct, gc=False):
     v: int | None = None
     id: str | None = None
     time: str | None = None
+    client: str | None = None
     session: str | None = None
     agent: str | None = None
     event: str | None = None
@@ -31,6 +32,11 @@ class Row(Struct, gc=False):
     path: str | None = None
     command: str | None = None
     message: str | None = None
+
+    @property
+    def sender(self) -> str | None:
+        """A session's line that names no client is from when hookd knew only one."""
+        return self.client or (clients.DEFAULT if self.session else None)
 
 
 class Case(Row, gc=False):

@@ -77,6 +77,7 @@ def session_page(session: str, calls: Sequence[PastCall], cases: Sequence[Case],
     return render(
         "session.html",
         session=printable(session),
+        clients=sorted({*(printable(call.client) for call in calls), *filter(None, (c.client for c in cases))}),
         undo=f"hookd undo --session {printable(shlex.quote(session))}",
         projects=list(
             dict.fromkeys(filter(None, [*(clean(c.project.root) for c in calls), *(c.project for c in cases)]))

@@ -19,6 +19,7 @@ from hookd.store.outcomes import Result
 
 FORMAT_VERSION = 1
 MAX_CLUSTERS = 100
+MAX_CLIENTS = 10
 MAX_DAYS = 20 * 365  # a time further off is a mistake, and is left out of the dates
 COARSE = "There are too many folders or rules to tell apart, so some findings count in a folder above their own."
 
@@ -57,6 +58,7 @@ class Report(Struct):
     rules: list[Figures]
     clusters: list[Cluster]
     days: dict[str, int]  # findings by UTC date
+    clients: dict[str, int]
     by_a_person: dict[str, int]
     skipped: dict[str, int]
     is_coarse: bool
@@ -64,6 +66,10 @@ class Report(Struct):
     @property
     def period(self) -> str:
         return " to ".join(dict.fromkeys((min(self.days), max(self.days)))) if self.days else ""
+
+    @property
+    def clients_text(self) -> str:
+        return ", ".join(f"{count:,} in {name}" for name, count in self.clients.items())
 
     @property
     def notes(self) -> list[str]:
@@ -86,6 +92,7 @@ def report_of(ledgers: Ledgers, wanted: Filter) -> Report:
         rules=sorted(rules, key=lambda rule: (-rule.count, rule.rule)),
         clusters=_largest_clusters(tally, ledgers),
         days=_dated(days, tally.end_of_today),
+        clients={clean(name): count for name, count in Counter(tally.clients).most_common(MAX_CLIENTS) if name},
         by_a_person=dict(tally.by_a_person),
         skipped=dict(ledgers.skipped),
         is_coarse=tally.is_coarse,

@@ -61,6 +61,7 @@ class Tally:
         self.end_of_today = datetime.combine(datetime.fromtimestamp(now, UTC), time.max, UTC)
         self.trees: dict[tuple[str, str], Folder] = {}  # by rule and project
         self.by_a_person: Counter[str] = Counter()
+        self.clients: defaultdict[str | None, int] = defaultdict(int)
         self.is_coarse = False  # some findings are counted in a folder above their own
         self._folders = 0
         for source in ledgers.sources:
@@ -79,6 +80,7 @@ class Tally:
             if not (row.rule or row.decision):
                 self.ledgers.skipped["unreadable"] += 1
                 continue
+            self.clients[row.sender] += 1
             key = (row.rule, row.project, (row.path or "").rpartition("/")[0])
             folder = known.get(key)
             if folder is None:

@@ -87,7 +87,7 @@ class Routes:
     async def _status(self, start_of_id: str, _body: bytes) -> bytes:
         store, sessions = self._service.store, []
         for session_id in store.sessions.named(start_of_id):
-            sessions.append(describe_session(store.sessions.look_up(session_id)))
+            sessions.append(describe_session(store.sessions.look_up(session_id), clients.DEFAULT))
             await asyncio.sleep(0)  # events go first
         sessions.sort(key=lambda session: -session["last_seen"])
         pauses = store.overrides.pauses.active

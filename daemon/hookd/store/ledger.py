@@ -30,6 +30,7 @@ class Line(Struct, frozen=True):
     path: str | None
     command: str | None
     message: str
+    client: str | None = None  # None where a person acted
 
 
 class Ref(Struct, frozen=True):

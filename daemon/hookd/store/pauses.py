@@ -7,6 +7,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from hookd.model.errors import HookdError
+from hookd.model.session import short_id
 from hookd.model.text import printable
 from hookd.store.database import Database, tolerating_failure
 
@@ -24,7 +25,7 @@ class PauseScope(Struct, frozen=True):
         """What follows "paused" in a sentence."""
         if self.project:
             return f" in {printable(self.project)}"
-        return f" for session {self.session[:8]}" if self.session else ""
+        return f" for session {short_id(self.session)}" if self.session else ""
 
 
 EVERYWHERE = PauseScope()

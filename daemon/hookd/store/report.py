@@ -9,7 +9,7 @@ from hookd.model.text import printable
 from hookd.store.pauses import PauseScope
 
 
-def describe_session(session: Session) -> dict[str, Any]:
+def describe_session(session: Session, default_client: str) -> dict[str, Any]:
     summary = session.summary
     reads: dict[str, set[str]] = {}
     for known in session.facts:
@@ -17,6 +17,7 @@ def describe_session(session: Session) -> dict[str, Any]:
             reads.setdefault(known.agent, set()).add(printable(known.subject))
     return {
         "id": summary.id,
+        "client": summary.client or default_client,
         "project": summary.project,
         "started": summary.started,
         "last_seen": summary.last_seen,
