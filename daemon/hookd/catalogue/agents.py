@@ -7,5 +7,6 @@ VARIABLE_PREFIXES = {
     "codex": ("CODEX_",),
     "copilot": ("COPILOT_",),
     "gemini": ("GEMINI_",),
+    "gemini-cli": ("GEMINI_",),
     "opencode": ("OPENCODE_", "XDG_CONFIG_HOME"),
 }

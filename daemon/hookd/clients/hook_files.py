@@ -55,12 +55,16 @@ class JsonHookFile(ABC):
     def read(cls, path: Path, installed: Record | None = None) -> Self:
         try:
             text = path.read_bytes().decode() if path.exists() else ""
-            values = parse(text)
+            values = cls.values_in(text)
         except (ValueError, RecursionError) as error:
             cause = "it is not UTF-8" if isinstance(error, UnicodeError) else error
             raise HookdError(f"cannot use {path}: {cause}. Nothing was changed; mend the file and retry.") from error
         recorded = installed.empty_keys.get(str(path.resolve()), []) if installed else []
         return cls(path, text, values, frozenset([*recorded, *_empty_keys(values)]))
+
+    @staticmethod
+    def values_in(text: str) -> dict[str, Any]:
+        return parse(text)
 
     @abstractmethod
     def groups_for(self, installed: Record) -> dict[str, list[Group]]:
@@ -99,13 +103,13 @@ class JsonHookFile(ABC):
             return self.text.encode()
         values = {**self.values, "hooks": hooks}
         self._drop_if_emptied(values, "hooks")
-        return self._in_same_style(values)
+        return self.in_same_style(values)
 
     def _drop_if_emptied(self, holder: dict[str, Any], key: str) -> None:
         if not holder[key] and key not in self.once_empty:
             del holder[key]
 
-    def _in_same_style(self, values: dict[str, Any]) -> bytes:
+    def in_same_style(self, values: dict[str, Any]) -> bytes:
         indent = re.search(r'^[ \t]+(?=")', self.text, re.MULTILINE)
         text = json.dumps(values, indent=indent[0] if indent else 2, ensure_ascii=False)
         if self.text.endswith("\n") or not self.text:

@@ -48,7 +48,7 @@ def effects_of(event: Event, host: Host, wrappers: Sequence[Wrapper] = ()) -> li
         succeeded = bool(event.outcome and event.outcome.succeeded)
         temp_folder = host.client.temp_folder(request, host) if "TMPDIR" in request.command else None
         return interpret(request.command, there, succeeded=succeeded, wrappers=wrappers, temp_folder=temp_folder)
-    return _effects_of(request, event, host)
+    return [effect for each in host.client.requests_of(event, host) for effect in _effects_of(each, event, host)]
 
 
 def _effects_of(request: Request | DeleteFile | MoveFile | None, event: Event, host: Host) -> list[Effect]:
@@ -64,14 +64,13 @@ def _effects_of(request: Request | DeleteFile | MoveFile | None, event: Event, h
         case WriteFile(path, content):
             return [_on_file(event, host, Action.OVERWRITE, path, content=content)]
         case EditFile(path, replacements, diff=diff):
-            path = host.client.edited_file(path, host)
             return [_on_file(event, host, Action.EDIT, path, replacements=replacements, diff=diff)]
         case SearchFiles(path, shows_lines):
             return [_on_file(event, host, Action.SEARCH, path, shown=shows_lines)]
         case ListFiles(path):
             return [_on_file(event, host, Action.LIST, path)]
-        case FetchUrl(url):
-            return [Fetch(*by_tool(event, url), url)]
+        case FetchUrl(first, others):
+            return [Fetch(*by_tool(event, url), url) for url in (first, *others)]
         case UseOtherTool(removes_checkout=True) if checkout := host.checkout_of(host.cwd):
             return [Unknown(*by_tool(event, event.tool), "it removes the worktree", (checkout,), replaced=(checkout,))]
         case UseOtherTool(tool_input):

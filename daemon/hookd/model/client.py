@@ -1,12 +1,12 @@
 """What hookd needs to know of a coding agent. Each package in `clients` provides one of these."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Protocol
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from hookd.model.events import SHOWN_MOMENTS, Event, Moment, RunShell
+from hookd.model.events import SHOWN_MOMENTS, Event, Moment, Request, RunShell
 from hookd.model.findings import Context, Finding, Rewrite
 from hookd.model.places import Places
 from hookd.model.session import Summary
@@ -99,9 +99,9 @@ class Client(Protocol):
             return self.capabilities.takes_context_before_call
         return event.moment in SHOWN_MOMENTS
 
-    def edited_file(self, path: str, host: "Host") -> str:
-        """The file that an edit of `path` changes, for a client that looks on disk to decide."""
-        return path
+    def requests_of(self, event: Event, host: "Host") -> Sequence[Request | None]:
+        """What a call that is no command comes to, for a client that looks on disk to decide. In doubt, all it may."""
+        return (event.request,)
 
     def runs_zsh(self, environment: Mapping[str, str]) -> bool:
         """Otherwise bash runs the session's commands."""

@@ -77,8 +77,9 @@ class ListFiles(Struct, frozen=True):
     path: str
 
 
-class FetchUrl(Struct, frozen=True):
+class FetchUrl(Struct, frozen=True, omit_defaults=True):
     url: str
+    others: tuple[str, ...] = ()  # for a tool that takes several
 
 
 class Converse(Struct, frozen=True):
@@ -106,6 +107,7 @@ class Outcome(Struct, frozen=True):
     seconds: float = math.inf  # how long it ran, where the client says
     texts: tuple[str, ...] = ()  # every piece of the result that the model may get, whatever the tool
     is_replaceable: bool = False  # a reply can change those texts before the model gets them
+    is_error: bool = False  # the tool itself failed, and not just a command that it ran
 
 
 class Event(Struct, frozen=True):
