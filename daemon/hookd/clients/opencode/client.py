@@ -1,0 +1,67 @@
+"""OpenCode as the rest of hookd sees it."""
+
+import sys
+from collections.abc import Mapping
+
+import msgspec
+
+from hookd.clients.opencode.decode import decode
+from hookd.clients.opencode.registration import AFTER, BEFORE, DIALECT, NAME, PROMPT, START, plugin_path
+from hookd.clients.opencode.reply import encode_reply
+from hookd.clients.switches import recorded_files
+from hookd.host import Host
+from hookd.model.client import Capabilities, Client, Reply, ToolNames
+from hookd.model.events import Event, Moment
+from hookd.model.paths import name_of
+
+
+class OpenCode(Client):
+    name = NAME
+    title = "OpenCode"
+    capabilities = Capabilities(
+        can_ask=False,
+        has_call_ids=True,
+        reports_every_end=True,
+        takes_context_before_call=False,
+        shows_user=True,
+        can_replace_output=True,
+        can_send_back=True,
+    )
+    tools = ToolNames(read="the read tool or cat", edit="the edit or apply_patch tool")
+    dialect = DIALECT
+    blind_spots = (
+        "A `!` command that you type, shell and `@file` in a custom command, and formatters fire no tool event.",
+        "Another plug-in can change a call after hookd has passed it. `hookd doctor` names those that might.",
+        "`opencode run` exits when the agent stops, so a failing gate is printed but cannot send the agent back.",
+        "Gates do not run when a subagent stops.",
+        "The error of a failed tool cannot be masked. The output of a failed command can.",
+    )
+
+    def decode(self, body: bytes) -> Event:
+        return decode(body)
+
+    def encode(self, event: Event, reply: Reply) -> bytes:
+        return encode_reply(event, reply)
+
+    def tool_payload(self, tool: str, tool_input: object, cwd: str, session: str = "") -> bytes:
+        call = {"tool_name": tool, "tool_input": tool_input}
+        return msgspec.json.encode({"hook_event_name": BEFORE, "session_id": session, "cwd": cwd} | call)
+
+    def command_payload(self, command: str, cwd: str, session: str = "") -> bytes:
+        return self.tool_payload("bash", {"command": command}, cwd, session)
+
+    def is_heard(self, event: Event) -> bool:
+        """Only these hooks hold text that is on its way to the model."""
+        return event.name in (AFTER, START, PROMPT) and event.moment is not Moment.OTHER
+
+    def runs_zsh(self, environment: Mapping[str, str]) -> bool:
+        """The plug-in sends the `shell` setting as `SHELL`. OpenCode passes over fish and nu, for the system's own."""
+        shell = name_of(environment.get("SHELL", ""))
+        return sys.platform == "darwin" if shell in ("", "fish", "nu") else shell == "zsh"
+
+    def settings_files(self, host: Host) -> list[str]:
+        """No setting switches a plug-in off."""
+        return recorded_files(NAME, host) or [plugin_path(host.places)]
+
+
+CLIENT: Client = OpenCode()
