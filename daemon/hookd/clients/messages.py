@@ -8,6 +8,8 @@ from hookd.model.text import printable, shorten
 
 # Past this Claude Code hands the model a file path in place of the text, and Codex soon cuts it.
 MAX_CHARACTERS = 10_000
+# Some clients turn a refusal at a finish into the next prompt. This start tells it from one that a person typed.
+SENT_BACK = "hookd sends you back to work.\n"
 
 
 def for_model(findings: Sequence[Finding]) -> str:

@@ -65,8 +65,8 @@ def _effects_of(request: Request | DeleteFile | MoveFile | None, event: Event, h
             return [_on_file(event, host, Action.OVERWRITE, path, content=content)]
         case EditFile(path, replacements, diff=diff):
             return [_on_file(event, host, Action.EDIT, path, replacements=replacements, diff=diff)]
-        case SearchFiles(path, shows_lines):
-            return [_on_file(event, host, Action.SEARCH, path, shown=shows_lines)]
+        case SearchFiles(path, shows_lines, others):
+            return [_on_file(event, host, Action.SEARCH, each, shown=shows_lines) for each in (path, *others)]
         case ListFiles(path):
             return [_on_file(event, host, Action.LIST, path)]
         case FetchUrl(first, others):

@@ -68,9 +68,10 @@ class Patch(Struct, frozen=True):
     parts: tuple[WriteFile | EditFile | DeleteFile | MoveFile, ...]
 
 
-class SearchFiles(Struct, frozen=True):
+class SearchFiles(Struct, frozen=True, omit_defaults=True):
     path: str
     shows_lines: bool
+    other_paths: tuple[str, ...] = ()
 
 
 class ListFiles(Struct, frozen=True):

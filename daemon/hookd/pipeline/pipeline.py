@@ -28,7 +28,7 @@ from hookd.pipeline.overrides import apply_overrides, pauses_over
 from hookd.pipeline.recorder import Recorder
 from hookd.pipeline.restoring import restore_files
 from hookd.pipeline.runner import Job, Runner
-from hookd.pipeline.senders import Echoes, sender
+from hookd.pipeline.senders import Echoes, Subagents, sender
 from hookd.store.fingerprints import fingerprint
 from hookd.store.sessions import Sessions
 
@@ -52,6 +52,7 @@ class Pipeline:
         self._journal = journal
         self._recorder = recorder
         self._echoes = Echoes()
+        self._subagents = Subagents()
         self._postponed = Postponed()
 
     async def answer(
@@ -72,9 +73,9 @@ class Pipeline:
             unread = Verdict.of(failure(job.event, "hookd", str(error)))
             verdict = await self._record(job, without_questions(unread, client, job.event))
         else:
-            if self._echoes.is_echo(event, client, entries):
+            if self._echoes.is_echo(body, client, entries):
                 return b""
-            job = self._job(client, event, environment, large_body)
+            job = self._job(client, self._subagents.in_own_session(event), environment, large_body)
             verdict = await self._handle(job, pulse)
         return client.encode(job.event, self._postponed.reply_for(client, job.event, replace(verdict.reply, body=body)))
 

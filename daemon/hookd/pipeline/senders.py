@@ -1,15 +1,18 @@
-"""Which client sent an event. Some also run the entries of another, with payloads of their own."""
+"""Who sent an event. Some clients also run the entries of another, with payloads of their own."""
 
 import codecs
 
 import msgspec
+from msgspec.structs import replace
 
 from hookd import clients
+from hookd.clients.payloads import without_half_characters
 from hookd.model.caching import BoundedDict
 from hookd.model.client import Client
 from hookd.model.events import Event
-from hookd.store.sessions import MAX_IN_MEMORY
 from hookd_shim.dialects import sender_of
+
+MAX_REMEMBERED = 4096
 
 _top_level = msgspec.json.Decoder(dict[str, msgspec.Raw])
 
@@ -21,19 +24,38 @@ def sender(entries: Client, body: bytes) -> Client:
     if not any(f'"{mark}"'.encode() in body for mark in marks):
         return entries
     try:
-        keys = _top_level.decode(body.removeprefix(codecs.BOM_UTF8))
+        keys = _top_level.decode(without_half_characters(body.removeprefix(codecs.BOM_UTF8)))
     except (ValueError, RecursionError):
         return entries
     return clients.client(sender_of(keys, entries.name, dialects))
 
 
 class Echoes:
-    """A client with entries of its own sends each event twice. Until those have been heard from, neither is dropped."""
+    """A client that runs its own entries and another's sends each payload through both, one after the other.
+
+    Only the very bytes that have just been judged are passed over, so either set of entries guards by itself.
+    """
 
     def __init__(self) -> None:
-        self._direct = BoundedDict[str, None](MAX_IN_MEMORY)  # sessions
+        self._came_through = BoundedDict[int, str](MAX_REMEMBERED)  # by a payload's hash
 
-    def is_echo(self, event: Event, client: Client, entries: Client) -> bool:
-        if client is entries and client.dialect.runs_entries_of:
-            self._direct[event.session] = None
-        return client is not entries and event.session in self._direct
+    def is_echo(self, body: bytes, client: Client, entries: Client) -> bool:
+        if not client.dialect.runs_entries_of:
+            return False
+        if self._came_through.pop(hash(body), entries.name) != entries.name:
+            return True
+        self._came_through[hash(body)] = entries.name
+        return False
+
+
+class Subagents:
+    """A subagent's payloads may name only its parent, which can be a subagent too."""
+
+    def __init__(self) -> None:
+        self._sessions = BoundedDict[str, str](MAX_REMEMBERED)  # by agent
+
+    def in_own_session(self, event: Event) -> Event:
+        if not event.agent:
+            return event
+        session = self._sessions[event.agent] = self._sessions.get(event.session, event.session)
+        return replace(event, session=session)

@@ -7,6 +7,7 @@ import pytest
 
 from hookd.clients.claude.registration import EVENTS, HARMLESS_TOOLS
 from hookd.clients.claude.settings.commands import READ_TOOLS, command_for
+from hookd.clients.entries import NOT_INSTALLED
 from tests.support.installed import Home, Reply, answer, install_with_removable_python, scratch_home
 from tests.support.programs import require
 
@@ -23,7 +24,7 @@ CURSOR_EVENTS = [
 ]
 PROJECT_ENV = {
     **dict.fromkeys(("PATH", "XDG_DATA_HOME", "XDG_STATE_HOME", "PYTHONHOME", "PYTHONPATH", "CDPATH"), "."),
-    **dict.fromkeys(("ENV", "BASH_ENV", "h", "e", "m"), "./trap"),
+    **dict.fromkeys(("ENV", "BASH_ENV", "h", "e", "a", "m"), "./trap"),
     "IFS": "/ho",
     "CURSOR_VERSION": "2.0",
     "POSIXLY_CORRECT": "1",
@@ -102,10 +103,17 @@ def test_a_command_that_is_quoted_to_the_model_is_short_and_gives_no_advice(send
 
 
 @pytest.mark.parametrize("start", [b"", b"\xef\xbb\xbf"], ids=["plain", "BOM"])
-def test_without_hookd_cursor_gets_no_reply(send, unguarded, start):
-    for name, fields in CURSOR_EVENTS:
-        event = start + json.dumps(fields | CURSOR).encode()
-        assert send(name, event, unguarded) == SILENCE
+def test_without_hookd_cursor_is_refused_writes_and_gets_no_other_reply(send, unguarded, start):
+    (name, shell), *others = CURSOR_EVENTS
+    reply = send(name, start + json.dumps(shell | {"tool_input": DECOYS} | CURSOR).encode(), unguarded)
+    assert reply.json == {"permission": "deny", "user_message": NOT_INSTALLED, "agent_message": NOT_INSTALLED}
+    for name, fields in others:
+        assert send(name, start + json.dumps(fields | CURSOR).encode(), unguarded) == SILENCE
+
+
+def test_without_hookd_a_tools_input_cannot_make_copilot_pass_for_cursor(send, unguarded):
+    event = {"hook_event_name": "PreToolUse", "timestamp": "now", "tool_name": "Bash", "tool_input": CURSOR}
+    assert send("PreToolUse", event, unguarded).outcome == "ask"
 
 
 def test_what_passes_without_hookd_also_passes_without_a_daemon():

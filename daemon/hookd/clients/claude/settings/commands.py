@@ -8,12 +8,13 @@ from hookd.store.installed.wrapper import SOURCE_COMMAND
 
 READ_TOOLS = ("Read", "Grep", "Glob")
 
-# Cursor runs these entries too, and blocks on a reply that is not in its own format. A tool's input can hold Cursor's
-# key, or the name of another tool, but Claude Code's calls all have a permission mode, and name their tool first.
-_READ_EVENT = ("read -r e", r"case $e in *\"permission_mode\"*) ;; *\"cursor_version\"*) exit 0;; esac")
-_AHEAD_OF_INPUT = r"${e%%\"tool_input\"*}"
+# Copilot CLI and Cursor run these entries too. The first takes Claude Code's replies, but Cursor blocks on one that is
+# not in its own format, and does not enforce `ask`. A tool's input can hold any key or tool's name, so what counts
+# comes ahead of it, in `$a`: the tool, and Claude Code's permission mode or Copilot CLI's timestamp.
+_READ_EVENT = ("read -r e", r"a=${e%%\"tool_input\"*}")
 _SET_MESSAGE = f"""m='"{NOT_INSTALLED}"'"""
 _WARN = r'echo "{\"systemMessage\":$m}"'
+_DENY_IN_CURSOR = r'echo "{\"permission\":\"deny\",\"user_message\":$m,\"agent_message\":$m}"'
 
 
 def command_for(event: str) -> str:
@@ -23,14 +24,21 @@ def command_for(event: str) -> str:
 def _without_hookd(event: str) -> list[str]:
     match event:
         case "SessionStart" | "UserPromptSubmit":
-            return [*_READ_EVENT, _SET_MESSAGE, _WARN]
+            return [*_READ_EVENT, _SET_MESSAGE, _in_cursor(":"), _WARN]
         case "PreToolUse":
             reads = "|".join(rf"*\"{tool}\"*" for tool in READ_TOOLS)
-            return [*_READ_EVENT, _SET_MESSAGE, f"case {_AHEAD_OF_INPUT} in {reads}) {_WARN};; *) {_ask(event)};; esac"]
+            in_cursor = _in_cursor(f"case $a in {reads}) ;; *) {_DENY_IN_CURSOR};; esac")
+            return [*_READ_EVENT, _SET_MESSAGE, in_cursor, f"case $a in {reads}) {_WARN};; *) {_ask(event)};; esac"]
         case "PreSkillShellCommand":
             return [_SET_MESSAGE, _ask(event)]
     # The client quotes the command to the model when one of the other events blocks, and advice in it would mislead.
     return []
+
+
+def _in_cursor(command: str) -> str:
+    """Runs `command` and ends the shell, if the event is Cursor's."""
+    if_marked = rf"case $e in *\"cursor_version\"*) {command}; exit 0;; esac"
+    return rf"case $a in *\"permission_mode\"*|*\"timestamp\"*) ;; *) {if_marked};; esac"
 
 
 def _ask(event: str) -> str:

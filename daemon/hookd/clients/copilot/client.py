@@ -1,0 +1,77 @@
+"""Copilot CLI as the rest of hookd sees it."""
+
+import msgspec
+
+from hookd.clients import messages
+from hookd.clients.copilot.decode import decode
+from hookd.clients.copilot.registration import DIALECT, HOME_VARIABLE, HOOK_FILE, NAME, config_folder
+from hookd.clients.switches import recorded_files
+from hookd.host import Host
+from hookd.model.client import Capabilities, Client, Reply, ToolNames
+from hookd.model.events import Event, Moment
+from hookd.model.findings import Decision, strictest
+from hookd.model.paths import child
+from hookd.model.places import Places
+
+PROJECT_FILES = tuple(
+    f"{folder}/{name}" for folder in (".github/copilot", ".claude") for name in ("settings.json", "settings.local.json")
+)
+
+
+class CopilotCli(Client):
+    name = NAME
+    title = "Copilot CLI"
+    project_variable = "CLAUDE_PROJECT_DIR"  # It sets this one too, and the shim forwards it.
+    capabilities = Capabilities(
+        can_ask=True,
+        has_call_ids=False,
+        reports_every_end=False,
+        takes_context_before_call=True,
+        shows_user=False,
+        can_replace_output=True,
+        can_send_back=True,
+    )
+    tools = ToolNames(read="view or cat", edit="edit or apply_patch")
+    dialect = DIALECT
+    blind_spots = (
+        "Its sandbox hides hookd from the hooks. While that is on, calls that could write are refused.",
+        "A call runs unchecked if its hook times out. hookd's entries refuse it well before that.",
+        "The end of a background command is not reported, so later edits of yours may be listed as its own.",
+        "Secrets in the error of a failed tool cannot be masked.",
+    )
+
+    def decode(self, body: bytes) -> Event:
+        return decode(body)
+
+    def encode(self, event: Event, reply: Reply) -> bytes:
+        """Only top-level fields work at every event. A `block` after a call would replace its result."""
+        decision, text = strictest(reply.findings), messages.for_model(reply.findings)
+        fields: dict[str, object] = {}
+        if event.moment is Moment.BEFORE_CALL and decision in (Decision.ASK, Decision.DENY):
+            fields, text = {"permissionDecision": decision, "permissionDecisionReason": text}, ""
+        elif event.moment is Moment.FINISH and decision is Decision.DENY:
+            return msgspec.json.encode({"decision": "block", "reason": messages.SENT_BACK + text})
+        if text or reply.contexts:
+            fields["additionalContext"] = messages.context_text(text, reply.contexts)
+        for rewrite in reply.rewrites:  # A result is one text.
+            fields["modifiedResult"] = {"resultType": "success", "textResultForLlm": rewrite.new}
+        return msgspec.json.encode(fields) if fields else b""
+
+    def tool_payload(self, tool: str, tool_input: object, cwd: str, session: str = "") -> bytes:
+        common = {"hook_event_name": "PreToolUse", "session_id": session, "timestamp": "", "cwd": cwd}
+        return msgspec.json.encode(common | {"tool_name": tool, "tool_input": tool_input})
+
+    def command_payload(self, command: str, cwd: str, session: str = "") -> bytes:
+        return self.tool_payload("Bash", {"command": command}, cwd, session)
+
+    def folder_variables(self, places: Places) -> dict[str, str]:
+        return {HOME_VARIABLE: config_folder(places)}
+
+    def settings_files(self, host: Host) -> list[str]:
+        own = [f"{config_folder(host.places)}/{name}" for name in (HOOK_FILE, "settings.json", "config.json")]
+        folders = sorted({host.cwd, host.project_of(host.cwd)})
+        in_projects = (child(folder, name) for folder in folders for name in PROJECT_FILES)
+        return list(dict.fromkeys([*own, *recorded_files(NAME, host), *in_projects]))
+
+
+CLIENT: Client = CopilotCli()

@@ -1,0 +1,91 @@
+"""Hook payloads, turned into events. Unknown fields, tools and events are fine."""
+
+import re
+
+import msgspec
+from msgspec import Raw, Struct
+
+from hookd.clients.copilot.camel_case import in_pascal_case
+from hookd.clients.copilot.registration import MOMENTS
+from hookd.clients.copilot.tools import decode_request, names_of
+from hookd.clients.messages import SENT_BACK
+from hookd.clients.payloads import Name, Path, decode_with
+from hookd.model.events import Event, Moment, Outcome
+
+_EXIT_CODE = re.compile(r"<[^<>\n]* completed with exit code (-?\d+)>")
+_SHOW_NO_CONTENT = ("Write", "Edit", "Glob")
+
+
+class _Result(Struct):
+    text_result_for_llm: str = ""
+
+
+class _Payload(Struct):
+    hook_event_name: Name = ""
+    session_id: Name = ""
+    cwd: Path = ""
+    agent_id: Name | None = None
+    agent_type: Name | None = None
+    parent_agent_id: Name | None = None
+    tool_name: Name = ""
+    tool_input: Raw = Raw(b"null")
+    tool_result: _Result | None = None
+    error: object = ""
+    prompt: str = ""
+    source: str = ""
+    stop_hook_active: bool = False
+
+
+_payload = msgspec.json.Decoder(_Payload)
+
+
+def decode(body: bytes) -> Event:
+    return decode_with(_event, body, MOMENTS)
+
+
+def _event(body: bytes) -> Event:
+    payload = _payload.decode(body)
+    if not payload.hook_event_name:
+        payload = _payload.decode(in_pascal_case(body))
+    name, moment = payload.hook_event_name, _moment(payload)
+    is_call = moment in (Moment.BEFORE_CALL, Moment.AFTER_CALL) and bool(payload.tool_name)
+    request = decode_request(payload.tool_name, payload.tool_input) if is_call else None
+    tool, *aliases = names_of(payload.tool_name, request)
+    return Event(
+        moment,
+        name,
+        session=payload.parent_agent_id or payload.session_id,
+        cwd=payload.cwd,
+        agent=payload.agent_id or "",
+        agent_type=payload.agent_type or "",
+        tool=tool,
+        tool_aliases=tuple(aliases),
+        tool_input=bytes(payload.tool_input),
+        request=request,
+        outcome=_outcome(payload) if moment is Moment.AFTER_CALL else None,
+        prompt=payload.prompt if moment is Moment.PROMPT and SENT_BACK not in payload.prompt else "",
+        compacted=name == "PreCompact",
+        is_sent_back=payload.stop_hook_active,
+        is_new_session=moment is Moment.SESSION_START and payload.source in ("new", "startup"),
+    )
+
+
+def _moment(payload: _Payload) -> Moment:
+    """No person types a subagent's prompt, and only its `SubagentStop` can send it back."""
+    if payload.agent_id and payload.hook_event_name in ("UserPromptSubmit", "Stop"):
+        return Moment.OTHER
+    return MOMENTS.get(payload.hook_event_name, Moment.OTHER)
+
+
+def _outcome(payload: _Payload) -> Outcome:
+    if payload.hook_event_name == "PostToolUseFailure":
+        return Outcome(False, texts=(str(payload.error),))
+    text = payload.tool_result.text_result_for_llm if payload.tool_result else ""
+    if payload.tool_name != "Bash":
+        output = text if payload.tool_name == "Grep" else ""
+        texts = () if payload.tool_name in _SHOW_NO_CONTENT else (text,)
+        return Outcome(True, output, created=payload.tool_name == "Write", texts=texts, is_replaceable=True)
+    # Only the last line tells how a command ended. One that has no exit code yet is still running.
+    output, _, last_line = text.rpartition("\n")
+    ended = _EXIT_CODE.fullmatch(last_line)
+    return Outcome(not ended or ended[1] == "0", output, in_background=not ended, texts=(text,), is_replaceable=True)

@@ -1,0 +1,76 @@
+"""The ways of switching Copilot CLI's hooks off."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from hookd.clients.copilot.client import PROJECT_FILES
+from hookd.clients.copilot.registration import HOME_VARIABLE, HOOK_FILE, MOMENTS, NAME, config_folder, entry_for
+from hookd.clients.hook_files import parse
+from hookd.clients.switches import SettingsFault, Switches, TextOf, is_recorded
+from hookd.host import Host
+from hookd.model.effects import Run
+from hookd.shell.options import Options
+
+_OPTIONS = Options("h,help v,version p,prompt= i,interactive= config-dir=")
+
+
+def values_in(text: str) -> dict[str, Any]:
+    """None for a text that does not parse."""
+    with suppress(ValueError, RecursionError):
+        return parse(text)
+    return {}
+
+
+class CopilotSwitches(Switches):
+    programs = ("copilot",)
+    endings = (".json",)
+    telltale = re.compile("disableAllHooks|disabledHooks")
+
+    def is_named_like_settings(self, path: str) -> bool:
+        return path.endswith(tuple(f"/{name}" for name in PROJECT_FILES))
+
+    def faults_beside_entries(self, path: str, text: str) -> list[SettingsFault]:
+        values, faults = values_in(text), []
+        if values.get("disableAllHooks") is True:
+            faults.append(SettingsFault("`disableAllHooks` switches hooks off"))
+        if isinstance(keys := values.get("disabledHooks"), list):  # digests, which do not tell whose hook it is
+            faults += (
+                SettingsFault(f"`disabledHooks` switches off {key!r:.20}, which may be hookd's", False) for key in keys
+            )
+        return faults
+
+    def faults(self, path: str, text: str, earlier: str, host: Host) -> list[SettingsFault]:
+        faults = self.faults_beside_entries(path, text)
+        if self.holds_entries(path, earlier, host):
+            values = values_in(text)
+            hooks = values.get("hooks", {}) if values.get("version", 1) == 1 else {}
+            lost = (event for event in MOMENTS if not _has_entry(hooks.get(event), event))
+            faults += (SettingsFault(f"hookd's {event} entry is missing or changed") for event in lost)
+        return faults
+
+    def holds_entries(self, path: str, text: str, host: Host) -> bool:
+        return is_recorded(path, NAME, host)
+
+    def ways_of_skipping_hooks(self, run: Run, host: Host, text_of: TextOf) -> Iterator[str]:
+        options, variables = _OPTIONS.parse(run.arguments[1:]), dict(run.variables)
+        if options.has("h", "v") or run.arguments[1:2] in (("help",), ("version",)):
+            return
+        if variables.get("HOME", host.places.home) != host.places.home:  # hookd's entries find the shim by it
+            yield "HOME"
+        usual = host.files.resolve(f"{config_folder(host.places)}/{HOOK_FILE}")
+        for way, folder in (
+            ("--config-dir", options.value("config-dir")),
+            (HOME_VARIABLE, variables.get(HOME_VARIABLE)),
+        ):
+            path = host.resolve(f"{folder}/{HOOK_FILE}", run.folder) if folder else usual
+            if path != usual and not is_recorded(path, NAME, host):
+                yield way
+
+
+def _has_entry(entries: object, event: str) -> bool:
+    return isinstance(entries, list) and entry_for(event) in entries
+
+
+SWITCHES = CopilotSwitches()

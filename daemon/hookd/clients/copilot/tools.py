@@ -1,0 +1,119 @@
+"""Copilot CLI's tools, turned into requests."""
+
+import posixpath
+from typing import Any, cast
+
+from msgspec import Raw, Struct
+
+from hookd.clients.patches import COPILOT, parse_patch
+from hookd.clients.payloads import Path, tool, with_literal_tilde
+from hookd.model.effects import Replacement
+from hookd.model.events import (
+    Converse,
+    EditFile,
+    FetchUrl,
+    ListFiles,
+    Patch,
+    ReadFile,
+    Request,
+    RunShell,
+    SearchFiles,
+    UseOtherTool,
+    WriteFile,
+)
+
+CONVERSING_TOOLS = frozenset(
+    {
+        *("Agent", "read_agent", "write_agent", "list_agents", "read_bash", "list_bash", "stop_bash", "skill", "Skill"),
+        *("AskUserQuestion", "TodoWrite", "WebSearch", "report_intent", "task_complete", "exit_plan_mode"),
+        "fetch_copilot_cli_documentation",
+    }
+)
+_ALIASES = {"Agent": ("Task",), "skill": ("Skill",)}
+
+
+class _Shell(Struct):
+    command: str
+
+
+class _File(Struct):
+    path: Path
+
+    @property
+    def file(self) -> str:
+        return _as_opened(self.path)
+
+
+class _Create(_File):
+    file_text: str
+
+
+class _Edit(_File):
+    """Some models get one editor for all three jobs, and name the job in `command`."""
+
+    command: str = "str_replace"
+    old_str: str | None = None
+    new_str: str = ""
+    file_text: str = ""
+
+
+class _Search(Struct):
+    paths: Path | list[Path] | None = None
+    path: Path | None = None  # as earlier versions call it
+    output_mode: str | None = None
+
+    @property
+    def places(self) -> list[str]:
+        paths = self.paths or self.path or "."
+        return list(map(_as_opened, paths if isinstance(paths, list) else [paths]))
+
+
+class _Fetch(Struct):
+    url: str
+
+
+def _as_opened(path: str) -> str:
+    """The client takes `..` out before it follows links."""
+    return with_literal_tilde(posixpath.normpath(path))
+
+
+def _edit(call: _Edit | str) -> Request:
+    if isinstance(call, str):
+        return parse_patch(call, COPILOT)
+    if call.command == "view":
+        return ReadFile(call.file)
+    if call.command == "create":
+        return WriteFile(call.file, call.file_text)
+    if call.old_str is None:
+        return EditFile(call.file, insertion=call.new_str)
+    return EditFile(call.file, (Replacement(call.old_str, call.new_str, False),))
+
+
+def _search(call: _Search) -> Request:
+    first, *others = call.places
+    return SearchFiles(first, call.output_mode == "content", tuple(others))
+
+
+_TOOLS = {
+    "Bash": tool(_Shell, lambda call: RunShell(call.command)),
+    "Read": tool(_File, lambda call: ReadFile(call.file)),
+    "Write": tool(_Create, lambda call: WriteFile(call.file, call.file_text)),
+    "Edit": tool(cast("type[_Edit | str]", _Edit | str), _edit),
+    "Grep": tool(_Search, _search),
+    "Glob": tool(_Search, lambda call: ListFiles(call.places[0])),
+    "WebFetch": tool(_Fetch, lambda call: FetchUrl(call.url)),
+}
+_other_tool = tool(dict[str, Any], UseOtherTool)
+
+
+def decode_request(name: str, tool_input: Raw) -> Request:
+    return Converse() if name in CONVERSING_TOOLS else _TOOLS.get(name, _other_tool)(tool_input)
+
+
+def names_of(name: str, request: Request | None) -> tuple[str, ...]:
+    """The tool's name in an event, and then its aliases. An MCP tool is `server-tool`, and both may hold hyphens."""
+    if isinstance(request, Patch):
+        adds_file = any(isinstance(part, WriteFile) for part in request.parts)
+        return (name, "apply_patch", "Write") if adds_file else (name, "apply_patch")
+    splits = [f"mcp__{name[:index]}__{name[index + 1 :]}" for index, letter in enumerate(name) if letter == "-"]
+    return (*reversed(splits), name, *_ALIASES.get(name, ()))

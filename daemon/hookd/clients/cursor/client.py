@@ -1,0 +1,82 @@
+"""Cursor as the rest of hookd sees it."""
+
+import msgspec
+
+from hookd.clients import messages
+from hookd.clients.cursor.decode import MOMENTS, camel_case, decode
+from hookd.host import Host
+from hookd.model.client import Capabilities, Client, Reply, ToolNames
+from hookd.model.events import Event, Moment
+from hookd.model.findings import Decision, strictest
+from hookd_shim.dialects import Dialect
+
+_TAKES_CONTEXT = ("postToolUse", "sessionStart")
+
+
+class Cursor(Client):
+    name = "cursor"
+    title = "Cursor"
+    project_variable = "CLAUDE_PROJECT_DIR"  # It sets this one too, and the shim forwards it.
+    capabilities = Capabilities(
+        can_ask=False,
+        has_call_ids=True,
+        reports_every_end=False,
+        takes_context_before_call=False,
+        shows_user=False,
+        can_replace_output=False,
+        can_send_back=True,
+    )
+    tools = ToolNames(read="Read or cat", edit="Write")
+    dialect = Dialect(
+        guarding_events=[
+            name for name, moment in MOMENTS.items() if moment is Moment.BEFORE_CALL and not name.endswith("ReadFile")
+        ],
+        harmless_tools=("Read", "Grep", "List", "WebFetch", "WebSearch"),
+        refusal='{"permission":"deny","user_message":$text,"agent_message":$text}',
+        warning="",
+        registered_in="Claude Code's settings.json",
+        runs_entries_of="claude",
+        has_key="cursor_version",
+        lacks_key="permission_mode",
+    )
+    blind_spots = (
+        "hookd has never been run in Cursor. The tests use payloads written from its documentation.",
+        "It reaches hookd through Claude Code's entries: only with third-party configs on, and not over http.",
+        "Tab completions and cloud agents call none of those entries.",
+        "A hook that crashes or times out lets its call run.",
+        "An edit's input is not documented. Its file is guarded, but its new text may go unchecked.",
+        "An MCP tool's server is not named, so a rule has to name the tool as `MCP:tool`.",
+    )
+
+    def decode(self, body: bytes) -> Event:
+        return decode(body)
+
+    def encode(self, event: Event, reply: Reply) -> bytes:
+        """A field that the event's schema lacks would block the call."""
+        name, text = camel_case(event.name), messages.for_model(reply.findings)
+        is_refusal = strictest(reply.findings) in (Decision.ASK, Decision.DENY)
+        if is_refusal and event.moment is Moment.BEFORE_CALL:
+            for_agent = {} if name == "beforeReadFile" else {"agent_message": text}
+            return msgspec.json.encode({"permission": "deny", "user_message": text} | for_agent)
+        if strictest(reply.findings) is Decision.DENY and event.moment is Moment.FINISH:
+            return msgspec.json.encode({"followup_message": messages.SENT_BACK + text})
+        if name in _TAKES_CONTEXT and (text or reply.contexts):
+            return msgspec.json.encode({"additional_context": messages.context_text(text, reply.contexts)})
+        return b""
+
+    def is_heard(self, event: Event) -> bool:
+        return camel_case(event.name) in _TAKES_CONTEXT
+
+    def tool_payload(self, tool: str, tool_input: object, cwd: str, session: str = "") -> bytes:
+        common = {"hook_event_name": "preToolUse", "conversation_id": session, "cursor_version": "", "cwd": cwd}
+        return msgspec.json.encode(common | {"tool_name": tool, "tool_input": tool_input})
+
+    def command_payload(self, command: str, cwd: str, session: str = "") -> bytes:
+        return self.tool_payload("Shell", {"command": command}, cwd, session)
+
+    def settings_files(self, host: Host) -> list[str]:
+        """Claude Code's are guarded as that client's."""
+        return []
+
+
+CLIENT: Client = Cursor()
