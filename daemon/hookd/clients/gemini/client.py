@@ -1,0 +1,88 @@
+"""Gemini CLI as the rest of hookd sees it."""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from hookd.clients.gemini import settings
+from hookd.clients.gemini.decode import decode
+from hookd.clients.gemini.paths import on_real_paths
+from hookd.clients.gemini.replacing import as_matched
+from hookd.clients.gemini.reply import encode_reply
+from hookd.clients.gemini.tools import HARMLESS_TOOLS
+from hookd.host import Host
+from hookd.model.client import Capabilities, Client, Reply, ToolNames
+from hookd.model.events import EditFile, Event, Request
+from hookd.model.places import Places
+from hookd_shim.dialects import Dialect
+
+
+class GeminiCli(Client):
+    name = "gemini"
+    title = "Gemini CLI"
+    project_variable = "CLAUDE_PROJECT_DIR"  # It sets this one too, and the shim forwards it.
+    worktree_folder = ".gemini/worktrees"
+    capabilities = Capabilities(
+        can_ask=False,  # A question hangs an unattended run, and no event says whether a person is there.
+        has_call_ids=False,
+        reports_every_end=True,
+        takes_context_before_call=False,
+        shows_user=True,
+        can_replace_output=True,
+        can_send_back=True,
+    )
+    tools = ToolNames(read="read_file or cat", edit="`replace`")
+    dialect = Dialect(
+        guarding_events=("BeforeTool",),
+        harmless_tools=HARMLESS_TOOLS,
+        refusal='{"decision":"deny","reason":$text}',
+        warning='{"systemMessage":$text}',
+        registered_in="Gemini CLI's settings.json",
+    )
+    blind_spots = (
+        "No hook runs in a folder that you have not trusted, or in a container sandbox (`--sandbox`).",
+        "A `!` command that you type, `!{command}` in a custom command, and `@file` in a prompt fire no tool event.",
+        "A result with masked secrets reaches the model as an error, with a note that the call did run.",
+        "`gemini -p` does not print what hookd has to tell you about a call. `hookd log` has it.",
+        "Subagents cannot be told from their parent, and compaction is not reported: a file once read stays read.",
+        "A relative path that leads into a folder of `--include-directories`, or is taken from the file open in your "
+        "IDE, is judged as if it led into the project.",
+    )
+
+    def decode(self, body: bytes) -> Event:
+        return decode(body)
+
+    def encode(self, event: Event, reply: Reply) -> bytes:
+        return encode_reply(event, reply)
+
+    def tool_payload(self, tool: str, tool_input: object, cwd: str, session: str = "") -> bytes:
+        call = {"tool_name": tool, "tool_input": tool_input}
+        return msgspec.json.encode({"hook_event_name": "BeforeTool", "session_id": session, "cwd": cwd} | call)
+
+    def command_payload(self, command: str, cwd: str, session: str = "") -> bytes:
+        return self.tool_payload("run_shell_command", {"command": command}, cwd, session)
+
+    def is_heard(self, event: Event) -> bool:
+        """Of a tool that failed, the model gets the error alone."""
+        return super().is_heard(event) and not (event.outcome and event.outcome.is_error)
+
+    def requests_of(self, event: Event, host: Host) -> Sequence[Request | None]:
+        requests = on_real_paths(event.request, host)
+        if event.outcome:
+            return requests
+        return [as_matched(each, host) if isinstance(each, EditFile) else each for each in requests]
+
+    def folder_variables(self, places: Places) -> dict[str, str]:
+        return {settings.HOME_VARIABLE: settings.home(places)}
+
+    def settings_files(self, host: Host) -> list[str]:
+        return [*settings.layers(host), settings.trust_file(host)]
+
+    def added_folders(self, host: Host) -> list[str]:
+        return settings.added_folders(host)
+
+    def instruction_files(self, start: str, host: Host) -> set[str]:
+        return {host.files.resolve("GEMINI.md", folder) for folder in (start, settings.user_folder(host.places))}
+
+
+CLIENT: Client = GeminiCli()
