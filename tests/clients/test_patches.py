@@ -6,10 +6,10 @@ from difflib import unified_diff
 import pytest
 
 from hookd.analysis.results import Results
-from hookd.clients.patches import CODEX, COPILOT, DIALECTS, OPENCODE, parse_patch
 from hookd.engine.lowering import effects_of
 from hookd.model.events import DeleteFile, EditFile, Event, Moment, MoveFile, WriteFile
 from hookd.model.hunks import Diff, Hunk
+from hookd.model.patches import CODEX, COPILOT, DIALECTS, OPENCODE, parse_patch
 
 UPDATE = "*** Update File: a\n"
 ABC = "a\nb\nc\n"

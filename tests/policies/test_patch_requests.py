@@ -8,9 +8,9 @@ import pytest
 from msgspec.structs import replace
 
 from hookd import clients
-from hookd.clients.patches import parse_patch
 from hookd.journal.journal import Journal
 from hookd.model.events import Event, Moment, Outcome, ReadFile
+from hookd.model.patches import parse_patch
 from hookd.model.session import Fact
 from hookd.pipeline.pipeline import Pipeline
 from hookd.pipeline.recorder import Recorder

@@ -156,6 +156,7 @@ class Run(BaseEffect, tag="run"):
     machine: str = ""  # the container or other machine that it runs on, such as "the host db1"
     pipes: Pipes = Pipes()
     git: GitCall | None = None  # for a git subcommand that runs hooks or changes settings
+    reads_terminal: bool = False  # its input is the call's own, directly or through a filter
 
 
 class Unknown(BaseEffect, tag="unknown"):

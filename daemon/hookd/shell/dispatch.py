@@ -143,6 +143,7 @@ def run_program(shell: Shell, arguments: list[str], state: State, source: str) -
     exported = filter(state.exported.__contains__, variables_of(listed_name(effect)))
     effect.variables = tuple((key, value) for key in exported if (value := run.variable(key)) is not None)
     effect.pipes = shell.provenance.pipes_of(shell.step, arguments, stdin, None if is_shown else stdout)
+    effect.reads_terminal = stdin.is_typed
     shell.effects.append(effect)
 
     is_installed = "/" not in program or name_of(parent(program)) in _PROGRAM_FOLDERS

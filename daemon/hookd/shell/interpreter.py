@@ -101,6 +101,7 @@ class Shell:
         self.effects: list[Effect] = []
         self.terminal = self.stdout = Stream()
         self.stdin = Stream()
+        self.stdin.is_typed = True
         self.printed_to: list[Stream] = []
         self.provenance = Provenance()
         self.skimmer = Skimmer(is_on=skims)

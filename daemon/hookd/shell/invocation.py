@@ -58,12 +58,14 @@ class Invocation(Recorder):
             else:
                 effect = self.read(operand, action)
                 stream = self.files.contents(effect.path) if effect and effect.path != HOLE else self.contents(operand)
+                stream.is_typed = self.is_typed(operand)
                 reads, stream.views = ([effect], [(effect, Lines())]) if effect else ([], [])
             if shown:
                 for read in reads:
                     read.action = Action.SEARCH if action is Action.SEARCH else read.action
                 self.stdout.reads += reads
             self.stdout.sweep = self.stdout.sweep or stream.sweep
+            self.stdout.is_typed |= stream.is_typed
             streams.append(stream)
         return streams
 

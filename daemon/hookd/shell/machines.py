@@ -30,6 +30,7 @@ from hookd.shell.interpreter import Shell
 from hookd.shell.invocation import Invocation
 from hookd.shell.overlay import Entry
 from hookd.shell.state import State, Value
+from hookd.shell.values import Stream
 
 HOME = "/home/~"  # stands for the home folder of whoever runs the command there
 
@@ -61,10 +62,12 @@ class Machine(Struct, frozen=True):
         return moved(path, mount.target, mount.source) if path and mount and mount.source else None
 
 
-def run_elsewhere(run: Invocation, command: Sequence[str], machine: Machine) -> None:
+def run_elsewhere(run: Invocation, command: Sequence[str], machine: Machine, *, has_terminal: bool = True) -> None:
     if not command:
         return
     outer, shell = run.shell, _shell_on(machine, run)
+    if run.stdin.is_typed and not has_terminal:
+        shell.stdin = Stream()
     variables: dict[str, Value] = {"HOME": HOME, "TMPDIR": "/tmp", **machine.environment}
     shell.run_program(list(command), State(machine.folder, variables, exported=frozenset(variables)), run.source)
     if run.stdout is outer.terminal:

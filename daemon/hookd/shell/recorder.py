@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from hookd.host.files import Kind
 from hookd.model.effects import HOLE, WRITES, Action, Cause, Fetch, FileEffect, Step, Unknown
+from hookd.model.hunks import Diff
 from hookd.model.paths import MAX_PATH_CHARACTERS, child, parent, relative, upwards
 from hookd.shell.overlay import Entry
 from hookd.shell.skimming import Look
@@ -55,6 +56,10 @@ class Recorder:
     def is_folder(self, spelled: str) -> bool:
         return self.kind(spelled) is Kind.FOLDER
 
+    def is_typed(self, spelled: str) -> bool:
+        """Whether reading this path gives what is typed at the call's terminal."""
+        return spelled == "/dev/tty" or (spelled in ("/dev/stdin", "/dev/fd/0") and self.shell.stdin.is_typed)
+
     def contents(self, spelled: str) -> Stream:
         path = self.path(spelled)
         return self.files.contents(path) if path else Stream(HOLE)
@@ -85,10 +90,11 @@ class Recorder:
             self._fill(effect.path, content, follow)
         return effect
 
-    def edit(self, spelled: str, *, follow: bool = True, certain: bool = True) -> None:
+    def edit(self, spelled: str, *, follow: bool = True, certain: bool = True, diff: Diff | None = None) -> None:
         """Change a file in place. Programs that write a new file and rename it do not `follow` a symlink."""
         if effect := self._change(Action.EDIT, spelled, follow=follow):
             effect.certain &= certain
+            effect.diff = diff if diff and HOLE not in diff.added else None
             self._fill(effect.path, Stream(HOLE), follow)
 
     def patch(self, spelled: str) -> None:

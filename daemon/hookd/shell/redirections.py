@@ -99,6 +99,7 @@ class Redirections:
         elif operator == "<":
             stream = recorder.contents(path)
             stream.pipe = stream.pipe if path.startswith("/dev/fd/") else recorder.step.id
+            stream.is_typed = recorder.is_typed(path)
             stream.reads += filter(None, [recorder.read(path)])
             stream.views = [(read, Lines()) for read in stream.reads]
             self._feed(redirect, stream)

@@ -43,12 +43,13 @@ def _spelled_out(chunks: Iterable[Lazy]) -> str:
 class Stream:
     """What flows through a pipe, or stands in a file. A lazy chunk is worked out only if something needs the text."""
 
-    __slots__ = ("chunks", "holds", "pipe", "position", "producers", "reads", "sweep", "views")
+    __slots__ = ("chunks", "holds", "is_typed", "pipe", "position", "producers", "reads", "sweep", "views")
 
     def __init__(self, *chunks: Lazy) -> None:
         self.chunks = list(chunks)
         self.pipe = 0  # its id in `Pipes`
         self.holds: tuple[int, ...] = ()  # for a here-document, the pipes whose text is in it
+        self.is_typed = False  # it is the call's own standard input, or comes from that
         self.position = 0  # how far `read` has come
         self.producers: tuple[str, ...] = ()
         self.reads: list[FileEffect] = []  # the files whose lines are in it
@@ -88,4 +89,5 @@ class Stream:
     def copy(self) -> "Stream":
         twin = Stream(*self.chunks)
         twin.pipe, twin.producers, twin.sweep = self.pipe, self.producers, self.sweep
+        twin.is_typed = self.is_typed
         return twin

@@ -5,7 +5,6 @@ from typing import Any, cast
 
 from msgspec import Raw, Struct
 
-from hookd.clients.patches import COPILOT, parse_patch
 from hookd.clients.payloads import Path, tool, with_literal_tilde
 from hookd.model.effects import Replacement
 from hookd.model.events import (
@@ -21,6 +20,7 @@ from hookd.model.events import (
     UseOtherTool,
     WriteFile,
 )
+from hookd.model.patches import COPILOT, parse_patch
 
 CONVERSING_TOOLS = frozenset(
     {

@@ -8,7 +8,6 @@ from typing import Any
 import msgspec
 from msgspec import Raw, Struct
 
-from hookd.clients.patches import OPENCODE, parse_patch
 from hookd.clients.payloads import Input, Path, tool, with_literal_tilde
 from hookd.model.effects import Replacement
 from hookd.model.events import (
@@ -23,6 +22,7 @@ from hookd.model.events import (
     UseOtherTool,
     WriteFile,
 )
+from hookd.model.patches import OPENCODE, parse_patch
 
 CONVERSING_TOOLS = frozenset({"task", "todowrite", "question", "skill", "websearch", "plan_exit", "invalid"})
 ALIASES = {

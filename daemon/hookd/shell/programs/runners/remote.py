@@ -16,7 +16,7 @@ from hookd.shell.programs.runners import run_helper
 DOCKER = leading("H,host= c,context= config= l,log-level=")
 COMPOSE = leading("f,file= p,project-name= profile= env-file= project-directory= progress= ansi=")
 CONTAINER = leading(
-    "v,volume= mount= entrypoint= cidfile= d,detach "
+    "v,volume= mount= entrypoint= cidfile= d,detach i,interactive t,tty "
     "e,env= w,workdir= volumes-from= "
     "other,env-file,u,user,name,p,publish,expose,network,net,network-alias,ip,ip6,mac-address,dns,"
     "dns-search,dns-option,add-host,h,hostname,domainname,link,platform,pull,restart,runtime,l,label,label-file,"
@@ -27,6 +27,7 @@ CONTAINER = leading(
 )
 OUTPUT = Options("o,output=")
 SSH = leading("B= b= c= D= E= e= F= I= i= J= L= l= m= O= o= P= p= Q= R= S= W= w=")
+SSH_WITHOUT_INPUT = ("n", "N", "f", "G", "O", "Q", "V", "W")
 
 DOCKER_GROUPS = ("container", "image", "volume", "network", "system")
 DOCKER_QUERIES = {"ps", "ls", "images", "logs", "inspect", "version", "info", "stats", "top", "port", "history", "help"}
@@ -52,7 +53,10 @@ def docker(run: Invocation) -> None:
         options = CONTAINER.parse(rest)
         address = engine.value("H") or run.variable("DOCKER_HOST") or ""
         mounts = list(_mounts(run, options, is_local=not address.startswith("ssh://")))
-        _run_in_container(run, options, mounts, is_from_image=action != "exec" and not is_compose)
+        is_attached = (is_compose or options.has("i")) and not options.has("d") and action != "create"
+        _run_in_container(
+            run, options, mounts, is_from_image=action != "exec" and not is_compose, is_attached=is_attached
+        )
     elif action == "cp":
         _copy_out(run, OUTPUT.parse(rest).operands)
     elif action in ("save", "export", "config"):
@@ -62,7 +66,9 @@ def docker(run: Invocation) -> None:
         run.unknown("a container may write to folders that it shares")
 
 
-def _run_in_container(run: Invocation, options: Parsed, mounts: list[Mount], *, is_from_image: bool) -> None:
+def _run_in_container(
+    run: Invocation, options: Parsed, mounts: list[Mount], *, is_from_image: bool, is_attached: bool
+) -> None:
     if file := options.value("cidfile"):
         run.write(file)
     shared = [mount.source for mount in mounts if mount.source and mount.is_writable]
@@ -82,7 +88,11 @@ def _run_in_container(run: Invocation, options: Parsed, mounts: list[Mount], *, 
         mounts=mounts,
         is_disposable=is_from_image and not options.has("volumes-from"),
     )
-    run_elsewhere(run, [entry_point, *command] if entry_point else command, container)
+    if entry_point:
+        command.insert(0, entry_point)
+    elif not command and options.has("i") and options.has("t"):
+        command = ["sh"]  # the usual command of an image that is given a terminal
+    run_elsewhere(run, command, container, has_terminal=is_attached)
 
 
 def _mounts(run: Invocation, options: Parsed, *, is_local: bool) -> Iterator[Mount]:
@@ -135,4 +145,6 @@ def ssh(run: Invocation) -> None:
             run_helper(run, local[1])
     if before.operands:
         command = ["sh", "-c", " ".join(after.operands)] if after.operands else ["sh"]
-        run_elsewhere(run, command, Machine("host", before.operands[0].rpartition("@")[2]))
+        user, _, host = before.operands[0].rpartition("@")
+        has_terminal = user != "git" and not (before.has(*SSH_WITHOUT_INPUT) or after.has(*SSH_WITHOUT_INPUT))
+        run_elsewhere(run, command, Machine("host", host), has_terminal=has_terminal)
