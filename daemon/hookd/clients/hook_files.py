@@ -70,8 +70,8 @@ class JsonHookFile(ABC):
     def groups_for(self, installed: Record) -> dict[str, list[Group]]:
         """hookd's own, by event."""
 
-    def arranged(self, ours: list[Group], others: list[Any]) -> list[Any]:
-        """The groups of one event, in the order in which they are written."""
+    def arranged(self, ours: list[Group], others: list[Any], earlier: list[Any]) -> list[Any]:
+        """The groups of one event, in the order in which they are written. `earlier` has all of them as they were."""
         return ours + others
 
     @property
@@ -97,7 +97,7 @@ class JsonHookFile(ABC):
                 raise HookdError(f"cannot use {self.path}: `hooks.{event}` is not a list. Nothing was changed.")
             ours = wanted.get(event, [])
             if list(filter(_is_ours, groups)) != ours:
-                hooks[event] = self.arranged(ours, _without_ours(groups))
+                hooks[event] = self.arranged(ours, _without_ours(groups), groups)
                 self._drop_if_emptied(hooks, event)
         if hooks == self.hooks:
             return self.text.encode()

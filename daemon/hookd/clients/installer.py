@@ -62,6 +62,10 @@ class Installer(Protocol):
         """What the user still has to do before the client calls the entries, in sentences. hookd never does it."""
         return []
 
+    def notes_on(self, path: Path, old: str, new: str) -> list[str]:
+        """What this change to a file does to other people's hooks, in sentences."""
+        return []
+
 
 class Extras(Protocol):
     """What hookd does for the default client alone."""

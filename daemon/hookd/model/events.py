@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from hookd.model.effects import Replacement
 from hookd.model.hunks import Diff
@@ -139,6 +140,15 @@ class Event(Struct, frozen=True):
     is_attended: bool = False  # a person is known to be there, and an `ask` opens a prompt
     added_folder: str = ""
     tool_aliases: tuple[str, ...] = ()  # what profiles call this tool, where that differs from the client's name
+    has_own_folder: bool = False  # `cwd` is where the agent chose to run this call, and may be anywhere
+    may_repeat: bool = False  # the client may have announced this very call already
+
+    def seen_from(self, folder: str) -> "Event":
+        """The same call, made by a session that is in `folder`."""
+        if folder == self.cwd:
+            return self
+        request = replace(self.request, folder=self.cwd) if isinstance(self.request, RunShell) else self.request
+        return replace(self, cwd=folder, request=request)
 
     @property
     def ends_turn(self) -> bool:

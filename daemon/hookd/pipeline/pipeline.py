@@ -20,6 +20,7 @@ from hookd.journal.journal import Journal
 from hookd.model.client import BadEvent, Client
 from hookd.model.events import Event, Moment
 from hookd.model.findings import Finding
+from hookd.model.paths import is_within
 from hookd.model.places import Places
 from hookd.model.session import Summary
 from hookd.pipeline.delivery import Postponed, without_questions
@@ -28,7 +29,7 @@ from hookd.pipeline.overrides import apply_overrides, pauses_over
 from hookd.pipeline.recorder import Recorder
 from hookd.pipeline.restoring import restore_files
 from hookd.pipeline.runner import Job, Runner
-from hookd.pipeline.senders import Echoes, Subagents, sender
+from hookd.pipeline.senders import Echoes, Repeats, Subagents, sender
 from hookd.store.fingerprints import fingerprint
 from hookd.store.sessions import Sessions
 
@@ -52,6 +53,7 @@ class Pipeline:
         self._journal = journal
         self._recorder = recorder
         self._echoes = Echoes()
+        self._repeats = Repeats()
         self._subagents = Subagents()
         self._postponed = Postponed()
 
@@ -73,7 +75,7 @@ class Pipeline:
             unread = Verdict.of(failure(job.event, "hookd", str(error)))
             verdict = await self._record(job, without_questions(unread, client, job.event))
         else:
-            if self._echoes.is_echo(body, client, entries):
+            if self._echoes.is_echo(body, client, entries) or self._repeats.is_repeat(event):
                 return b""
             job = self._job(client, self._subagents.in_own_session(event), environment, large_body)
             verdict = await self._handle(job, pulse)
@@ -113,6 +115,8 @@ class Pipeline:
         session.summary.client = client.name
         if environment is not None:
             session.summary.environment = environment
+        if event.has_own_folder and session.summary.folder and not is_within(event.cwd, session.summary.project):
+            event = event.seen_from(session.summary.folder)  # Working elsewhere does not make that place its project.
         is_attended = client.is_attended(session.summary.environment or {})
         return Job(
             client=client,

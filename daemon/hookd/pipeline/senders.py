@@ -9,7 +9,8 @@ from hookd import clients
 from hookd.clients.payloads import without_half_characters
 from hookd.model.caching import BoundedDict
 from hookd.model.client import Client
-from hookd.model.events import Event
+from hookd.model.events import Event, Moment, Patch
+from hookd.store.fingerprints import fingerprint
 from hookd_shim.dialects import sender_of
 
 MAX_REMEMBERED = 4096
@@ -28,6 +29,22 @@ def sender(entries: Client, body: bytes) -> Client:
     except (ValueError, RecursionError):
         return entries
     return clients.client(sender_of(keys, entries.name, dialects))
+
+
+class Repeats:
+    """A client may announce a command, and then the patch that it takes the command for. Both are one call."""
+
+    def __init__(self) -> None:
+        self._patches = BoundedDict[tuple[str, str], str](MAX_REMEMBERED)  # fingerprints, by session and call
+
+    def is_repeat(self, event: Event) -> bool:
+        if not (event.moment is Moment.BEFORE_CALL and event.has_own_folder and isinstance(event.request, Patch)):
+            return False
+        key, patch = (event.session, event.call_id), fingerprint(replace(event, cwd=""))
+        if event.may_repeat:
+            return self._patches.pop(key, None) == patch
+        self._patches[key] = patch
+        return False
 
 
 class Echoes:

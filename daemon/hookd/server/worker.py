@@ -48,7 +48,7 @@ def main() -> None:
 def _judge(job: Job, body: bytes, seconds: float) -> Verdict:
     if body:
         event = replace(job.client.decode(body), received=job.event.received, is_attended=job.event.is_attended)
-        job = replace(job, event=event)
+        job = replace(job, event=event.seen_from(job.event.cwd))
     verdict = job.run(_settings_for(job.places), job.host(Budget(seconds)))
     # Outcomes are told by the effects on files. Their text can be megabytes, which the daemon has no use for.
     files = (effect for effect in verdict.effects if isinstance(effect, FileEffect))

@@ -122,7 +122,8 @@ class StoredSessions(Sessions):
 
 def _update(summary: Summary, event: Event, project: str, findings: Sequence[Finding]) -> None:
     summary.project = summary.project or printable(project)
-    summary.folder = summary.folder if event.agent else printable(event.cwd)
+    if not (event.agent or (event.has_own_folder and summary.folder)):
+        summary.folder = printable(event.cwd)
     summary.last_seen = time.time()
     summary.last_event = f"{event.name} {event.tool}".rstrip()
     summary.ended = event.moment is Moment.SESSION_END

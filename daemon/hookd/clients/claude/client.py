@@ -10,10 +10,10 @@ from hookd.clients.claude.folders import CONFIG_VARIABLE, PROJECT_VARIABLE, conf
 from hookd.clients.claude.instructions import instruction_files
 from hookd.clients.claude.registration import DIALECT, NAME
 from hookd.clients.claude.reply import encode_reply
-from hookd.clients.claude.results import rewritten
 from hookd.clients.claude.settings.files import has_hook_for, settings_files
 from hookd.clients.claude.settings.workspace import added_folders, sandbox_temp_folder
 from hookd.clients.claude.transcripts import search
+from hookd.clients.results import rewritten
 from hookd.host import Host
 from hookd.model.client import Capabilities, Client, Reply, ToolNames
 from hookd.model.events import Event, RunShell

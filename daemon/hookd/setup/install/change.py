@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from hookd import clients
 from hookd.analysis.redaction.text import redact
 from hookd.host.saving import write_atomically
 
@@ -54,3 +55,9 @@ def changes_to(contents: Mapping[Path, bytes | None]) -> list[Change]:
     """What it takes to give each file its content. A file that has it already needs no change."""
     planned = (Change(path, path.read_bytes() if path.exists() else None, after) for path, after in contents.items())
     return [change for change in planned if change.before != change.after]
+
+
+def side_effects(change: Change, client: str) -> list[str]:
+    """Of a change to one of that client's files, on other people's hooks."""
+    old, new = ((content or b"").decode(errors="replace") for content in (change.before, change.after))
+    return clients.installer_of(client).notes_on(change.path, old, new)

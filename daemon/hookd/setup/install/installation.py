@@ -19,7 +19,7 @@ from hookd.model.places import Places
 from hookd.server.finding import new_daemon
 from hookd.server.sockets import is_listening
 from hookd.setup.install import control, systemd
-from hookd.setup.install.change import changes_to
+from hookd.setup.install.change import changes_to, side_effects
 from hookd.setup.install.loopback import choose_loopback
 from hookd.setup.install.registrations import Files, Registrations
 from hookd.store.installed import package, record, wrapper
@@ -151,6 +151,8 @@ class Installation:
     def _notes(self) -> Iterator[str]:
         for name, target in self.targets.items():
             yield from self._notes_on(name, target)
+        for change in self.settings_changes:
+            yield from side_effects(change, self._client_of(change.path))
         if loopback := self.record.loopback:
             yield f"Tool events go to {loopback.address}. The settings file holds its secret: keep it private."
             yield "These entries work on this machine only. If others share the file, use `--transport shim`."

@@ -14,7 +14,7 @@ from hookd.model.errors import HookdError
 from hookd.model.places import Places
 from hookd.model.text import size_of
 from hookd.setup.install import control, systemd
-from hookd.setup.install.change import changes_to
+from hookd.setup.install.change import changes_to, side_effects
 from hookd.setup.install.registrations import Files, Registrations
 from hookd.store.installed import record, wrapper
 from hookd.store.installed.record import Registration
@@ -55,6 +55,7 @@ class Removal:
     def preview(self) -> Iterator[str]:
         yield from (change.diff() for change in self.settings_changes)
         yield SHARED_FILES if self.settings_changes else "No settings file to change."
+        yield from self._side_effects()
         if not self.remaining:
             yield from (f"Would remove {path}" for path in self._own_paths())
             if skill := self.extras.installed_skill(self.places):
@@ -73,6 +74,7 @@ class Removal:
             yield f"Removed hookd from {change.path}."
         if self.settings_changes:
             yield SHARED_FILES
+        yield from self._side_effects()
         if self.remaining:
             yield f"hookd stays installed for {', '.join(map(str, self.remaining))}."
             return
@@ -90,6 +92,13 @@ class Removal:
         elif not self.settings_changes:
             yield "hookd is not installed."
             yield from self._what_remains()
+
+    def _side_effects(self) -> Iterator[str]:
+        for name, files in self.known.items():
+            paths = [file.path for file in files.values()]
+            for change in self.settings_changes:
+                if change.path in paths:
+                    yield from side_effects(change, name)
 
     def _what_remains(self) -> Iterator[str]:
         if size := store_bytes(self.places):
