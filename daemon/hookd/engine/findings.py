@@ -24,6 +24,13 @@ def as_configured(finding: Finding, rule: Rule) -> Finding:
     return replace(finding, decision=decision, rule=rule.name, reason=finding.reason or rule.settings.reason)
 
 
+def only_possible(finding: Finding, tool: str) -> Finding:
+    """An MCP tool may run its command on another machine, or not at all, so a refusal becomes a question."""
+    decision = Decision.ASK if finding.decision is Decision.DENY else finding.decision
+    problem = f"if `{tool}` runs this as Bash would, {finding.problem}"
+    return replace(finding, decision=decision, certain=False, problem=problem)
+
+
 def settled(findings: Iterable[Finding], event: Event, session: Session) -> tuple[Finding, ...]:
     """Strictest first, each with an id. Layers that say the same thing say it once."""
     strictest_of_each: dict[tuple[str, str | None, str], Finding] = {}

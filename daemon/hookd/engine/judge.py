@@ -6,6 +6,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from hookd.analysis.redaction import stored_message
+from hookd.analysis.tool_commands import command_of
 from hookd.config.earlier import settings_before
 from hookd.config.isolation import PolicyFailure
 from hookd.config.layers import Layers, fingerprint_of
@@ -13,7 +14,7 @@ from hookd.config.notices import held_notice, settings_notices
 from hookd.config.registry import Result
 from hookd.config.rules import Rule, plan_for
 from hookd.engine.call import Call
-from hookd.engine.findings import as_configured, settled
+from hookd.engine.findings import as_configured, only_possible, settled
 from hookd.engine.governed import governed_folders
 from hookd.engine.in_flight import call_in_flight, with_rewritten_input
 from hookd.engine.keeping import files_to_keep
@@ -52,7 +53,11 @@ def judge(
 ) -> Verdict:
     # What the call would do, or did
     effects, results = _effects(event, host, settings)
-    prediction = Prediction(event, effects, session, host)
+    prediction = as_called = Prediction(event, effects, session, host)
+    guess, faults = _guess(event, session, host, settings)
+    if guess:
+        effects = [*effects, *guess.effects]
+        prediction = Prediction(event, effects, session, host)
     observation = with_rewritten_input(observation, prediction)
 
     # The rules in force there. A call is judged by the settings that it started with.
@@ -61,9 +66,9 @@ def judge(
     layers = settings.above(folders, host, as_before)
     plan = plan_for(layers, settings.trust(host).profiles)
 
-    def call_for(rule: Rule) -> Call:
+    def call_for(rule: Rule, predicted: Prediction = as_called) -> Call:
         return Call(
-            prediction=prediction,
+            prediction=predicted,
             rule=rule,
             layers=layers,
             plan=plan,
@@ -78,7 +83,11 @@ def judge(
     for moment in _moments(event, observation):
         for rule in plan.active[moment]:
             if rule.policy.name not in host.client.capabilities.skipped_policies:
-                results += _check(call_for(rule), moment)
+                own = list(_check(call_for(rule), moment))
+                results += own
+                if guess and moment is Moment.BEFORE_CALL:
+                    results += _guessed(call_for(rule, guess), own)
+    results += faults
     is_before = event.moment is Moment.BEFORE_CALL
     holds, approvals = _only(Hold, results), _only(Approve, results)
     if event.moment in SHOWN_MOMENTS:
@@ -136,6 +145,27 @@ def _effects(event: Event, host: Host, settings: Layers) -> tuple[list[Effect], 
         return effects_of(event, host, [wrapper for layer in layers for wrapper in layer.document.wrappers]), []
     except LimitExceeded as error:
         return [Unknown(*by_tool(event, ""), str(error))], [failure(event, "limits", str(error))]
+
+
+def _guess(event: Event, session: Session, host: Host, settings: Layers) -> tuple[Prediction | None, list[Result]]:
+    """The call as a shell command, if it is to an MCP tool that seems to run one."""
+    command = command_of(event) if event.moment is Moment.BEFORE_CALL else None
+    if command is None:
+        return None, []
+    event = replace(event, request=command)
+    effects, faults = _effects(event, host, settings)
+    possible = [replace(effect, certain=False) for effect in effects]
+    return Prediction(event, possible, session, host, is_guess=True), faults
+
+
+def _guessed(call: Call, own: Sequence[Result]) -> Iterator[Result]:
+    """What a rule adds for the command of an MCP tool. `own` is what it has said about the tool itself."""
+    for result in _check(call, Moment.BEFORE_CALL):
+        if result not in own:
+            if isinstance(result, Finding):
+                yield only_possible(result, call.event.tool)
+            elif isinstance(result, Keep):
+                yield Keep(result.path, result.otherwise and only_possible(result.otherwise, call.event.tool))
 
 
 def _check(call: Call, moment: Moment) -> Iterator[Result]:

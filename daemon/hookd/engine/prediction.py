@@ -16,12 +16,15 @@ from hookd.model.session import Session
 
 
 class Prediction:
-    def __init__(self, event: Event, effects: Sequence[Effect], session: Session, host: Host) -> None:
+    def __init__(
+        self, event: Event, effects: Sequence[Effect], session: Session, host: Host, *, is_guess: bool = False
+    ) -> None:
         self.event = event
         self.effects = effects
         self.session = session
         self.host = host
         self.is_shell = isinstance(event.request, RunShell)
+        self.is_guess = is_guess  # the command is one that an MCP tool may run
 
         files = [effect for effect in effects if isinstance(effect, FileEffect)]
         self.changes = [effect for effect in files if effect.changes]

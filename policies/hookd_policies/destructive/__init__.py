@@ -26,6 +26,7 @@ In a container or on another machine, a recursive delete outside temp folders, o
 
 So does a statement that drops a table or changes all of its rows, through any client or in inline code, and an HTTP or
 GraphQL delete that is sent to another host. MCP tools are judged alike, by their name and their input.
+A [command that one runs](shell.md#commands-of-mcp-tools) is judged like any other.
 
 The [catalogue](catalogue.md) lists what destroys remote data. Its questions name the target, and end in an id such as
 `[helm.uninstall]`. `hookd rules destructive` lists the ids, and `allow` lets some through:

@@ -49,6 +49,8 @@ def route_tools(call: Call, settings: RouteSettings) -> Iterator[Finding]:
     # A skill's inline command is not the agent's to spell differently.
     if not call.event.has_ending or not (call.is_shell or call.event.tool == "Write"):
         return
+    if call.prediction.is_guess:  # The client's own tools may not reach the files that an MCP server does.
+        return
     sources, tools = Sources(call, takes_all=settings.paths is not None), _Tools(call)
     if call.is_shell:
         yield from shell_looks(call, sources, tools)

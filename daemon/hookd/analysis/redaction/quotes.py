@@ -12,6 +12,7 @@ from hookd.analysis.redaction.arguments import mask_arguments
 from hookd.analysis.redaction.shell import MAX_CHARACTERS, mask_command
 from hookd.analysis.redaction.text import MASK, redact
 from hookd.analysis.redaction.values import MAX_HARMLESS_LENGTH, Masker, is_sql
+from hookd.analysis.tool_commands import command_of
 from hookd.model.events import Event, RunShell
 from hookd.model.findings import Finding
 from hookd.model.observed import CallInFlight
@@ -65,8 +66,9 @@ def shape_of(command: str) -> Shape:
 
 
 def shape_of_call(event: Event) -> Shape:
-    """The shape of a call's command. For other tools, a shape that masks only what any free text would lose."""
-    return shape_of(event.request.command if isinstance(event.request, RunShell) else "")
+    """The shape of a call's command. With none, a shape that masks only what any free text would lose."""
+    request = command_of(event) or event.request
+    return shape_of(request.command if isinstance(request, RunShell) else "")
 
 
 def stored_message(finding: Finding, event: Event) -> str:
