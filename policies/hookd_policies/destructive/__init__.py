@@ -6,6 +6,8 @@ unpushed commits. A file that is named literally is a deliberate choice: it pass
 `hookd undo`. So does whatever is in a temp folder, or was made by this session. What someone else has put
 into a folder that the session made, or has changed there between its calls, is not the session's.
 
+That holds in submodules too, for `git submodule foreach`, `update -f`, `deinit -f` and `--recurse-submodules`.
+
 A branch is saved once another has its changes, by a merge, a squash, a rebase or a cherry-pick. A stash is saved once
 the files, a commit or another stash have all of it. Files that git-lfs holds are saved, and package caches may go.
 

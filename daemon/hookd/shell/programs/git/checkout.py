@@ -5,13 +5,15 @@ from hookd.model.effects import HOLE, Action, Bookkeeping, Discarded, TreeOperat
 from hookd.shell.options import Options, Parsed
 from hookd.shell.programs.git.command import PATHSPEC_FILE, GitCommand, is_pattern, revision_of, select, subcommand
 from hookd.shell.programs.git.rewriting import apply_changes, change_matches, change_paths, change_tree
+from hookd.shell.programs.git.submodules import reset_submodules
 from hookd.shell.programs.text import line_end
 
 _SWITCHING = "f,force,discard-changes orphan= d,detach t,track=? m,merge conflict= q,quiet"
-CHECKOUT = Options(f"b= B= p,patch 2,ours 3,theirs overlay no-overlay {_SWITCHING} {PATHSPEC_FILE}")
-SWITCH = Options(f"c,create= C,force-create= {_SWITCHING}")
-RESTORE = Options(f"s,source= S,staged W,worktree p,patch overlay conflict= {PATHSPEC_FILE}")
-RESET = Options(f"hard soft mixed merge keep p,patch {PATHSPEC_FILE}")
+_RECURSING = "recurse-submodules=? no-recurse-submodules"
+CHECKOUT = Options(f"b= B= p,patch 2,ours 3,theirs overlay no-overlay {_SWITCHING} {_RECURSING} {PATHSPEC_FILE}")
+SWITCH = Options(f"c,create= C,force-create= {_SWITCHING} {_RECURSING}")
+RESTORE = Options(f"s,source= S,staged W,worktree p,patch overlay conflict= {_RECURSING} {PATHSPEC_FILE}")
+RESET = Options(f"hard soft mixed merge keep p,patch {_RECURSING} {PATHSPEC_FILE}")
 CHECKOUT_INDEX = Options("a,all f,force n,no-create prefix= stage= temp stdin z")
 READ_TREE = Options("u m reset n,dry-run prefix= index-output= exclude-per-directory=")
 
@@ -24,6 +26,7 @@ def checkout(git: GitCommand) -> None:
         what = Discarded.UNCOMMITTED if options.has("no-overlay") else Discarded.OVERLAID
         operation = TreeOperation.RESET if options.has("no-overlay") else TreeOperation.OVERLAY
         _take(git, operation, revisions, pathspecs, what if revisions else Discarded.UNSTAGED)
+        reset_submodules(git, options, pathspecs)
     else:
         _switch(git, options, revisions, options.value("b"), options.value("B"))
 
@@ -46,6 +49,7 @@ def restore(git: GitCommand) -> None:
     elif pathspecs:
         operation = TreeOperation.OVERLAY if options.has("overlay") else TreeOperation.RESET
         _take(git, operation, revisions, pathspecs, Discarded.UNCOMMITTED if options.has("S") else Discarded.UNSTAGED)
+        reset_submodules(git, options, pathspecs)
 
 
 @subcommand("reset")
@@ -55,6 +59,7 @@ def reset(git: GitCommand) -> None:
         target = options.operands[0] if options.operands else "HEAD"
         if options.has("hard"):
             git.discard(Discarded.UNCOMMITTED, revision=target)
+            reset_submodules(git, options)
         if target not in ("HEAD", "@"):
             git.discard(Discarded.BRANCHES, "HEAD", revision=target)
         change_tree(git, TreeOperation.SWITCH if options.has("keep") else TreeOperation.RESET, target)
@@ -133,6 +138,7 @@ def _switch(git: GitCommand, options: Parsed, revisions: list[str], new: str | N
         git.discard(Discarded.BRANCHES, replaced, revision=start)
     if options.has("f"):
         git.discard(Discarded.UNCOMMITTED, revision=start)
+        reset_submodules(git, options)
         change_tree(git, TreeOperation.RESET, start)
     elif start != "HEAD":
         change_tree(git, TreeOperation.SWITCH, start)

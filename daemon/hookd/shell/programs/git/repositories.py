@@ -1,14 +1,12 @@
-"""Making repositories, worktrees and submodules, and running commands in them."""
+"""Making repositories, worktrees and subtrees."""
 
 from hookd.host.files import Kind
-from hookd.host.repository import CannotTell
 from hookd.model.effects import HOLE, Action, Bookkeeping, Discarded, GitPlace, Selection, TreeChange, TreeOperation
-from hookd.model.paths import child, name_of, parent, relative
+from hookd.model.paths import child, name_of, parent
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Options
 from hookd.shell.overlay import GONE, Entry
 from hookd.shell.programs.git.command import GitCommand, subcommand
-from hookd.shell.programs.git.rewriting import change_tree
 
 INIT = Options("bare b,initial-branch= template= separate-git-dir= object-format= ref-format= shared=?")
 CLONE = Options(
@@ -16,7 +14,6 @@ CLONE = Options(
     "separate-git-dir= filter= shallow-since= shallow-exclude= server-option= bundle-uri= revision= ref-format="
 )
 WORKTREE = Options("f,force d,detach b= B= reason= expire=")
-SUBMODULE = Options("q,quiet cached recursive b,branch= name= reference= depth= f,force all", in_order=True)
 SUBTREE = Options("P,prefix= m,message= b,branch=")
 
 
@@ -92,38 +89,6 @@ def _find_worktree(git: GitCommand, word: str) -> str | None:
         if found.endswith(f"/{word}"):
             return run.files.resolve(found, f"{registry}/{name}")
     return None
-
-
-@subcommand("submodule")
-def submodule(git: GitCommand) -> None:
-    verb, *args = SUBMODULE.parse(git.args).operands or ["status"]
-    run, operands = git.run, SUBMODULE.parse(args).operands
-    gitmodules = f"{git.repository.place.checkout}/.gitmodules"
-    if git.place is None:
-        return
-    if verb == "foreach":
-        _for_each(git, operands)
-    elif verb == "add" and operands:
-        run.write(gitmodules, append=True)
-        make_clone(run, *operands[:2])
-    elif verb in ("set-url", "set-branch"):
-        run.edit(gitmodules)
-    elif verb in ("update", "deinit"):
-        change_tree(git, TreeOperation.OTHER)
-
-
-def _for_each(git: GitCommand, words: list[str]) -> None:
-    run, top = git.run, git.repository.place.checkout
-    try:
-        entries = git.repository.names("ls-files", "--stage", "--full-name", paths=[":/"])
-        folders = git.repository.absolute(entry.partition("\t")[2] for entry in entries if entry.startswith("160000"))
-    except CannotTell:
-        folders = [child(top, HOLE)]
-    for folder in folders:
-        if HOLE in folder or run.kind(child(folder, ".git")):
-            variables = {"toplevel": top, **dict.fromkeys(("name", "path", "sm_path"), relative(folder, top))}
-            arguments = ["sh", "-c", *words] if len(words) == 1 else words
-            run.execute(arguments, cwd=folder, environment=variables)
 
 
 @subcommand("subtree")
