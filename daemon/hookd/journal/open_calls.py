@@ -23,7 +23,7 @@ MAX_STORED_ARGUMENTS = 5
 MAX_STORED_PATHS = 200
 
 
-class OpenCall(Struct, kw_only=True):
+class OpenCall(Struct, kw_only=True, omit_defaults=True):
     id: str  # the journal's own
     session: str
     agent: str

@@ -80,7 +80,7 @@ class Question(Struct, frozen=True):
     change: str  # its digest
 
 
-class CallInFlight(Struct, frozen=True, kw_only=True):
+class CallInFlight(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """All that is kept about a call between the event before it and the event after it."""
 
     command: str  # or the tool's name. It is not redacted: `label_of` is for showing it.
