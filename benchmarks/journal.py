@@ -85,25 +85,34 @@ def start(lab: Lab, count: int) -> None:
 
 
 def beside_a_large_change(lab: Lab) -> None:
-    """One other session keeps sending a call that reads, and another a call that writes."""
-    waits, is_done = {"cat notes.txt": [0.0], "make": [0.0]}, threading.Event()
+    """One other session keeps sending a call that reads, and another a call that writes.
+
+    A call that writes while the files are being made shares those that appear meanwhile, and has to record them too.
+    """
+    commands, stages = ("cat notes.txt", "make"), ("made", "recorded")
+    waits = {stage: {command: [0.0] for command in commands} for stage in stages}
+    is_made, is_done = threading.Event(), threading.Event()
 
     def other_session(command: str) -> None:
         while not is_done.wait(0.01):
-            waits[command] += call(lab, lambda: None, command, f"other {command}")
+            times = waits[stages[is_made.is_set()]][command]
+            times += call(lab, lambda: None, command, f"other {command}")
 
     def change() -> None:
         lab.bash("mkdir many; seq 10000 | split -l 1 -a 4 - many/")
+        is_made.set()
 
-    others = [threading.Thread(target=other_session, args=(command,)) for command in waits]
+    others = [threading.Thread(target=other_session, args=(command,)) for command in commands]
     for other in others:
         other.start()
     took = call(lab, change)[1]
     is_done.set()
     for other in others:
         other.join()
-    longest = ", ".join(f"{max(times) * 1000:.0f} ms for `{command}`" for command, times in waits.items())
-    print(f"  10,000 new files: {took * 1000:.0f} ms; other sessions in that project wait at most {longest}")
+    print(f"  10,000 new files: {took * 1000:.0f} ms; other sessions in that project wait at most")
+    for stage in stages:
+        longest = ", ".join(f"{max(times) * 1000:.0f} ms for `{command}`" for command, times in waits[stage].items())
+        print(f"    {longest}, with a call that begins while they are {stage}")
 
 
 async def added(lab: Lab) -> float:
