@@ -47,6 +47,9 @@ OTHERS = [
     "dotenv run",
     "dotenvx run --convention nextjs --env A=1 --",
     "dotenvx run -f .env --",
+    "dotenvx run -fk .env.keys -f .env --",
+    "dotenvx run -q -fk .env.keys",
+    "dotenvx run -e A=1 B=2 --ignore MISSING_ENV_FILE --",
     "cross-env A=1",
     "rtk",
     "rtk proxy",
@@ -99,6 +102,7 @@ def test_predictions_match_the_real_programs(lab, command, expected):
         ("watch 'date > notes.txt'", ["overwrite notes.txt"]),
         ("dotenv set A 1", ["edit .env"]),
         ("dotenvx del A", ["edit .env"]),
+        ("dotenvx encrypt -fk keys", ["edit .env"]),
         ("dotenv get A", []),
     ],
 )

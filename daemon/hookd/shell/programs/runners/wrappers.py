@@ -13,7 +13,12 @@ from hookd.shell.values import Stream
 
 FLOCK = leading("w,wait,timeout= E,conflict-exit-code=")
 BSD_SCRIPT = leading("t= T=")
-DOTENV = leading("e,env= f,file= v= c= p= q,quote= export= env-keys-file= convention= profile= token=")
+DOTENV = leading("e,env= f,file= v= c= p= q,quote= export=")
+DOTENVX = leading(
+    "e,env= f,file,env-file= other,env-keys-file,env-vault-file,convention,profile,token,l,log-level= ignore="
+)
+# dotenvx has short options of two letters.
+DOTENVX_NAMES = {"-fk": "--env-keys-file", "-fv": "--env-vault-file"}
 
 # What rtk calls a program, where that is not the program's own name. Its other subcommands are.
 RTK_NAMES = {"read": "cat", "smart": "cat", "json": "cat", "log": "cat", "lint": "eslint"}
@@ -129,14 +134,29 @@ def direnv(run: Invocation) -> None:
 
 @program("dotenv", "dotenvx")
 def dotenv(run: Invocation) -> None:
-    options = DOTENV.parse(run.args)
+    is_dotenvx = run.name == "dotenvx"
+    options = (DOTENVX if is_dotenvx else DOTENV).parse(run.args)
     action = options.operands[0] if options.operands and options.before_dashes is None else None
+    rest = options.operands[1:]
+    own = _dotenvx_options(rest) if is_dotenvx else DOTENV.parse(rest)
     if action in ("set", "unset", "del", "encrypt", "decrypt"):
-        run.edit(options.value("f") or DOTENV.parse(options.operands[1:]).value("f") or ".env")
+        run.edit(options.value("f") or own.value("f") or ".env")
     elif action == "run":
-        run.execute(DOTENV.parse(options.operands[1:]).operands)
+        run.execute(own.operands)
     elif options.operands and action not in ("get", "list"):
         run.execute(options.operands)
+
+
+def _dotenvx_options(words: list[str]) -> Parsed:
+    """Some options take several values, up to the `--` before the command."""
+    end = words.index("--") if "--" in words else len(words)
+    named = [DOTENVX_NAMES.get(word, word) for word in words[:end]]
+    options = DOTENVX.parse([*named, *words[end:]])
+    if options.before_dashes is None and end < len(words) and options.has("e", "ignore", "mask"):
+        options.operands = words[end + 1 :]
+    elif options.operands:  # the command's own words stay as they are
+        options.operands = words[-len(options.operands) :]
+    return options
 
 
 @program("rtk")
