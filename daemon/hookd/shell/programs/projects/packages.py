@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from hookd.model.paths import name_of
 from hookd.shell.invocation import Invocation
 from hookd.shell.options import Options, Parsed, leading
 from hookd.shell.programs import program, takes
@@ -48,7 +49,8 @@ _INSTALLING = "o,output-file,output= t,target= r,requirement,requirements= c,con
 LEADING = dict.fromkeys((*MANAGERS, *ENVIRONMENTS), leading(_OTHERS)) | {"uv": leading(_UV)}
 ANYWHERE = dict.fromkeys(LEADING, Options(_OTHERS + _INSTALLING)) | {"uv": Options(_UV + _INSTALLING)}
 
-_VERSION = re.compile(r"[@=<>~!\[].*")
+_VERSION = re.compile(r"\s*[@=<>~!\[(;].*")
+_DISTRIBUTION = re.compile(r"(?:.*/)?([\w.-]+?)-\d[^/]*\.(?:whl|tar\.gz|zip)")
 
 
 @program(*MANAGERS, *ENVIRONMENTS)
@@ -57,7 +59,7 @@ def manager(run: Invocation) -> None:
     if options.has("help", "version"):
         return
     action, *rest = options.operands or ["install" if run.name == "bundle" else "help"]
-    if action == "tool" and rest[:1] == ["run"]:
+    if action == "tool" and rest[:1] in (["run"], ["uvx"]):
         run.execute(["uvx", *rest[1:]], cwd=options.value("folder"))
     elif action == "run" and run.name == "pipx":
         run.execute(["uvx", *rest])
@@ -113,4 +115,14 @@ def _manage(run: Invocation, action: str) -> None:
 def uvx(run: Invocation, options: Parsed) -> None:
     if options.operands:
         name, *arguments = options.operands
-        run.execute([_VERSION.sub("", name), *arguments], cwd=options.value("folder"))
+        run.execute([_command_of(name), *arguments], cwd=options.value("folder"))
+
+
+def _command_of(package: str) -> str:
+    """`Ruff>=0.5`, `ruff@latest`, `dist/ruff-0.5.0.tar.gz` and `git+ssh://git@host/ruff.git@main` all run `ruff`."""
+    if distribution := _DISTRIBUTION.fullmatch(package):
+        return distribution[1].lower()
+    if package.startswith("git+"):
+        return _VERSION.sub("", name_of(package)).removesuffix(".git").lower()
+    name = _VERSION.sub("", package)
+    return name if "/" in name else name.lower()
