@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 
 import msgspec
+from msgspec.structs import replace
 
-from hookd.clients.gemini import settings
+from hookd.clients.gemini import paths, settings
 from hookd.clients.gemini.decode import decode
-from hookd.clients.gemini.paths import on_real_paths
-from hookd.clients.gemini.replacing import as_matched
+from hookd.clients.gemini.replacing import edited_text
 from hookd.clients.gemini.reply import encode_reply
 from hookd.clients.gemini.tools import HARMLESS_TOOLS
 from hookd.host import Host
 from hookd.model.client import Capabilities, Client, Reply, ToolNames
-from hookd.model.events import EditFile, Event, Request
+from hookd.model.effects import Replacement
+from hookd.model.events import EditFile, Event, ListFiles, ReadFile, Request, SearchFiles, WriteFile
 from hookd.model.places import Places
 from hookd_shim.dialects import Dialect
 
@@ -67,10 +68,17 @@ class GeminiCli(Client):
         return super().is_heard(event) and not (event.outcome and event.outcome.is_error)
 
     def requests_of(self, event: Event, host: Host) -> Sequence[Request | None]:
-        requests = on_real_paths(event.request, host)
-        if event.outcome:
-            return requests
-        return [as_matched(each, host) if isinstance(each, EditFile) else each for each in requests]
+        match request := event.request:
+            case ReadFile(path):
+                return [ReadFile(paths.file_at(path, host))]
+            case WriteFile(path, content):
+                return [WriteFile(paths.decoded_again(paths.file_at(path, host), host), content)]
+            case EditFile(path, (asked,)):
+                files = paths.files_to_edit(path, host) if asked.old else [paths.file_at(path, host)]
+                return [_edit_of(file, asked, event, host) for file in files]
+            case SearchFiles(path) | ListFiles(path):
+                return [replace(request, path=paths.folder_at(path, host))]
+        return [request]
 
     def folder_variables(self, places: Places) -> dict[str, str]:
         return {settings.HOME_VARIABLE: settings.home(places)}
@@ -83,6 +91,17 @@ class GeminiCli(Client):
 
     def instruction_files(self, start: str, host: Host) -> set[str]:
         return {host.files.resolve("GEMINI.md", folder) for folder in (start, settings.user_folder(host.places))}
+
+
+def _edit_of(file: str, asked: Replacement, event: Event, host: Host) -> Request:
+    """`replace` may read one file and write another."""
+    target = paths.decoded_again(file, host)
+    content = "" if event.outcome else host.files.read_text(host.files.resolve(file)) or ""
+    if target != file:
+        return WriteFile(target, edited_text(content, asked, host.budget) or asked.new)
+    if content and asked.old not in content and (text := edited_text(content, asked, host.budget)) is not None:
+        return EditFile(file, (Replacement(content, text),))
+    return EditFile(file, (asked,))
 
 
 CLIENT: Client = GeminiCli()

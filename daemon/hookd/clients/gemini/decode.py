@@ -59,7 +59,7 @@ def _event(payload: _Payload) -> Event:
     typed, _, attached = payload.prompt.partition(_ATTACHMENTS) if moment is Moment.PROMPT else ("", "", "")
     return Event(
         moment,
-        payload.hook_event_name,
+        "Stop" if moment is Moment.FINISH else payload.hook_event_name,  # as gates call it
         payload.session_id,
         payload.cwd,
         transcript=payload.transcript_path or "",

@@ -1,17 +1,15 @@
 """The file that a tool will act on. A hook gets the path as the model spelled it, and the client works on it later."""
 
+import glob
 import os
 import re
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from urllib.parse import unquote
 
-from msgspec.structs import replace
-
 from hookd.host import Host
 from hookd.host.files import Kind
-from hookd.model.events import EditFile, ListFiles, ReadFile, Request, SearchFiles, WriteFile
 from hookd.model.paths import child, name_of
 
 MAX_SEARCHED_FOLDERS = 50  # as in the client
@@ -19,15 +17,33 @@ MAX_SEARCHED_FOLDERS = 50  # as in the client
 _STRAY_PERCENT = re.compile("%(?![0-9A-Fa-f]{2})|%00")
 
 
-def on_real_paths(request: Request | None, host: Host) -> Sequence[Request | None]:
-    match request:
-        case EditFile(path, (replacement,)) if replacement.old and not path.startswith("/"):
-            return [replace(request, path=each) for each in _edited_files(_without_at(path, host), host)]
-        case ReadFile(path) | WriteFile(path) | EditFile(path):
-            return [replace(request, path=_decoded(_absolute(_without_at(path, host), host)))]
-        case SearchFiles(path) | ListFiles(path):
-            return [replace(request, path=_decoded(_absolute(path, host)))]
-    return [request]
+def file_at(path: str, host: Host) -> str:
+    """Where a file tool looks."""
+    return folder_at(_without_at(path, host), host)
+
+
+def folder_at(path: str, host: Host) -> str:
+    """Where a search looks."""
+    return _decoded(_absolute(path, host))
+
+
+def decoded_again(path: str, host: Host) -> str:
+    """Where the client writes, once it has settled on `path`: it follows the links, and decodes what they lead to."""
+    real = host.files.resolve(path)
+    return path if _decoded(real) == real else _decoded(real)
+
+
+def files_to_edit(path: str, host: Host) -> list[str]:
+    """`replace` searches the workspace for a file that is not where a relative path says. All that it may find."""
+    direct = file_at(path, host)
+    if path.startswith("/"):
+        return [direct]
+    if _exists(direct, host):
+        return [decoded_again(direct, host)]
+    ending = _without_at(path, host)
+    roots = (host.cwd, *host.client.added_folders(host))
+    found = {file for root in roots for file in _files_named(name_of(ending), root, host) if _ends_with(file, ending)}
+    return list(map(_decoded, sorted(found))) or [direct]
 
 
 def _absolute(path: str, host: Host) -> str:
@@ -52,20 +68,8 @@ def _without_at(path: str, host: Host) -> str:
     return path if first != "@" and _exists(_absolute(first, host), host) else rest
 
 
-def _edited_files(path: str, host: Host) -> list[str]:
-    """`replace` searches the workspace for a file that is not where a relative path says, and decodes twice."""
-    direct = _decoded(_absolute(path, host))
-    if _exists(direct, host):
-        real = host.files.resolve(direct)
-        return [_decoded(real) if "%" in real else direct]
-    roots = (host.cwd, *host.client.added_folders(host))
-    found = {file for root in roots for file in _files_named(name_of(path), root, host)}
-    ending = path.replace("\\", "/")
-    return [_decoded(file) for file in sorted(found) if file.replace("\\", "/").endswith(ending)] or [direct]
-
-
 def _files_named(name: str, root: str, host: Host) -> Iterator[str]:
-    """All that the client's search may find, whether or not it is set to pass over what git ignores."""
+    """The client looks in the nearest folders only. It gets further where it passes over those that git ignores."""
     folders = deque([root])
     for _ in range(MAX_SEARCHED_FOLDERS):
         if not folders:
@@ -75,9 +79,12 @@ def _files_named(name: str, root: str, host: Host) -> Iterator[str]:
         folders += (child(folder, each) for each in sorted(entries) if entries[each] is Kind.FOLDER and each != ".git")
         if entries.get(name) is Kind.FILE:
             yield child(folder, name)
-    pattern = ":(glob)**/" + re.sub(r"[\\*?\[]", r"\\\g<0>", name)
-    names = host.git.names(root, "ls-files", "--cached", "--others", "--exclude-standard", "--", pattern)
+    names = host.git.names(root, "ls-files", "-co", "--exclude-standard", "--", f":(glob)**/{glob.escape(name)}")
     yield from (child(root, each) for each in names or ())
+
+
+def _ends_with(file: str, ending: str) -> bool:
+    return file.replace("\\", "/").endswith(ending.replace("\\", "/"))
 
 
 def _exists(path: str, host: Host) -> bool:

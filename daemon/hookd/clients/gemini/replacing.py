@@ -1,15 +1,11 @@
-"""What `replace` makes of a file that does not hold its old text exactly. The client tries three looser matches."""
+"""What `replace` makes of a file. If that lacks the exact old text, the client tries three looser matches."""
 
 import re
 from collections.abc import Iterable
 from difflib import SequenceMatcher
 
-from msgspec.structs import replace
-
-from hookd.host import Host
 from hookd.host.budget import Budget
 from hookd.model.effects import Replacement
-from hookd.model.events import EditFile
 
 # The client's bounds on a fuzzy match.
 MIN_FUZZY_CHARACTERS = 10
@@ -21,18 +17,15 @@ _LINE = re.compile(r".*\n|.+")
 _TOKEN = re.compile(r"[():\[\]{}<>=]|[^\s():\[\]{}<>=]+")
 
 
-def as_matched(edit: EditFile, host: Host) -> EditFile:
-    """The same edit, with a replacement that matches exactly."""
-    (asked,) = edit.replacements
-    content = host.files.read_text(host.files.resolve(edit.path)) or ""
+def edited_text(content: str, asked: Replacement, budget: Budget) -> str | None:
+    """With plain newlines. None if nothing matches."""
     text, old, new = (each.replace("\r\n", "\n") for each in (content, asked.old, asked.new))
-    if not text or old in text:
-        return edit
-    host.budget.before_processing(len(text) + len(old))
-    for match in (_by_trimmed_lines, _by_tokens, _by_similar_lines):
-        if (result := match(text, Replacement(old, new, asked.everywhere), host.budget)) is not None:
-            return replace(edit, replacements=(Replacement(text, result),))
-    return edit
+    if old in text:
+        return text.replace(old, new, -1 if asked.everywhere and old else 1)
+    budget.before_processing(len(text) + len(old))
+    change = Replacement(old, new, asked.everywhere)
+    results = (match(text, change, budget) for match in (_by_trimmed_lines, _by_tokens, _by_similar_lines))
+    return next((result for result in results if result is not None), None)
 
 
 def _by_trimmed_lines(text: str, change: Replacement, budget: Budget) -> str | None:
