@@ -1,4 +1,4 @@
-"""OpenCode. Its settings go in a variable, so that ~/.config/opencode stays the user's."""
+"""OpenCode. Its settings go in a variable, so that those in ~/.config/opencode stay the user's."""
 
 import json
 
@@ -21,6 +21,7 @@ SETTINGS = {
     "snapshot": False,
     "lsp": False,
 }
+LOCK_FILE = {"packages": {"": {"dependencies": {"@opencode-ai/plugin": VERSION}}}}
 
 
 class OpenCode(Agent):
@@ -36,6 +37,10 @@ class OpenCode(Agent):
         return [self.program(), "run", prompt, "--model", model, "--title", "Script", "--format", "json"]
 
     def configure(self, home):
+        # Without these it tries to install a package at every start, and may exit with a lock that stalls the next.
+        folder = home / ".config/opencode"
+        (folder / "node_modules").mkdir(parents=True, exist_ok=True)
+        (folder / "package-lock.json").write_text(json.dumps(LOCK_FILE))
         return {
             "OPENCODE_CONFIG_CONTENT": json.dumps(SETTINGS),
             "OPENCODE_DISABLE_MODELS_FETCH": "1",
