@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from hookd.clients.checks import Checks, Result, fail, ok, warn
-from hookd.clients.opencode.other_plugins import loaded_files
+from hookd.clients.opencode.other_plugins import loaded_files, other_plugins_in
 from hookd.clients.opencode.registration import NAME
-from hookd.clients.opencode.switches import is_pure, other_plugins_in
+from hookd.clients.opencode.switches import is_pure
 from hookd.clients.probes import Answer
 from hookd.clients.switches import is_recorded, recorded_files
 from hookd.clients.usual_checks import UsualChecks

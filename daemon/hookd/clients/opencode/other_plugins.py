@@ -12,9 +12,17 @@ CALL_HOOKS = re.compile(r"tool\.execute|shell\.env")
 PLUGIN_FILE = re.compile(r"/\.?opencode/plugins?/[^/]+\.[jt]s$")
 CONFIG_FILE = re.compile(r"/(opencode\.jsonc?|opencode/config\.json)$")
 
+_DANGER = "can change a call after hookd has passed it"
 _STRING = r'"((?:\\.|[^"\\])*+)"'
 _LIST = re.compile(r'"plugins?"\s*:\s*\[')
 _TOKEN = re.compile(rf"{_STRING}|[\[\]]")
+
+
+def other_plugins_in(path: str, text: str) -> list[str]:
+    """The rest of a sentence about the file, for each."""
+    if CONFIG_FILE.search(path):
+        return [f"it loads the plug-in `{name}`, which {_DANGER}" for name in listed_plugins(text)]
+    return [f"it hooks tool calls, so it {_DANGER}"] if CALL_HOOKS.search(text) else []
 
 
 def listed_plugins(config: str) -> Iterator[str]:
@@ -36,6 +44,18 @@ def loaded_files(host: Host) -> Iterator[str]:
     root = host.checkout_of(host.cwd) or "/"
     project = [folder for folder in upwards(host.cwd) if is_within(folder, root)]
     own = [config_folder(host.places), *(child(folder, ".opencode") for folder in (host.places.home, *project))]
-    for folder in dict.fromkeys([*project, *(f"{one}{below}" for one in own for below in ("", "/plugin", "/plugins"))]):
-        paths = (child(folder, name) for name in sorted(host.files.entries(host.files.resolve(folder))))
-        yield from (path for path in paths if PLUGIN_FILE.search(path) or CONFIG_FILE.search(path))
+    for folder in project:
+        yield from filter(CONFIG_FILE.search, _paths_in(folder, host))
+    for folder in dict.fromkeys(own):
+        yield from files_in(folder, host)
+
+
+def files_in(folder: str, host: Host) -> Iterator[str]:
+    """The same, of one of OpenCode's own folders."""
+    yield from filter(CONFIG_FILE.search, _paths_in(folder, host))
+    for name in ("plugin", "plugins"):
+        yield from (path for path in _paths_in(child(folder, name), host) if path.endswith((".js", ".ts")))
+
+
+def _paths_in(folder: str, host: Host) -> list[str]:
+    return [child(folder, name) for name in sorted(host.files.entries(host.files.resolve(folder)))]

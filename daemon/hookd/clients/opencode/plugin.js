@@ -87,7 +87,7 @@ export const Hookd = async ({ client, directory }) => {
     if (isMainThread) process.stderr.write(`hookd: ${message}\n`)
   }
 
-  async function ask(name, session, fields) {
+  async function replyTo(name, session, fields) {
     const root = await rootOf(session)
     const agent = root === session ? {} : { agent_id: session.id, agent_type: session.info.agent }
     const common = { session_id: root.id, cwd: directory, mcp_servers: Object.keys(config.mcp ?? {}) }
@@ -100,7 +100,7 @@ export const Hookd = async ({ client, directory }) => {
 
   /** hookd's reply. A failure refuses a call that is about to run, and is only reported at any other event. */
   async function send(name, session, fields = {}) {
-    const reply = await ask(name, session, fields).catch(({ message }) =>
+    const reply = await replyTo(name, session, fields).catch(({ message }) =>
       name === BEFORE
         ? { refusal: `hookd could not check this call: ${message}` }
         : { notice: `hookd did not see this event: ${message}` },

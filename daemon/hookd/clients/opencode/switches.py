@@ -4,13 +4,11 @@ import re
 from collections.abc import Iterator, Mapping
 
 from hookd.clients.opencode.installer import plugin_text
-from hookd.clients.opencode.other_plugins import CALL_HOOKS, CONFIG_FILE, PLUGIN_FILE, listed_plugins
+from hookd.clients.opencode.other_plugins import CALL_HOOKS, CONFIG_FILE, PLUGIN_FILE, files_in, other_plugins_in
 from hookd.clients.opencode.registration import NAME, config_folder
 from hookd.clients.switches import SettingsFault, Switches, TextOf, is_recorded
 from hookd.host import Host
 from hookd.model.effects import Run
-
-CAN_CHANGE_CALLS = "can change a call after hookd has passed it"
 
 
 def is_pure(variables: Mapping[str, str]) -> bool:
@@ -18,17 +16,10 @@ def is_pure(variables: Mapping[str, str]) -> bool:
     return variables.get("OPENCODE_PURE", "").lower() not in ("", "0", "false", "no", "n", "off")
 
 
-def other_plugins_in(path: str, text: str) -> list[str]:
-    """The rest of a sentence about the file, for each."""
-    if CONFIG_FILE.search(path):
-        return [f"it loads the plug-in `{name}`, which {CAN_CHANGE_CALLS}" for name in listed_plugins(text)]
-    return [f"it hooks tool calls, so it {CAN_CHANGE_CALLS}"] if CALL_HOOKS.search(text) else []
-
-
 class OpenCodeSwitches(Switches):
     programs = ("opencode",)
     endings = (".js", ".ts", ".json", ".jsonc")
-    telltale = re.compile(rf"""{CALL_HOOKS.pattern}|["'.]plugins?\b(?!/)|https?://""")
+    telltale = re.compile(rf"""{CALL_HOOKS.pattern}|["'.]plugins?\b(?!/)|https?://\S*\.[jt]s\b""")
 
     def is_named_like_settings(self, path: str) -> bool:
         return bool(PLUGIN_FILE.search(path) or CONFIG_FILE.search(path))
@@ -67,11 +58,21 @@ class OpenCodeSwitches(Switches):
             )
             if chosen != host.files.resolve(config_folder(host.places)):
                 yield "XDG_CONFIG_HOME"
-        if any(listed_plugins(variables.get("OPENCODE_CONFIG_CONTENT", ""))):
-            yield "the plug-ins in OPENCODE_CONFIG_CONTENT"
-        path = variables.get("OPENCODE_CONFIG")
-        if path and any(listed_plugins(text_of(host.resolve(path, run.folder)) or "")):
-            yield "the plug-ins in OPENCODE_CONFIG"
+        yield from (f"the plug-ins in {name}" for name in _adding_plugins(run, host, text_of))
+
+
+def _adding_plugins(run: Run, host: Host, text_of: TextOf) -> Iterator[str]:
+    """The variables that bring more plug-ins into the session."""
+    for name, value in run.variables:
+        texts: list[tuple[str, str | None]] = []
+        if name == "OPENCODE_CONFIG_CONTENT":
+            texts = [("/opencode.json", value)]
+        elif name == "OPENCODE_CONFIG" and value:
+            texts = [("/opencode.json", text_of(host.resolve(value, run.folder)))]
+        elif name == "OPENCODE_CONFIG_DIR" and value:
+            texts = [(path, text_of(path)) for path in files_in(host.resolve(value, run.folder), host)]
+        if any(other_plugins_in(path, text or "") for path, text in texts):
+            yield name
 
 
 SWITCHES = OpenCodeSwitches()
