@@ -41,7 +41,8 @@ def mask_output(call: Call) -> Iterator[Rewrite | Context | Finding]:
         yield Context(EXPLANATION)
     elif found:
         names = some_of(sorted({leak.name for leaks in found.values() for leak in leaks}))
-        problem = f"a secret ({names}) went to the model in the output of a failed call, which cannot be masked"
+        call_kind = "a call" if outcome.succeeded else "a failed call"
+        problem = f"a secret ({names}) went to the model in the output of {call_kind}, which cannot be masked"
         yield Finding(None, problem, "Consider rotating it.", Decision.WARN, audience=Audience.USER)
 
 

@@ -8,22 +8,45 @@ from hookd.clients.copilot.switches import values_in
 from hookd.clients.probes import Answer
 from hookd.clients.usual_checks import UsualChecks
 from hookd.host import Host
+from hookd.model.paths import is_within, parent
+from hookd.store.installed import wrapper
+
+SYSTEM_FOLDER = "/usr"  # which the sandbox shows by itself
 
 
 class CopilotChecks(UsualChecks):
     def answer_in(self, reply: Any) -> Answer:
         return Answer(reply.get("permissionDecision", ""), reply.get("permissionDecisionReason", ""))
 
-    def settings(self) -> Iterator[Result]:
+    def hooks(self) -> Iterator[Result]:
+        yield from super().hooks()
         host = self.host
-        yield from super().settings()
         for path in host.client.settings_files(host):
-            match values_in(host.files.read_text(host.files.resolve(path)) or ""):
-                case {"sandbox": {"enabled": True}}:
-                    problem = (
-                        f"in {host.show(path)}, `sandbox.enabled` hides hookd from its hooks, so writes are refused"
-                    )
-                    yield fail(problem, "Switch the sandbox off.")
+            sandbox = values_in(host.files.read_text(host.files.resolve(path)) or "").get("sandbox")
+            if isinstance(sandbox, dict) and sandbox.get("enabled") and (hidden := self._hidden_by(sandbox)):
+                problem = f"in {host.show(path)}, the sandbox hides hookd from its hooks, so calls are refused"
+                yield fail(problem, f"Switch it off, or under `sandbox.userPolicy.filesystem` add {', '.join(hidden)}.")
+
+    def _hidden_by(self, sandbox: dict[str, Any]) -> list[str]:
+        """The folders that an entry needs and cannot see, each with the list that it belongs in."""
+        if not (record := self.record):
+            return []
+        opened = [SYSTEM_FOLDER]
+        match sandbox:
+            case {"userPolicy": {"filesystem": dict(lists)}}:
+                listed = (lists.get(key) for key in ("readonlyPaths", "readwritePaths"))
+                opened += (str(path) for paths in listed if isinstance(paths, list) for path in paths)
+        to_read = (
+            str(wrapper.path(self.host.places).parent),
+            self.host.places.data,
+            parent(parent(record.interpreter)),
+        )
+        needed = dict.fromkeys(to_read, "readonlyPaths") | {parent(record.daemon.socket): "readwritePaths"}
+        return [
+            f"{folder} to `{key}`"
+            for folder, key in needed.items()
+            if not any(is_within(folder, self.host.resolve(path, self.root)) for path in opened)
+        ]
 
 
 def checks_for(host: Host, settings_file: str | None) -> Checks:

@@ -34,10 +34,12 @@ class CopilotCli(Client):
     tools = ToolNames(read="view or cat", edit="edit or apply_patch")
     dialect = DIALECT
     blind_spots = (
-        "Its sandbox hides hookd from the hooks. While that is on, calls that could write are refused.",
+        "Its sandbox hides hookd, so calls are refused until you open the folders that `hookd doctor` names.",
+        "It runs a trusted project's Claude Code entries too, but not those of the http transport.",
         "A call runs unchecked if its hook times out. hookd's entries refuse it well before that.",
-        "The end of a background command is not reported, so later edits of yours may be listed as its own.",
-        "Secrets in the error of a failed tool cannot be masked.",
+        "Another hook can change a call after hookd has judged it. The check afterwards still holds.",
+        "The end of a background command is not reported, so your own later edits may be listed as its work.",
+        "Secrets in the error of a failed file tool cannot be masked.",
     )
 
     def decode(self, body: bytes) -> Event:

@@ -79,7 +79,7 @@ def _moment(payload: _Payload) -> Moment:
 
 def _outcome(payload: _Payload) -> Outcome:
     if payload.hook_event_name == "PostToolUseFailure":
-        return Outcome(False, texts=(str(payload.error),))
+        return Outcome(False, texts=(str(payload.error),), is_error=True)
     text = payload.tool_result.text_result_for_llm if payload.tool_result else ""
     if payload.tool_name != "Bash":
         output = text if payload.tool_name == "Grep" else ""

@@ -24,10 +24,8 @@ MOMENTS = {
     "Stop": Moment.FINISH,
     "SubagentStop": Moment.FINISH,
 }
-_SANDBOX_HINT = (
-    "Copilot CLI's sandbox hides hookd from its hooks. If it is on, that is why this call was refused: "
-    "tell the user to run `hookd doctor --client copilot`."
-)
+# In the sandbox an entry cannot tell why hookd is out of its reach, and says that it is not installed.
+_SANDBOX_HINT = "If Copilot CLI's sandbox is on, that is the cause: it hides hookd from its hooks. Tell the user."
 DIALECT = Dialect(
     guarding_events=("PreToolUse",),
     harmless_tools=("Read", "Grep", "Glob", "WebFetch", "WebSearch", "AskUserQuestion", "read_bash", "task_complete"),

@@ -8,18 +8,20 @@ from typing import Any
 from hookd.clients.copilot.client import PROJECT_FILES
 from hookd.clients.copilot.registration import HOME_VARIABLE, HOOK_FILE, MOMENTS, NAME, config_folder, entry_for
 from hookd.clients.hook_files import parse
+from hookd.clients.jsonc import without_comments
 from hookd.clients.switches import SettingsFault, Switches, TextOf, is_recorded
 from hookd.host import Host
 from hookd.model.effects import Run
+from hookd.model.text import shorten
 from hookd.shell.options import Options
 
 _OPTIONS = Options("h,help v,version p,prompt= i,interactive= config-dir=")
 
 
 def values_in(text: str) -> dict[str, Any]:
-    """None for a text that does not parse."""
+    """A text that does not parse has none."""
     with suppress(ValueError, RecursionError):
-        return parse(text)
+        return parse(without_comments(text))
     return {}
 
 
@@ -35,20 +37,15 @@ class CopilotSwitches(Switches):
         values, faults = values_in(text), []
         if values.get("disableAllHooks") is True:
             faults.append(SettingsFault("`disableAllHooks` switches hooks off"))
-        if isinstance(keys := values.get("disabledHooks"), list):  # digests, which do not tell whose hook it is
-            faults += (
-                SettingsFault(f"`disabledHooks` switches off {key!r:.20}, which may be hookd's", False) for key in keys
-            )
+        keys = values.get("disabledHooks")
+        for key in keys if isinstance(keys, list) else ():  # Each is a digest, which does not tell whose hook it is.
+            cause = f"`disabledHooks` switches off {shorten(repr(key), 80)}, which may be a hook of hookd's"
+            faults.append(SettingsFault(cause, stops_hookd=False))
         return faults
 
     def faults(self, path: str, text: str, earlier: str, host: Host) -> list[SettingsFault]:
-        faults = self.faults_beside_entries(path, text)
-        if self.holds_entries(path, earlier, host):
-            values = values_in(text)
-            hooks = values.get("hooks", {}) if values.get("version", 1) == 1 else {}
-            lost = (event for event in MOMENTS if not _has_entry(hooks.get(event), event))
-            faults += (SettingsFault(f"hookd's {event} entry is missing or changed") for event in lost)
-        return faults
+        own = _changes_to_own_file(values_in(text)) if self.holds_entries(path, earlier, host) else ()
+        return [*self.faults_beside_entries(path, text), *map(SettingsFault, own)]
 
     def holds_entries(self, path: str, text: str, host: Host) -> bool:
         return is_recorded(path, NAME, host)
@@ -69,8 +66,15 @@ class CopilotSwitches(Switches):
                 yield way
 
 
-def _has_entry(entries: object, event: str) -> bool:
-    return isinstance(entries, list) and entry_for(event) in entries
+def _changes_to_own_file(values: dict[str, Any]) -> Iterator[str]:
+    """The file is hookd's alone, and what the client cannot read in it may cost every entry."""
+    hooks = values.get("hooks", {}) if values.get("version") == 1 else {}
+    for event in MOMENTS:
+        if hooks.get(event) != [entry_for(event)]:
+            yield f"hookd's {event} entry is missing or changed"
+    for key in (*values, *hooks):
+        if key not in (*MOMENTS, "version", "hooks"):
+            yield f"{shorten(repr(key), 40)} does not belong in hookd's own file"
 
 
 SWITCHES = CopilotSwitches()

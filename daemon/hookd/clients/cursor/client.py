@@ -3,14 +3,15 @@
 import msgspec
 
 from hookd.clients import messages
-from hookd.clients.cursor.decode import MOMENTS, camel_case, decode
+from hookd.clients.cursor.decode import MOMENTS, decode, mcp_result_in, pascal_case
+from hookd.clients.results import rewritten
 from hookd.host import Host
 from hookd.model.client import Capabilities, Client, Reply, ToolNames
 from hookd.model.events import Event, Moment
 from hookd.model.findings import Decision, strictest
 from hookd_shim.dialects import Dialect
 
-_TAKES_CONTEXT = ("postToolUse", "sessionStart")
+_TAKES_CONTEXT = ("PostToolUse", "SessionStart")
 
 
 class Cursor(Client):
@@ -43,7 +44,8 @@ class Cursor(Client):
         "hookd has never been run in Cursor. The tests use payloads written from its documentation.",
         "It reaches hookd through Claude Code's entries: only with third-party configs on, and not over http.",
         "Tab completions and cloud agents call none of those entries.",
-        "A hook that crashes or times out lets its call run.",
+        "A hook that crashes or times out lets its call run, and a hook in `.cursor/hooks.json` outranks hookd.",
+        "Secrets are masked only in the results of MCP tools.",
         "An edit's input is not documented. Its file is guarded, but its new text may go unchecked.",
         "An MCP tool's server is not named, so a rule has to name the tool as `MCP:tool`.",
     )
@@ -53,19 +55,22 @@ class Cursor(Client):
 
     def encode(self, event: Event, reply: Reply) -> bytes:
         """A field that the event's schema lacks would block the call."""
-        name, text = camel_case(event.name), messages.for_model(reply.findings)
+        name, text = pascal_case(event.name), messages.for_model(reply.findings)
         is_refusal = strictest(reply.findings) in (Decision.ASK, Decision.DENY)
         if is_refusal and event.moment is Moment.BEFORE_CALL:
-            for_agent = {} if name == "beforeReadFile" else {"agent_message": text}
+            for_agent = {} if name == "BeforeReadFile" else {"agent_message": text}
             return msgspec.json.encode({"permission": "deny", "user_message": text} | for_agent)
         if strictest(reply.findings) is Decision.DENY and event.moment is Moment.FINISH:
             return msgspec.json.encode({"followup_message": messages.SENT_BACK + text})
+        fields: dict[str, object] = {}
         if name in _TAKES_CONTEXT and (text or reply.contexts):
-            return msgspec.json.encode({"additional_context": messages.context_text(text, reply.contexts)})
-        return b""
+            fields["additional_context"] = messages.context_text(text, reply.contexts)
+        if rewrites := {rewrite.old: rewrite.new for rewrite in reply.rewrites}:
+            fields["updated_mcp_tool_output"] = rewritten(mcp_result_in(reply.body), rewrites)
+        return msgspec.json.encode(fields) if fields else b""
 
     def is_heard(self, event: Event) -> bool:
-        return camel_case(event.name) in _TAKES_CONTEXT
+        return pascal_case(event.name) in _TAKES_CONTEXT
 
     def tool_payload(self, tool: str, tool_input: object, cwd: str, session: str = "") -> bytes:
         common = {"hook_event_name": "preToolUse", "conversation_id": session, "cursor_version": "", "cwd": cwd}
