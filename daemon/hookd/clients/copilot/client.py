@@ -39,7 +39,7 @@ class CopilotCli(Client):
         "A call runs unchecked if its hook times out. hookd's entries refuse it well before that.",
         "Another hook can change a call after hookd has judged it. The check afterwards still holds.",
         "The end of a background command is not reported, so your own later edits may be listed as its work.",
-        "Secrets in the error of a failed file tool cannot be masked.",
+        "Secrets cannot be masked in a tool's error, or in the output that comes when a background command ends.",
     )
 
     def decode(self, body: bytes) -> Event:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from hookd.clients.copilot.client import PROJECT_FILES
-from hookd.clients.copilot.registration import HOME_VARIABLE, HOOK_FILE, MOMENTS, NAME, config_folder, entry_for
+from hookd.clients.copilot.registration import HOME_VARIABLE, HOOK_FILE, NAME, config_folder, hook_file_text
 from hookd.clients.hook_files import parse
 from hookd.clients.jsonc import without_comments
 from hookd.clients.switches import SettingsFault, Switches, TextOf, is_recorded
@@ -44,8 +44,14 @@ class CopilotSwitches(Switches):
         return faults
 
     def faults(self, path: str, text: str, earlier: str, host: Host) -> list[SettingsFault]:
-        own = _changes_to_own_file(values_in(text)) if self.holds_entries(path, earlier, host) else ()
-        return [*self.faults_beside_entries(path, text), *map(SettingsFault, own)]
+        """hookd's own file has to stay as it is: a comment or a byte-order mark makes the client drop all of it."""
+        faults = self.faults_beside_entries(path, text)
+        if self.holds_entries(path, earlier, host):
+            if not text:
+                faults.append(SettingsFault("hookd's entries are missing"))
+            elif text not in (earlier, hook_file_text()):
+                faults.append(SettingsFault("hookd's own file is not as `hookd install` writes it"))
+        return faults
 
     def holds_entries(self, path: str, text: str, host: Host) -> bool:
         return is_recorded(path, NAME, host)
@@ -64,17 +70,6 @@ class CopilotSwitches(Switches):
             path = host.resolve(f"{folder}/{HOOK_FILE}", run.folder) if folder else usual
             if path != usual and not is_recorded(path, NAME, host):
                 yield way
-
-
-def _changes_to_own_file(values: dict[str, Any]) -> Iterator[str]:
-    """The file is hookd's alone, and what the client cannot read in it may cost every entry."""
-    hooks = values.get("hooks", {}) if values.get("version") == 1 else {}
-    for event in MOMENTS:
-        if hooks.get(event) != [entry_for(event)]:
-            yield f"hookd's {event} entry is missing or changed"
-    for key in (*values, *hooks):
-        if key not in (*MOMENTS, "version", "hooks"):
-            yield f"{shorten(repr(key), 40)} does not belong in hookd's own file"
 
 
 SWITCHES = CopilotSwitches()
