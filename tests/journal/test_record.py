@@ -4,7 +4,10 @@ import errno
 import json
 import mmap
 import os
+import sqlite3
+import threading
 import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -14,14 +17,14 @@ from hookd.journal.contents import Contents, read_only
 from hookd.journal.layout import all_folders
 from hookd.journal.states import state_from
 from tests.support.installed import wait_until
-from tests.support.journals import is_held
+from tests.support.journals import folder, is_held
 
 
 def rows(lab):
     """Each changed file as its call's command or tool, its name, its content before, and the call's flags."""
     found = []
-    for folder in all_folders(lab.places):
-        database = read_only(folder)
+    for store in all_folders(lab.places):
+        database = read_only(store)
         query = (
             "SELECT coalesce(command, tool), path, is_partial, before_mode, before_size, before_content, after_mode "
             "FROM changes JOIN calls ON call = number ORDER BY first"
@@ -29,7 +32,7 @@ def rows(lab):
         for command, path, is_partial, *before, after_mode in database.execute(query).fetchall():
             state, after = state_from(*before), state_from(after_mode, 0, b"")
             if any(one and one.is_file for one in (state, after)):
-                content = dict(Contents(folder, database).read([state.content])).get(state.content) if state else b""
+                content = dict(Contents(store, database).read([state.content])).get(state.content) if state else b""
                 found.append((command, lab.short(os.fsdecode(path)), content, bool(is_partial)))
         database.close()
     return found
@@ -149,6 +152,18 @@ def test_a_background_call_has_what_no_other_call_did(lab, served):
     lab.bash("rm notes.txt")
     lab.call("make other", "rm README.md")
     assert changed(lab) == [("make other", "README.md"), ("make watch", "notes.txt")]
+
+
+def test_a_call_waits_for_a_checkpoint_that_holds_the_write_lock(lab, served):
+    _, end = lab.begin("make")
+    lab.bash("rm notes.txt")
+    with closing(sqlite3.connect(folder(lab) / "journal.db", check_same_thread=False)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        release = threading.Timer(0.1, other.rollback)
+        release.start()
+        end()
+        release.join()
+    assert changed(lab) == [("make", "notes.txt")]
 
 
 def test_a_call_outlives_the_daemon(live):
@@ -295,7 +310,7 @@ def test_installed_packages_are_not_entered_for_a_pattern_that_matches_at_any_de
     lab.call("make", "true")
     (project,) = served.service.journal.projects.values()
     entered = project.submit(lambda recording, _: list(recording.tree.folders), lab.host()).result()
-    assert [lab.short(folder) for folder in entered if "node_modules" in folder] == ["node_modules"]
+    assert [lab.short(path) for path in entered if "node_modules" in path] == ["node_modules"]
 
 
 def changed_names(live):

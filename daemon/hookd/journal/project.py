@@ -93,8 +93,6 @@ class Project:
             self._space.may_open.wait()
         try:
             with self._share.lock, self._open().transaction() as connection:
-                if not connection.in_transaction:
-                    connection.execute("BEGIN")  # Otherwise each query before the first write locks the file anew.
                 recording = self._recording or self._new_recording(connection)
                 result = task(recording, host.afresh())
                 self._space.settle(recording.contents)
