@@ -71,7 +71,7 @@ def test_changes_lists_each_call_with_its_files_and_lines(live):
     live.call("mkdir only-a-folder")
     live.call("make again", "echo 4 >> made/new")
     newer, older = listed(live, cwd=live.project / "src")
-    assert list(older) == ["id", "time", "session", "agent", "tool", "command", "files"]
+    assert list(older) == ["id", "time", "client", "session", "agent", "tool", "command", "files"]
     assert (older["session"], older["agent"], older["tool"], older["command"]) == ("lab", None, "Bash", "make")
     assert older["files"] == [
         {"path": f"{live.project}/{name}", "change": change, "restorable": True}
