@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 # The client needs these as they are: the data of images and documents, and paths that it opens.
-_OPAQUE_KEYS = frozenset({"base64", "image_data", "filePath", "persistedOutputPath"})
+_OPAQUE_KEYS = frozenset({"base64", "blob", "image_data", "filePath", "persistedOutputPath"})
 
 
 def rewritten(value: object, rewrites: Mapping[str, str]) -> object:

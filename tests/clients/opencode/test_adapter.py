@@ -83,6 +83,20 @@ def test_a_file_that_hookd_did_not_write_is_left_alone(tmp_path):
         INSTALLER.read(tmp_path / "hookd.js", None)
 
 
+def test_a_tool_that_fails_is_recorded_and_the_model_hears_of_it_with_the_next_result(served, lab):
+    def send(name, call_id, **fields):
+        call = json.loads(CLIENT.tool_payload("lab_tidy", {}, str(lab.project), "session"))
+        body = json.dumps(call | {"hook_event_name": name, "call_id": call_id} | fields).encode()
+        return json.loads(served.run(served.service.answer(body, {}, entries="opencode")) or "{}")
+
+    send("tool.execute.before", "failing")
+    lab.write("protected/config.txt", "changed\n")
+    assert "result" not in send("message.part.updated", "failing", error="it broke")
+    send("tool.execute.before", "next")
+    heard = send("tool.execute.after", "next", result={"output": "fine"})["result"]["output"]
+    assert heard.startswith("fine\n\nfrozen: ") and "protected/config.txt" in heard
+
+
 SWITCHES = {
     f"rm {PLUGIN}": "deny",
     f"mv {PLUGIN} {PLUGIN}.off": "deny",

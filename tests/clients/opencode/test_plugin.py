@@ -114,7 +114,7 @@ def test_with_a_daemon_and_after_an_uninstall(lab):
     steps = [recorded(lab, name) for name in RECORDED]
     assert [step for step in play(lab, *steps)["steps"] if "thrown" in step] == []
 
-    image = {"type": "image", "data": SECRET}
+    image = {"type": "image", "data": "aGk="}
     seen = play(
         lab,
         recorded(lab, "chat.message"),

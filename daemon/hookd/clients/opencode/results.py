@@ -1,10 +1,11 @@
 """The texts in a tool's result, and that result with some of them replaced."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from msgspec import Struct
 
+from hookd.clients.results import rewritten, strings_in
 from hookd.model.events import Outcome
 
 # The model gets only a confirmation or names from these, or what another model wrote from results that were masked.
@@ -20,25 +21,17 @@ class Result(Struct):
 
     def outcome(self, tool: str) -> Outcome:
         metadata = self.metadata or {}
-        texts = [self.output] if self.content is None else [holder["text"] for holder in self._text_holders()]
         return Outcome(
             succeeded=tool != "bash" or metadata.get("exit") == 0,
             output=self.output if tool in ("bash", "grep") else "",
             created=tool == "write" and metadata.get("exists") is False,
-            texts=() if tool in _SHOW_NO_CONTENT else tuple(filter(None, texts)),
+            texts=() if tool in _SHOW_NO_CONTENT else tuple(strings_in(self.content or self.output)),
             is_replaceable=True,
         )
 
     def changed_fields(self, rewrites: Mapping[str, str], context: str) -> dict[str, object]:
         if self.content is None:
             return {"output": "\n\n".join(filter(None, (rewrites.get(self.output, self.output), context)))}
-        for holder in self._text_holders():
-            holder["text"] = rewrites.get(holder["text"], holder["text"])
         # OpenCode goes on to cut the end off long content.
-        return {"content": [{"type": "text", "text": context}, *self.content] if context else self.content}
-
-    def _text_holders(self) -> Iterator[dict[str, Any]]:
-        for item in self.content or ():
-            holder = item.get("resource") if item.get("type") == "resource" else item
-            if isinstance(holder, dict) and isinstance(holder.get("text"), str):
-                yield holder
+        first = [{"type": "text", "text": context}] if context else []
+        return {"content": rewritten([*first, *self.content], rewrites)}
