@@ -66,7 +66,7 @@ class Attribution:
                 (transition, claim)
                 for transition in transitions
                 if earliest <= transition.time <= latest
-                and (claim := self._claim(call, transition.path, exact)) >= max(transition.claim, 1)
+                and (claim := self._claim(call, transition, exact)) >= max(transition.claim, 1)
             ]
             changes += self._store(call, claims, is_final=is_final, reports=reports)
         if is_final:
@@ -94,12 +94,15 @@ class Attribution:
             )
         return changes
 
-    def _claim(self, call: OpenCall, path: str, exact: Container[str] | None) -> int:
+    def _claim(self, call: OpenCall, transition: Transition, exact: Container[str] | None) -> int:
+        path, is_left = transition.path, call.left_at is not None and transition.id > call.left_at
+        if is_left and (exact is not None or not call.flight.may_write):
+            return 0  # A file tool is long over by then. Only a command can still be at work.
         if exact is not None:
             return NAMED_BY_FILE_TOOL if path in exact else 0
         if not is_within(path, self._root) and path not in call.named:
             return 0
-        claim = BACKGROUND if call.in_background else FOREGROUND if call.flight.may_write else READ_ONLY
+        claim = BACKGROUND if call.in_background or is_left else FOREGROUND if call.flight.may_write else READ_ONLY
         return claim + SAME_CHECKOUT if self._checkout_of(parent(path)) == self._checkout_of(call.cwd) else claim
 
 

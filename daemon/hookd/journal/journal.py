@@ -79,7 +79,8 @@ class Journal:
         observation, notices, ended = Observation(), list[Finding](), time.time()
         for one in filter(None, due):
             is_ending = one is project and event.moment is Moment.AFTER_CALL
-            must_wait = (is_ending and may_write) or event.session in one.background_sessions
+            ends_calls = event.ends_turn and not host.client.capabilities.reports_every_end
+            must_wait = (is_ending and may_write) or ends_calls or event.session in one.background_sessions
             looking = one.submit(lambda recording, fresh: _observe(recording, event, fresh, ended), host, event.session)
             try:
                 observation = observation.joined(await _result(looking, must_wait))

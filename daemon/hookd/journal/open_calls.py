@@ -36,11 +36,18 @@ class OpenCall(Struct, kw_only=True, omit_defaults=True):
     is_asked: bool = False  # it runs only if a person says so
     seems_refused: bool = False  # it was put to a person, and its agent has moved on
     has_ending: bool = True
+    # Where a client does not report every end: the last transition before its agent began another call.
+    left_at: int | None = None
+    reported_until: int = 0  # the last transition that policies have heard of before its end
     in_background: bool = False
     is_partial: bool = False
     uptime: float = 0.0  # the monotonic clock at its start
     lifetime: float = 0.0  # after so many seconds, nobody waits for its end any more
     number: int = 0
+
+    @property
+    def may_be_running(self) -> bool:
+        return not self.seems_refused and (self.left_at is None or (self.flight.may_write and not self.flight.is_exact))
 
     @property
     def age(self) -> float:

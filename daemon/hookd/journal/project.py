@@ -100,7 +100,9 @@ class Project:
             self._close()  # What is in memory no longer agrees with the database.
             raise
         self.open_sessions = frozenset(call.session for call in recording.calls)
-        self.background_sessions = frozenset(call.session for call in recording.calls if call.in_background)
+        self.background_sessions = frozenset(
+            call.session for call in recording.calls if call.in_background or call.left_at is not None
+        )
         self._needs_tidying = True
         return result
 

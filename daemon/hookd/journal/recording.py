@@ -158,6 +158,7 @@ class Recording:
             self.detector.update_mirrors()
 
         self._note_moving_on(event)
+        self._leave_behind(event, host)
         call = replace(
             self._new_call(beginning.id, event, flight, host),
             since=earlier if is_late else self._transitions.last,
@@ -187,8 +188,12 @@ class Recording:
         due = [*([own] if own else []), *(call for call in mine if call.in_background)]
         if own and own.flight.is_exact:  # Another hook may have pointed it at another file.
             own.flight = own.flight.also_changing(host.resolve(path, host.cwd) for path in event.named_files)
+        if own:
+            own.left_at = None  # It has only run beside the later calls.
         may_have_run = event.ends_turn and not host.client.capabilities.reports_every_end
-        until = self._look(mine if event.moment in _CUT_SHORT or may_have_run else due, host)
+        ending_turn = self._unended(event) if may_have_run else []
+        unended = [call for call in mine if call.left_at is not None or call in ending_turn]
+        until = self._look(mine if event.moment in _CUT_SHORT or may_have_run else due + unended, host)
 
         stored_since = {call.id: call.since for call in mine}
         found: list[tuple[OpenCall, list[Recorded]]] = []
@@ -199,6 +204,7 @@ class Recording:
             changes = self._attribution.record(call, until, (earliest, math.inf), is_final=True, reports=reports)
             if reports and changes:
                 found.append((call, changes))
+        found += [(call, changes) for call in unended if (changes := self._news_of(call))]
         others = [flight for call, _ in found for flight in (call.flight, *self._overlapping(call))]
         observation = observation_of(self, own, found, others[:MAX_CANDIDATES], host)
 
@@ -400,7 +406,7 @@ class Recording:
 
     def _account_of(self, call: OpenCall, ending: Event, ended: float) -> EndedCall:
         goes_on = call.flight.lingers or bool(ending.outcome and ending.outcome.in_background)
-        has_company = any(other is not call and not other.seems_refused for other in self.calls)
+        has_company = any(other is not call and other.may_be_running for other in self.calls)
         doubt = None
         if goes_on:
             doubt = "goes on in the background"
@@ -424,6 +430,30 @@ class Recording:
         for call in self.calls:
             if call.is_asked and (call.session, call.agent) == (event.session, event.agent):
                 call.seems_refused = not call.in_background
+
+    def _unended(self, event: Event) -> list[OpenCall]:
+        """This agent's calls that may have run, or still run, and have reported no end."""
+        own = (call for call in self.calls if (call.session, call.agent) == (event.session, event.agent))
+        return [call for call in own if not (call.in_background or call.is_asked or call.flight.is_hookds)]
+
+    def _leave_behind(self, event: Event, host: Host) -> None:
+        """A call whose end may never be reported gives way to its agent's next one."""
+        if host.client.capabilities.reports_every_end or event.request is None:
+            return
+        if calls := [call for call in self._unended(event) if call.left_at is None]:
+            until = self._look(calls, host)
+            for call in calls:
+                call.left_at = until
+                self.calls.save(call)
+
+    def _news_of(self, call: OpenCall) -> list[Recorded]:
+        """What a call that has reported no end has changed since it was last looked at."""
+        changes = self._record_unfinished(call, is_final=False)
+        news = [change for change in changes if change.last > call.reported_until]
+        if news:
+            call.reported_until = max(change.last for change in news)
+            self.calls.save(call)
+        return news if call.flight.may_write else []
 
     def _end(self, call: OpenCall, event: Event) -> None:
         is_launch = event.outcome is not None and event.outcome.in_background
@@ -462,10 +492,10 @@ class Recording:
             self._record_unfinished(call, is_final=True)
         self._close(call)
 
-    def _record_unfinished(self, call: OpenCall, *, is_final: bool) -> None:
+    def _record_unfinished(self, call: OpenCall, *, is_final: bool) -> list[Recorded]:
         latest = math.inf if call.in_background else call.flight.started + RUNNING_SECONDS
         times = self._start_of_run(call, None, 0), latest
-        self._attribution.record(call, self._transitions.last, times, is_final=is_final)
+        return self._attribution.record(call, self._transitions.last, times, is_final=is_final)
 
     def _close(self, call: OpenCall) -> None:
         self.calls.close(call)
