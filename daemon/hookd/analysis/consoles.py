@@ -1,10 +1,12 @@
 """Whether a program would take its commands from the terminal."""
 
 from functools import cache
+from itertools import takewhile
 
 from hookd.catalogue.consoles import Console, consoles
 from hookd.catalogue.names import program_of
 from hookd.model.effects import Run
+from hookd.model.paths import name_of
 from hookd.shell.options import Options
 
 _STANDARD_INPUT = ("-", "/dev/stdin", "/dev/fd/0", "/dev/tty")
@@ -18,14 +20,16 @@ def waits_for_commands(run: Run) -> bool:
 
 def _is_interactive(console: Console, run: Run) -> bool:
     options = _parser(console).parse(run.arguments[1:])
-    if console.subcommand and not (options.operands and options.operands.pop(0) in console.subcommand.split("|")):
+    for names in console.subcommand.split():
+        if not options.operands or name_of(options.operands.pop(0)) not in names.split("|"):
+            return False
+    own = {name for name, _ in takewhile(lambda given: given[0] != "last", options.sequence)}
+    if own & {"help", "version"}:
         return False
-    if options.has("help", "version"):
-        return False
-    if options.has("stays"):
+    if "stays" in own:
         return True
     scripts = options.values("file") or options.operands[console.operands :]
-    return not options.has("batch") and (not scripts or scripts[0] in _STANDARD_INPUT)
+    return not options.has("batch", "last") and (not scripts or scripts[0] in _STANDARD_INPUT)
 
 
 @cache

@@ -16,6 +16,7 @@ from hookd.engine.probe import is_probe
 from hookd.engine.verdict import Verdict, failure
 from hookd.host import Host
 from hookd.host.budget import Budget
+from hookd.host.files import Files
 from hookd.journal.journal import Journal
 from hookd.model.client import BadEvent, Client
 from hookd.model.events import Event, Moment
@@ -115,8 +116,7 @@ class Pipeline:
         session.summary.client = client.name
         if environment is not None:
             session.summary.environment = environment
-        if event.has_own_folder and session.summary.folder and not is_within(event.cwd, session.summary.project):
-            event = event.seen_from(session.summary.folder)  # Working elsewhere does not make that place its project.
+        event = _in_own_project(event, session.summary)
         is_attended = client.is_attended(session.summary.environment or {})
         return Job(
             client=client,
@@ -154,6 +154,14 @@ class Pipeline:
             await self._runner.with_host(job, partial(entries_for, verdict, event)) if verdict.all_findings else {}
         )
         return verdict.with_notices(*self._recorder.record(job.client, event, verdict, entries))
+
+
+def _in_own_project(event: Event, summary: Summary) -> Event:
+    """Running a call elsewhere does not make that place the session's project. It is like a `cd` in the command."""
+    if not event.has_own_folder or summary.folder in ("", event.cwd):
+        return event
+    is_inside = is_within(Files(Budget(math.inf)).resolve(event.cwd), summary.project)
+    return event if is_inside else event.seen_from(summary.folder)
 
 
 def _with_history(job: Job, journal: Journal, host: Host) -> Job:
