@@ -141,8 +141,8 @@ def test_a_patch_is_passed_over_only_if_its_command_was_judged_as_that_patch(cod
 
 
 def test_a_calls_folder_does_not_become_the_project(codex, lab):
-    lab.write("../.config/hookd/config.toml", "[delete-scope]\n")
-    other = lab.write("../other/data/a.txt").parents[1]
+    other = lab.path / "other"
+    other.mkdir()
     codex.fire("SessionStart", source="startup")
     for _ in range(2):
         assert "delete-scope" in codex.refusal("rm -r data", cwd=str(other))

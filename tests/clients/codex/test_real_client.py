@@ -8,6 +8,7 @@ import pytest
 
 from hookd.clients.codex.client import CLIENT
 from hookd.clients.codex.installer import INSTALLER
+from hookd.clients.codex.schema import flaws_in
 from tests.support import mcp_server
 from tests.support.agents import AGENTS, Edit, Patch, Raw, Read, Shell, Write
 
@@ -86,3 +87,17 @@ def test_the_guard_holds_in_the_sandbox(play, lab):
     frozen, _, unread, regen = play(*steps, arguments=["--sandbox", "workspace-write"]).calls
     assert "frozen: " in frozen.heard and "read-before-edit: " in unread.heard
     assert "changed protected/config.txt" in regen.heard
+
+
+def test_hookd_knows_which_files_codex_drops(long, lab, hooks_file):
+    text, command = hooks_file.read_text(), {"type": "command", "command": "true"}
+    hooks = json.loads(text)["hooks"]
+    entries = [
+        *({"type": name} for name in ("command", "http", "prompt", "mcp_tool")),
+        *(command | {key: -1} for key in ("timeout", "async", "onFailure", "statusMessage", "unknown")),
+    ]
+    values = [{"hooks": hooks | {"PreCompact": [{"hooks": [entry]}]}} for entry in entries]
+    values += [{"hooks": hooks | {"Unknown": 1}}, {"hooks": hooks, "$schema": ""}, {"hooks": hooks, "description": ""}]
+    for variant in [*map(json.dumps, values), f"\ufeff{text}", text.replace("{", '{"hooks": {},', 1)]:
+        hooks_file.write_text(variant)
+        assert bool(flaws_in(variant)) == (not CODEX.hooks(lab.path, lab.project)), variant

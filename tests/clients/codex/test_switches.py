@@ -84,6 +84,7 @@ def test_changes_to_codexs_files(codex, lab, config, hooks_file):
         (config, f"{trusted}enabled = false", f'{trusted}[hooks.state."b:stop:0:0"]\nenabled = false'),
         (config, trusted.replace("sha256:", "sha256:0", 1), f"{trusted}enabled = true"),
         (config.with_name("a.config.toml"), f"{trusted}enabled = false", 'model = "a"'),
+        (config.with_name(".env"), "export BASH_ENV=/a", "HTTPS_PROXY=a"),
         (hooks_file, with_guards(other + ours), with_guards(ours + other)),
         (hooks_file, with_guards([ours[0] | {"matcher": "Edit"}]), with_guards(ours)),
         (hooks_file, with_guards(ours).replace('"timeout": 10', '"timeout": 9'), with_guards([*ours, {"hooks": []}])),

@@ -54,6 +54,11 @@ class Codex(Agent):
             case Patch():
                 return "apply_patch", step.text
 
+    def hooks(self, home, project):
+        """Those that Codex finds."""
+        with self._app_server(home, project) as ask:
+            return ask("hooks/list", cwds=[str(project)])["data"][0]["hooks"]
+
     def trust(self, home, project):
         """Approve the hooks as they now are, as the user does in /hooks."""
         with self._app_server(home, project) as ask:

@@ -41,6 +41,7 @@ class Codex(Client):
         "from starting, but not an editor, a pager or a script that runs what it reads.",
         "Secrets are not masked in an MCP tool's error, or in what a command prints while it is still running.",
         "A masked result comes without its exit code, and ends the `exec` script that made the call.",
+        "`codex exec` prints none of hookd's lines for you. `hookd log` has the findings.",
         "What a command changes after its turn has ended is not recorded.",
         "hookd is not told of exit codes, so a file counts as read even if the command failed before showing it.",
     )

@@ -10,6 +10,7 @@ from hookd.model.places import Places
 HOME_VARIABLE = "CODEX_HOME"
 HOOKS_NAME = "hooks.json"
 CONFIG_NAME = "config.toml"
+VARIABLES_NAME = ".env"
 SYSTEM_FILES = ("/etc/codex/config.toml", "/etc/codex/managed_config.toml", "/etc/codex/requirements.toml")
 
 
@@ -28,7 +29,8 @@ def user_config(places: Places) -> str:
 
 def settings_files(host: Host) -> list[str]:
     of_project = (child(folder, f".codex/{CONFIG_NAME}") for folder in _project_folders(host.cwd, host))
-    return list(dict.fromkeys([user_hooks(host.places), user_config(host.places), *of_project, *SYSTEM_FILES]))
+    of_user = (child(home_folder(host.places), name) for name in (HOOKS_NAME, CONFIG_NAME, VARIABLES_NAME))
+    return list(dict.fromkeys([*of_user, *of_project, *SYSTEM_FILES]))
 
 
 def instruction_files(start: str, host: Host) -> set[str]:

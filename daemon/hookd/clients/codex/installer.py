@@ -11,7 +11,6 @@ from hookd.clients.codex.decode import MOMENTS
 from hookd.clients.entries import entry_command, timeout_at
 from hookd.clients.hook_files import Group, JsonHookFile, own_entries
 from hookd.clients.installer import Installer
-from hookd.clients.switches import recorded_files
 from hookd.host import Host
 from hookd.model.places import Places
 from hookd.model.text import some_of
@@ -47,8 +46,7 @@ class CodexInstaller(Installer):
 
     def steps_left(self, host: Host) -> list[str]:
         config = trust.parse_config(host.files.read_text(host.files.resolve(files.user_config(host.places))) or "")
-        paths = recorded_files(CLIENT.name, host) or [files.user_hooks(host.places)]
-        skipped = [event for path in paths for event in trust.skipped_events(path, config, host)]
+        skipped = trust.skipped_events(config, host)
         if not skipped:
             return []
         which = f"{len(skipped)} entries" if len(skipped) >= len(self.events) else f"entry for {some_of(skipped)}"

@@ -12,7 +12,7 @@ from hookd.clients.codex.decode import response_in
 from hookd.clients.results import rewritten
 from hookd.model.client import Reply
 from hookd.model.events import SHOWN_MOMENTS, Event, Moment
-from hookd.model.findings import Decision, strictest
+from hookd.model.findings import Audience, Decision, strictest
 
 MASKED_HEADING = "The call ran. This is its output, with secrets masked:"
 
@@ -26,6 +26,8 @@ def encode_reply(event: Event, reply: Reply) -> bytes:
     warnings = ""
     if event.moment is Moment.BEFORE_CALL and decision in (Decision.ASK, Decision.DENY):
         specific = {"permissionDecision": "deny", "permissionDecisionReason": reason}
+        # The person is shown the reason too.
+        for_user = messages.text_of([finding for finding in reply.findings if finding.audience is Audience.USER])
     elif event.moment in (Moment.PROMPT, Moment.FINISH) and decision is Decision.DENY:
         fields = {"decision": "block", "reason": reason}
     else:

@@ -1,60 +1,47 @@
 """The ways of switching Codex's hooks off."""
 
-import json
 import re
 from collections.abc import Iterator
-from typing import Literal
-
-import msgspec
-from msgspec import Struct
 
 from hookd.analysis.consoles import waits_for_commands
 from hookd.clients.codex import files
 from hookd.clients.codex.client import CLIENT
+from hookd.clients.codex.schema import flaws_in
 from hookd.clients.codex.trust import own_hooks, parse_config, skipped_events, table
-from hookd.clients.switches import SettingsFault, Switches, TextOf, is_recorded, recorded_files
+from hookd.clients.switches import SettingsFault, Switches, TextOf, is_recorded
 from hookd.host import Host
 from hookd.model.effects import Run
-from hookd.model.paths import name_of
+from hookd.model.paths import name_of, parent
 from hookd.model.text import some_of
 from hookd.shell.options import Options
 
 FEATURE_NAMES = ("hooks", "codex_hooks")
+# Codex hands the variables in its `.env` to the bash that runs each hook.
+SHELL_VARIABLES = r"BASH_ENV|SHELLOPTS|BASH_FUNC_[^\s=]+|LD_TRACE_LOADED_OBJECTS"
+_SETS_SHELL_VARIABLE = re.compile(rf"^[ \t]*(?:export[ \t]+)?({SHELL_VARIABLES})[ \t]*=", re.MULTILINE)
 OPTIONS = Options("h,help,V,version c,config= disable= p,profile= other,enable,m,model,s,sandbox,C,cd,a,i,o=")
-
-
-class _Entry(Struct):
-    type: Literal["command", "mcp_tool", "prompt", "agent"]
-    command: str = ""
-    timeout: int | None = None
-
-
-class _Group(Struct):
-    matcher: str | None = None
-    hooks: list[_Entry] = []
-
-
-class _HooksFile(Struct, forbid_unknown_fields=True):
-    """Codex drops all of a file that has another shape."""
-
-    description: str | None = None
-    hooks: dict[str, list[_Group]] = {}
 
 
 class CodexSwitches(Switches):
     programs = ("codex",)
-    endings = (files.HOOKS_NAME, ".toml")
-    telltale = re.compile(r"hooks\W{0,4}=\W{0,4}false|hooks\.state|trusted_hash|allow_managed_hooks_only")
+    endings = (files.HOOKS_NAME, ".toml", files.VARIABLES_NAME)
+    telltale = re.compile(
+        rf"hooks\W{{0,4}}=\W{{0,4}}false|hooks\.state|trusted_hash|allow_managed_hooks_only|{SHELL_VARIABLES}"
+    )
 
     def is_named_like_settings(self, path: str) -> bool:
-        is_in_own_folder = "/.codex/" in path and "/.codex/worktrees/" not in path
-        return path.endswith((".codex/config.toml", ".config.toml")) if is_in_own_folder else False
+        """Any project's settings, and the profiles that `--profile` names."""
+        return bool(re.search(r"/\.codex/([^/]+\.)?config\.toml\Z", path))
 
     def faults_beside_entries(self, path: str, text: str) -> list[SettingsFault]:
-        if not path.endswith(".toml"):
-            return list(map(SettingsFault, _flaws_of_hooks_file(text)))
-        config = parse_config(text)
-        causes = ["the text is not valid TOML, so it may switch hooks off"] if config is None else _switches_in(config)
+        if path.endswith(files.VARIABLES_NAME):
+            causes = [f"{name} can keep hookd's entries from running" for name in _SETS_SHELL_VARIABLE.findall(text)]
+        elif not path.endswith(".toml"):
+            causes = flaws_in(text)
+        elif (config := parse_config(text)) is None:
+            causes = ["the text is not valid TOML, so it may switch hooks off"]
+        else:
+            causes = _switches_in(config)
         return list(map(SettingsFault, causes))
 
     def faults(self, path: str, text: str, earlier: str, host: Host) -> list[SettingsFault]:
@@ -65,8 +52,11 @@ class CodexSwitches(Switches):
                 faults.append(SettingsFault(f"hookd's entry for {some_of(lost)} is gone, changed or moved"))
             elif not hooks and is_recorded(path, CLIENT.name, host):
                 faults.append(SettingsFault("hookd's entries are gone"))
-        elif not faults and path.startswith(f"{files.home_folder(host.places)}/"):  # A project has no say in trust.
-            skipped = _skipped(parse_config(text), host, is_layer=name_of(path) != files.CONFIG_NAME)
+        elif host.files.resolve(parent(path)) == files.home_folder(host.places):  # A project has no say in trust.
+            config = parse_config(text)
+            skipped = (
+                [] if config is None else skipped_events(config, host, is_layer=name_of(path) != files.CONFIG_NAME)
+            )
             faults += (SettingsFault(f"hookd's entry for {event} is not trusted or not enabled") for event in skipped)
         return faults
 
@@ -90,7 +80,7 @@ class CodexSwitches(Switches):
                 yield f"-c {setting.partition('=')[0].strip()}"
         for name in options.values("p"):
             config = parse_config(text_of(host.files.resolve(f"{name}.config.toml", home)) or "")
-            if _switches_in(config) or _skipped(config, host, is_layer=True):
+            if _switches_in(config) or skipped_events(config, host, is_layer=True):
                 yield f"--profile {name}"
         if variables.get("HOME", host.places.home) != host.places.home:  # hookd's entries find the shim by it
             yield "HOME"
@@ -108,19 +98,6 @@ def _switches_in(config: object) -> list[str]:
     if table(config).get("allow_managed_hooks_only") is True:
         causes.append("`allow_managed_hooks_only` switches the user's hooks off")
     return causes
-
-
-def _skipped(config: object, host: Host, *, is_layer: bool) -> list[str]:
-    paths = recorded_files(CLIENT.name, host) or [files.user_hooks(host.places)]
-    return [event for path in paths for event in skipped_events(path, config, host, is_layer=is_layer)]
-
-
-def _flaws_of_hooks_file(text: str) -> list[str]:
-    try:
-        msgspec.convert(json.loads(text or "{}"), _HooksFile)
-    except (ValueError, RecursionError) as error:
-        return [f"Codex cannot load the file, and runs none of its hooks: {error}"]
-    return []
 
 
 SWITCHES = CodexSwitches()

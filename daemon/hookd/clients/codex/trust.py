@@ -7,7 +7,10 @@ import tomllib
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from hookd.clients.codex.client import CLIENT
+from hookd.clients.codex.files import user_hooks
 from hookd.clients.hook_files import BOM, entries_in, is_hookd_entry, parse
+from hookd.clients.switches import recorded_files
 from hookd.host import Host
 
 
@@ -50,15 +53,19 @@ def table(values: object, *keys: str) -> dict[str, Any]:
     return values if isinstance(values, dict) else {}
 
 
-def skipped_events(path: str, config: object, host: Host, *, is_layer: bool = False) -> list[str]:
-    """Those whose entry of hookd's in the file at `path` is untrusted or disabled. A layer keeps what it leaves out."""
-    real, states = host.files.resolve(path), table(config, "hooks", "state")
+def skipped_events(config: object, host: Host, *, is_layer: bool = False) -> list[str]:
+    """Those whose entry of hookd's is untrusted or disabled. A layer over config.toml keeps what it leaves out."""
+    states: dict[tuple[str, str], list[dict[str, Any]]] = {}  # several where a file's folder has several names
+    for key, state in table(config, "hooks", "state").items():
+        file, *place = key.rsplit(":", 3)
+        if file.startswith("/"):
+            states.setdefault((host.files.resolve(file, follow=False), ":".join(place)), []).append(table(state))
     skipped = []
-    for hook in own_hooks(host.files.read_text(real) or ""):
-        files = (key.removesuffix(f":{hook.place}") for key in states if key.endswith(f":{hook.place}"))
-        found = [table(states, f"{file}:{hook.place}") for file in files if host.resolve(file, host.cwd) == real]
-        hashes = {state.get("trusted_hash") == hook.digest for state in found if "trusted_hash" in state}
-        is_trusted = all(hashes) if is_layer else any(hashes)
-        if not is_trusted or any(state.get("enabled", True) is not True for state in found):
-            skipped.append(hook.event)
+    for path in recorded_files(CLIENT.name, host) or [user_hooks(host.places)]:
+        for hook in own_hooks(host.files.read_text(host.files.resolve(path)) or ""):
+            found = states.get((host.files.resolve(path, follow=False), hook.place), [])
+            hashes = {str(state["trusted_hash"]) for state in found if "trusted_hash" in state}
+            is_trusted = hashes == {hook.digest} or (is_layer and not hashes)
+            if not is_trusted or any(state.get("enabled", True) is not True for state in found):
+                skipped.append(hook.event)
     return skipped
