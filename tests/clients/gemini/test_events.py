@@ -154,3 +154,8 @@ def test_a_masked_result_keeps_its_ends_and_brings_the_context_along(size):
 def test_context_waits_before_a_call_and_after_a_tools_error():
     names = ("BeforeTool.read_file", "AfterTool.read_file.missing", "AfterTool.run_shell_command.failed")
     assert [CLIENT.is_heard(recorded(name)) for name in names] == [False, False, True]
+
+
+def test_the_person_is_shown_why_a_call_was_refused():
+    reply = Reply((Finding(None, "it is frozen", audience=Audience.MODEL),))
+    assert "it is frozen" in json.loads(CLIENT.encode(recorded("BeforeTool.replace"), reply))["systemMessage"]

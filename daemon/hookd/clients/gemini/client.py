@@ -44,7 +44,7 @@ class GeminiCli(Client):
         "No hook runs in a folder that you have not trusted, or in a container sandbox (`--sandbox`).",
         "A `!` command that you type, `!{command}` in a custom command, and `@file` in a prompt fire no tool event.",
         "A result with masked secrets reaches the model as an error, with a note that the call did run.",
-        "`gemini -p` does not print what hookd has to tell you about a call. `hookd log` has it.",
+        "A `replace` that the client has a model correct (`tools.disableLLMCorrection` off) is checked afterwards.",
         "Subagents cannot be told from their parent, and compaction is not reported: a file once read stays read.",
         "A relative path that leads into a folder of `--include-directories`, or is taken from the file open in your "
         "IDE, is judged as if it led into the project.",

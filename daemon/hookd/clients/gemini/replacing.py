@@ -33,7 +33,7 @@ def _by_trimmed_lines(text: str, change: Replacement, budget: Budget) -> str | N
     trimmed, starts = [line.strip() for line in lines], []
     for start in range(len(lines)):
         budget.check()
-        if trimmed[start : start + len(wanted)] == wanted:
+        if trimmed[start] == wanted[0] and trimmed[start : start + len(wanted)] == wanted:
             starts.append(start)
     return _spliced(lines, starts, len(wanted), change.new) if starts else None
 

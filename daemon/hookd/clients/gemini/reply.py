@@ -20,6 +20,7 @@ def encode_reply(event: Event, reply: Reply) -> bytes:
     fields: dict[str, object] = {}
     if strictest(reply.findings) in (Decision.ASK, Decision.DENY) and event.moment in _CAN_BE_REFUSED:
         fields = {"decision": "deny", "reason": for_model or for_user}
+        for_user = messages.text_of(reply.findings)  # The interactive UI hides a refused call, and its reason too.
     elif reply.rewrites:
         # Only a refusal can replace a result, which is a single text here. The client then drops any other context.
         parts = (MASKED_RESULT, _without_middle(reply.rewrites[0].new), context)

@@ -24,7 +24,7 @@ CLIENT_VARIABLES = {
     **dict.fromkeys(("HOME", settings.HOME_VARIABLE, "GEMINI_CLI_TRUSTED_FOLDERS_PATH"), _SOMETHING),
     **dict.fromkeys(("GEMINI_CLI_SYSTEM_SETTINGS_PATH", "GEMINI_CLI_SYSTEM_DEFAULTS_PATH"), _SOMETHING),
 }
-# A `.env` file also reaches the client's Node, which starts anew once it has read the file, and each hook's bash.
+# What a `.env` file sets reaches the client, each hook's bash, and any session that the agent starts.
 ENV_FILE_VARIABLES = {
     **CLIENT_VARIABLES,
     **dict.fromkeys(("BASH_ENV", "SHELLOPTS", "LD_PRELOAD", "LD_AUDIT", "LD_DEBUG"), _SOMETHING),
