@@ -154,9 +154,10 @@ def test_changes_works_in_a_deleted_project(live):
         (".npmrc", "_authToken=plainword\n", "echo > .npmrc", "plainword"),
         ("deploy.txt", KEY, "echo >> deploy.txt", KEY_BODY),
         ("conf.py", f"x = '{TOKEN}'\n", "echo 'x = None' > conf.py", TOKEN),
+        ("app.yml", "user: sunshine\npassword: sunshine\n", "sed -i 2d app.yml", "sunshine"),
         ("data.db", f"\0 {TOKEN} ", "rm data.db", "GIT binary patch"),
     ],
-    ids=["edited", "renamed", "copied", "credentials", "key", "removed token", "binary"],
+    ids=["edited", "renamed", "copied", "credentials", "key", "removed token", "removed password", "binary"],
 )
 def test_diff_gives_no_secret_away(live, name, content, work, secret):
     live.write(name, content)
@@ -169,7 +170,7 @@ def test_diff_gives_no_secret_away(live, name, content, work, secret):
 
 def test_a_template_and_a_token_that_is_still_there_stay_in_the_patch(live):
     copy = copy_of(live)
-    live.call("make", f"echo B= >> .env.example; echo {TOKEN} > fixture")
+    live.call("make", f"echo B= >> .env.example; echo {TOKEN} > fixture; echo 'password: sunshine' > app.yml")
     apply(live, copy, patch_of(live))
     assert files_in(copy) == files_in(live.project)
     assert live.decide("hookd diff; hookd changes") == "pass"

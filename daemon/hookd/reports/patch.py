@@ -12,6 +12,7 @@ from enum import Enum, auto
 from msgspec.structs import replace
 
 from hookd.analysis.redaction.formats import find_secrets
+from hookd.analysis.redaction.passwords import passwords_in
 from hookd.journal.states import State
 from hookd.model.paths import is_within, relative
 from hookd.model.text import printable
@@ -157,18 +158,19 @@ def _literal(content: bytes) -> Iterator[str]:
 
 
 def _reveals_credential(comparison: Comparison, hunks: list[Hunk], secrets: Collection[str]) -> bool:
-    """Whether the patch would show a token that reading the file does not. A masked patch would apply wrongly."""
-    versions = [comparison.before, comparison.after]
+    """Whether the patch would show a secret that reading the file does not. A masked patch would apply wrongly."""
+    path, versions = comparison.change.path, [comparison.before, comparison.after]
     shown = versions if comparison.is_binary else [line for hunk in hunks for _, line in hunk.lines]
-    tokens = _tokens_in(b"\n".join(shown), secrets)
-    if tokens and os.path.isfile(comparison.change.path):
-        with suppress(OSError), open(comparison.change.path, "rb") as file:
-            tokens -= _tokens_in(file.read(MAX_BYTES), secrets)
-    return bool(tokens)
+    found = _credentials_in(b"\n".join(shown), path, secrets)
+    if found and os.path.isfile(path):
+        with suppress(OSError), open(path, "rb") as file:
+            found -= _credentials_in(file.read(MAX_BYTES), path, secrets)
+    return bool(found)
 
 
-def _tokens_in(content: bytes, secrets: Collection[str]) -> set[str]:
+def _credentials_in(content: bytes, path: str, secrets: Collection[str]) -> set[str]:
     """A file with a whole private key is withheld before this, so that header alone is no secret."""
     text = content.decode("latin-1").replace("-----BEGIN ", "")
     tokens = {text[start:end] for _, start, end in find_secrets(text)}
-    return tokens | {secret for secret in secrets if secret.encode() in content}
+    passwords = set() if "\0" in text else passwords_in(text, path)
+    return tokens | passwords | {secret for secret in secrets if secret.encode() in content}

@@ -10,6 +10,8 @@ from msgspec import Struct
 from hookd import clients
 from hookd.analysis.redaction import without_values
 from hookd.analysis.redaction.lines import holds_commands, redact_line
+from hookd.analysis.redaction.passwords import passwords_in
+from hookd.analysis.redaction.text import LOOKAHEAD, MASK
 from hookd.journal.history import PastCall
 from hookd.model.text import printable
 from hookd.reports.changes import FileChange, file_changes, held_versions, is_restorable, notes_on, overall
@@ -113,7 +115,9 @@ def _shown_files(changes: list[FileChange], secrets: Collection[str]) -> Iterato
         hunks = comparison.hunks()
         added, removed = count_lines(hunks)
         is_script = holds_commands(comparison.change.path, comparison.after or comparison.before)
-        lines = list(islice(_masked_lines(hunks, is_script, secrets), min(MAX_LINES_A_FILE, room)))
+        lines = list(
+            islice(_masked_lines(hunks, comparison.change.path, is_script, secrets), min(MAX_LINES_A_FILE, room))
+        )
         room -= len(lines)
         yield ShownFile(
             name=clean(comparison.change.name),
@@ -132,12 +136,16 @@ def _remarks(comparison: Comparison) -> list[str]:
     return list(filter(None, (describe_modes(comparison.change), content)))
 
 
-def _masked_lines(hunks: Iterable[Hunk], is_script: bool, secrets: Collection[str]) -> Iterator[tuple[str, str]]:
+def _masked_lines(
+    hunks: Iterable[Hunk], path: str, is_script: bool, secrets: Collection[str]
+) -> Iterator[tuple[str, str]]:
     for hunk in hunks:
         yield "hunk", hunk.header
         for sign, line in hunk.lines:
             text = line.decode(errors="replace").rstrip("\r\n")
             text = without_values(text, [secret for secret in secrets if secret in text])
+            for password in passwords_in(text[: MAX_LINE_CHARACTERS + LOOKAHEAD], path):
+                text = text.replace(password, MASK)
             text = redact_line(text, MAX_LINE_CHARACTERS, is_command=is_script)
             yield _STYLES[sign], sign + printable(text.expandtabs(4))
 

@@ -15,7 +15,8 @@ _PLAIN_WORD = re.compile(r"[\w./-]{0,12}")
 _SECRET_NAME = (
     r"(?:secret|token|passw(?:or)?d|passphrase|[_-]pass\b|[_-]pwd\b|credential|[_-]key|apikey|auth(?!or\b|or_))"
 )
-_VALUE = r"""(?!\\?["']?\[redacted\]|"?\$[({A-Z]|<[<(])(?:"[^"\n]*+"|'[^'\n]*+'|["']?+[^\s"'&;|]++)"""
+_CALL = r"(?<= = )[A-Za-z_][\w.]*+\([\w., ]*+\);?(?!\S)"  # as in `password = read_password()`
+_VALUE = rf"(?!{_CALL})" + r"""(?!\\?["']?\[redacted\]|"?\$[({A-Z]|<[<(])(?:"[^"\n]*+"|'[^'\n]*+'|["']?+[^\s"'&;|]++)"""
 
 # Each pattern keeps its first group. Quantifiers are possessive or bounded, so that time stays linear.
 _PATTERNS = [
