@@ -1,4 +1,4 @@
-"""JSON with comments, which a change has to leave where they are."""
+"""Settings in JSON with comments, which a change has to leave where they are."""
 
 import json
 import re
@@ -21,6 +21,22 @@ class _Member(NamedTuple):
 def without_comments(text: str) -> str:
     """Spaces take their place, so every position stays the same."""
     return _STRING_OR_COMMENT.sub(lambda found: found[1] or re.sub("[^\r\n]", " ", found[0]), text)
+
+
+def values_in(text: str) -> dict[str, Any]:
+    """A text that is no object has none."""
+    try:
+        values = json.loads(without_comments(text).removeprefix("\ufeff"))
+    except (ValueError, RecursionError):
+        return {}
+    return values if isinstance(values, dict) else {}
+
+
+def setting(values: Any, name: str) -> Any:
+    """By its dotted name. None if it is not set."""
+    for key in name.split("."):
+        values = values.get(key) if isinstance(values, dict) else None
+    return values
 
 
 def with_values(text: str, values: dict[str, Any]) -> str:

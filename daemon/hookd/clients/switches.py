@@ -49,6 +49,11 @@ def guarded_clients(host: Host) -> list[str]:
     return [name for name in clients.installable() if name in names]
 
 
+def moves_home(run: Run, host: Host) -> bool:
+    """hookd's entries find the shim by `HOME`."""
+    return dict(run.variables).get("HOME", host.places.home) != host.places.home
+
+
 def is_recorded(path: str, name: str, host: Host) -> bool:
     return host.files.resolve(path) in map(host.files.resolve, recorded_files(name, host))
 

@@ -45,7 +45,7 @@ class UsualChecks(BaseSetup, Checks):
         host, switches = self.host, clients.switches_of(self.host.client.name)
         results = []
         for path in host.client.settings_files(host):
-            text = host.files.read_text(host.files.resolve(path)) or ""
+            text = host.text_at(path)
             for fault in switches.faults_beside_entries(path, text):
                 status = Status.FAIL if fault.stops_hookd else Status.WARN
                 results.append(Result(status, f"in {host.show(path)}, {fault.cause}", "Mend that file."))

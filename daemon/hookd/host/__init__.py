@@ -62,6 +62,10 @@ class Host:
     def resolve(self, path: str, folder: str) -> str:
         return self.files.resolve(self.expand_home(path), folder)
 
+    def text_at(self, path: str) -> str:
+        """Empty for a file that is missing or cannot be read."""
+        return self.files.read_text(self.files.resolve(path, self.cwd)) or ""
+
     def folder_with(self, name: str, path: str) -> str | None:
         """The nearest folder at or above `path` that has an entry called `name`."""
         return self._nearest(name, path, lambda folder: self.files.status(child(folder, name)))

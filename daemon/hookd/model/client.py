@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Protocol
 
+import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
 from hookd.model.events import SHOWN_MOMENTS, Event, Moment, Request, RunShell
-from hookd.model.findings import Context, Finding, Rewrite
+from hookd.model.findings import Context, Decision, Finding, Rewrite, strictest
 from hookd.model.places import Places
 from hookd.model.session import Summary
 from hookd_shim.dialects import Dialect
@@ -30,9 +31,8 @@ class Capabilities(Struct, frozen=True, kw_only=True):
 
 
 class ToolNames(Struct, frozen=True, kw_only=True):
-    """What a message tells the model to use."""
-
-    read: str
+    shell: str  # as in a payload
+    read: str  # this and the next are what a message tells the model to use
     edit: str
 
 
@@ -41,6 +41,19 @@ class Reply(Struct, frozen=True):
     contexts: tuple[Context, ...] = ()
     rewrites: tuple[Rewrite, ...] = ()
     body: bytes = b""  # the event as it came, which holds the result that `rewrites` change
+
+    @property
+    def decision(self) -> Decision | None:
+        return strictest(self.findings)
+
+    @property
+    def is_refusal(self) -> bool:
+        return self.decision in (Decision.ASK, Decision.DENY)
+
+    @property
+    def new_texts(self) -> dict[str, str]:
+        """By the texts of the result that they replace."""
+        return {rewrite.old: rewrite.new for rewrite in self.rewrites}
 
 
 class BadEvent(Exception):
@@ -75,14 +88,17 @@ class Client(Protocol):
     def encode(self, event: Event, reply: Reply) -> bytes:
         """Empty when there is nothing to say."""
 
-    def tool_payload(self, tool: str, tool_input: object, cwd: str, session: str = "") -> bytes:
-        """What the client would send before it calls one of its tools."""
-
-    def command_payload(self, command: str, cwd: str, session: str = "") -> bytes:
-        """The same for its shell."""
-
     def settings_files(self, host: "Host") -> list[str]:
         """The user's files that could switch hooks off for a session here, whether or not they exist."""
+
+    def tool_payload(self, tool: str, tool_input: object, cwd: str, session: str = "") -> bytes:
+        """What the client would send before it calls one of its tools."""
+        event = {"hook_event_name": self.dialect.guarding_events[0], "session_id": session, "cwd": cwd}
+        mark = {self.dialect.has_key: ""} if self.dialect.has_key else {}
+        return msgspec.json.encode(event | mark | {"tool_name": tool, "tool_input": tool_input})
+
+    def command_payload(self, command: str, cwd: str, session: str = "") -> bytes:
+        return self.tool_payload(self.tools.shell, {"command": command}, cwd, session)
 
     def tool_event(self, tool: str, tool_input: object, cwd: str) -> Event:
         """Raises `BadEvent`."""

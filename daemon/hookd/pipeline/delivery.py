@@ -6,7 +6,7 @@ from hookd.engine.verdict import Verdict
 from hookd.model.caching import BoundedDict
 from hookd.model.client import Client, Reply
 from hookd.model.events import Event, Moment
-from hookd.model.findings import Audience, Decision, Finding, strictest
+from hookd.model.findings import Audience, Decision, Finding
 from hookd.store.sessions import MAX_IN_MEMORY
 
 MAX_POSTPONED = 40
@@ -45,10 +45,9 @@ class Postponed:
 
 
 def _refuses(client: Client, event: Event, reply: Reply) -> bool:
-    decision = strictest(reply.findings)
     if event.moment is Moment.BEFORE_CALL:
-        return decision in (Decision.ASK, Decision.DENY)
-    return event.moment is Moment.FINISH and decision is Decision.DENY and client.capabilities.can_send_back
+        return reply.is_refusal
+    return event.moment is Moment.FINISH and reply.decision is Decision.DENY and client.capabilities.can_send_back
 
 
 def _passed_on(finding: Finding) -> Finding:

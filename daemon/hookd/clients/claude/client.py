@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
-import msgspec
-
 from hookd.clients.claude import shell_choice
-from hookd.clients.claude.decode import decode, response_in
+from hookd.clients.claude.decode import decode
 from hookd.clients.claude.folders import CONFIG_VARIABLE, PROJECT_VARIABLE, config_folder
 from hookd.clients.claude.instructions import instruction_files
 from hookd.clients.claude.registration import DIALECT, NAME
@@ -13,6 +11,7 @@ from hookd.clients.claude.reply import encode_reply
 from hookd.clients.claude.settings.files import has_hook_for, settings_files
 from hookd.clients.claude.settings.workspace import added_folders, sandbox_temp_folder
 from hookd.clients.claude.transcripts import search
+from hookd.clients.payloads import response_in
 from hookd.clients.results import rewritten
 from hookd.host import Host
 from hookd.model.client import Capabilities, Client, Reply, ToolNames
@@ -36,7 +35,7 @@ class ClaudeCode(Client):
         can_send_back=True,
         skipped_policies=frozenset(),
     )
-    tools = ToolNames(read="Read or cat", edit="Edit")
+    tools = ToolNames(shell="Bash", read="Read or cat", edit="Edit")
     dialect = DIALECT
     blind_spots = ("A `!` command that you type, and `@file` in a prompt, fire no tool event.",)
 
@@ -44,16 +43,8 @@ class ClaudeCode(Client):
         return decode(body)
 
     def encode(self, event: Event, reply: Reply) -> bytes:
-        rewrites = {rewrite.old: rewrite.new for rewrite in reply.rewrites}
-        response = rewritten(response_in(reply.body), rewrites) if rewrites else None
+        response = rewritten(response_in(reply.body), reply.new_texts) if reply.rewrites else None
         return encode_reply(event, reply.findings, reply.contexts, response)
-
-    def tool_payload(self, tool: str, tool_input: object, cwd: str, session: str = "") -> bytes:
-        call = {"tool_name": tool, "tool_input": tool_input}
-        return msgspec.json.encode({"hook_event_name": "PreToolUse", "session_id": session, "cwd": cwd} | call)
-
-    def command_payload(self, command: str, cwd: str, session: str = "") -> bytes:
-        return self.tool_payload("Bash", {"command": command}, cwd, session)
 
     def is_heard(self, event: Event) -> bool:
         """Nothing has to wait: what the model cannot hear is shown to the user."""

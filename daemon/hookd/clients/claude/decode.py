@@ -5,11 +5,12 @@ from itertools import islice
 
 import msgspec
 from msgspec import Raw
+from msgspec.structs import replace
 
 from hookd.clients.claude.registration import AFTER_CALL_EVENTS, FINISHING_EVENTS, GUARDING_EVENTS
 from hookd.clients.claude.results import texts_of
 from hookd.clients.claude.tools import decode_request, decode_success
-from hookd.clients.payloads import Name, Named, Path, decode_with, without_half_characters
+from hookd.clients.payloads import Path, Payload, decode_with
 from hookd.model.events import Event, Moment, Outcome
 
 MAX_MENTIONS = 200
@@ -26,28 +27,15 @@ _MOMENTS = {
     "DirectoryAdded": Moment.FOLDER_ADDED,
     "ConfigChange": Moment.SETTINGS_CHANGE,
 }
-_CALL_MOMENTS = (Moment.BEFORE_CALL, Moment.AFTER_CALL)
 _MENTION = re.compile(r'(?<!\S)@(?:"([^"\n]{1,999})"|(\S{0,999}\w))')
 _FINISHED_TASK = re.compile(r"<task-notification>.{0,999}?<tool-use-id>([\w-]+)<.{0,9999}?<status>", re.DOTALL)
 _LINE_RANGE = re.compile(r"#L\d+(-\d+)?$")
 
 
-class _Payload(Named):
-    session_id: Name
-    cwd: Path
-    transcript_path: Path | None = None
-    agent_id: Name | None = None
-    agent_type: Name | None = None
-    tool_name: Name = ""
-    tool_use_id: Name = ""
-    tool_input: Raw = Raw(b"null")
-    tool_response: Raw = Raw(b"null")
+class _Payload(Payload):
     error: Raw = Raw(b'""')
     duration_ms: float | None = None
-    prompt: str = ""
-    source: str = ""
     reason: str = ""
-    stop_hook_active: bool = False
     file_path: Path | None = None
     directory: Path | None = None
 
@@ -59,40 +47,24 @@ def decode(body: bytes) -> Event:
     return decode_with(lambda text: _event(_payload.decode(text)), body, _MOMENTS)
 
 
-def response_in(body: bytes) -> object:
-    """The tool's response, in an event that `decode` has taken."""
-    return msgspec.json.decode(_payload.decode(without_half_characters(body)).tool_response)
-
-
 def _event(payload: _Payload) -> Event:
     name = payload.hook_event_name
     moment = _MOMENTS.get(name, Moment.OTHER)
-    is_call = moment in _CALL_MOMENTS and bool(payload.tool_name)
     prompt = "" if payload.prompt.startswith("<task-notification>") else payload.prompt
-    return Event(
-        moment,
-        name,
-        payload.session_id,
-        payload.cwd,
-        payload.agent_id or "",
-        payload.agent_type or "",
-        _transcript(payload),
-        payload.tool_name,
-        payload.tool_use_id,
-        decode_request(payload.tool_name, payload.tool_input) if is_call else None,
-        _outcome(payload) if moment is Moment.AFTER_CALL else None,
-        _mentions(prompt) if moment is Moment.PROMPT else (),
-        name == "PostCompact" or (moment is Moment.SESSION_START and payload.source == "compact"),
-        name != "PreSkillShellCommand",
-        finished[1] if payload.prompt and (finished := _FINISHED_TASK.match(payload.prompt)) else "",
-        payload.file_path or "",
-        prompt,
-        payload.stop_hook_active,
-        tool_input=bytes(payload.tool_input),
+    finished = _FINISHED_TASK.match(payload.prompt)
+    return replace(
+        payload.as_event(moment),
+        transcript=_transcript(payload),
+        request=decode_request(payload.tool_name, payload.tool_input) if payload.is_call(moment) else None,
+        outcome=_outcome(payload) if moment is Moment.AFTER_CALL else None,
+        prompt=prompt,
+        mentions=_mentions(prompt) if moment is Moment.PROMPT else (),
+        has_ending=name != "PreSkillShellCommand",
+        finished_call=finished[1] if finished else "",
+        settings_file=payload.file_path or "",
         added_folder=payload.directory or "",
         is_mid_turn=moment is Moment.FINISH and not name.endswith("Stop"),
         is_refusal=moment is Moment.INTERRUPT and payload.reason == "permission_denied",
-        is_new_session=moment is Moment.SESSION_START and payload.source in ("startup", "clear"),
     )
 
 
@@ -107,14 +79,14 @@ def _outcome(payload: _Payload) -> Outcome:
     if payload.hook_event_name == "PostToolUse":
         outcome = decode_success(payload.tool_name, payload.tool_response)
         texts = texts_of(payload.tool_name, payload.tool_response)
-        outcome = msgspec.structs.replace(outcome, texts=texts, is_replaceable=True)
+        outcome = replace(outcome, texts=texts, is_replaceable=True)
     else:
         error = msgspec.json.decode(payload.error, type=str)
         _exit_code, _, output = error.partition("\n")
         outcome = Outcome(False, output, texts=(error,))
     if payload.duration_ms is None:
         return outcome
-    return msgspec.structs.replace(outcome, seconds=payload.duration_ms / 1000)
+    return replace(outcome, seconds=payload.duration_ms / 1000)
 
 
 def _mentions(prompt: str) -> tuple[str, ...]:

@@ -5,12 +5,12 @@ from typing import Any
 import msgspec
 from msgspec import Raw, Struct
 
-from hookd.clients.payloads import Path, tool
+from hookd.clients.payloads import Path
+from hookd.clients.tool_inputs import fetch_url, other_tool, tool
 from hookd.model.effects import Replacement
 from hookd.model.events import (
     Converse,
     EditFile,
-    FetchUrl,
     ListFiles,
     Outcome,
     ReadFile,
@@ -75,10 +75,6 @@ class _Search(Struct):
     output_mode: str | None = None
 
 
-class _Fetch(Struct):
-    url: str
-
-
 class _Response(Struct, rename="camel"):
     type: str = ""
     stdout: str = ""
@@ -100,15 +96,14 @@ _TOOLS = {
     "NotebookEdit": tool(_Notebook, lambda call: EditFile(call.notebook_path, insertion=call.new_source)),
     "Grep": tool(_Search, lambda call: SearchFiles(call.path or ".", call.output_mode == "content")),
     "Glob": tool(_Search, lambda call: ListFiles(call.path or ".")),
-    "WebFetch": tool(_Fetch, lambda call: FetchUrl(call.url)),
+    "WebFetch": fetch_url,
     "ExitWorktree": tool(dict[str, Any], lambda call: UseOtherTool(call, call.get("action") == "remove")),
 }
-_other_tool = tool(dict[str, Any], UseOtherTool)
 _response = msgspec.json.Decoder(_Response)
 
 
 def decode_request(name: str, tool_input: Raw) -> Request:
-    return Converse() if name in CONVERSING_TOOLS else _TOOLS.get(name, _other_tool)(tool_input)
+    return Converse() if name in CONVERSING_TOOLS else _TOOLS.get(name, other_tool)(tool_input)
 
 
 def decode_success(name: str, response: Raw) -> Outcome:

@@ -1,7 +1,5 @@
 """Codex as the rest of hookd sees it."""
 
-import msgspec
-
 from hookd.clients.codex import files
 from hookd.clients.codex.decode import CONVERSING_TOOLS, decode
 from hookd.clients.codex.reply import encode_reply
@@ -24,7 +22,7 @@ class Codex(Client):
         can_replace_output=True,
         can_send_back=True,
     )
-    tools = ToolNames(read="cat", edit="apply_patch")
+    tools = ToolNames(shell="Bash", read="cat", edit="apply_patch")
     dialect = Dialect(
         guarding_events=("PreToolUse",),
         harmless_tools=("view_image", *CONVERSING_TOOLS),
@@ -51,13 +49,6 @@ class Codex(Client):
 
     def encode(self, event: Event, reply: Reply) -> bytes:
         return encode_reply(event, reply)
-
-    def tool_payload(self, tool: str, tool_input: object, cwd: str, session: str = "") -> bytes:
-        call = {"tool_name": tool, "tool_input": tool_input}
-        return msgspec.json.encode({"hook_event_name": "PreToolUse", "session_id": session, "cwd": cwd} | call)
-
-    def command_payload(self, command: str, cwd: str, session: str = "") -> bytes:
-        return self.tool_payload("Bash", {"command": command}, cwd, session)
 
     def settings_files(self, host: Host) -> list[str]:
         return files.settings_files(host)

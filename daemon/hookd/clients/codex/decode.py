@@ -5,12 +5,13 @@ import re
 from contextlib import suppress
 
 import msgspec
-from msgspec import Raw, Struct
+from msgspec import Struct
 from msgspec.structs import replace
 
-from hookd.clients.payloads import Name, Named, Path, decode_with, tool, without_half_characters
+from hookd.clients.payloads import Name, Path, Payload, decode_with
 from hookd.clients.results import strings_in
-from hookd.model.events import Converse, Event, Moment, MoveFile, Outcome, Patch, ReadFile, RunShell, UseOtherTool
+from hookd.clients.tool_inputs import converse, run_command, tool
+from hookd.model.events import Event, Moment, MoveFile, Outcome, Patch, ReadFile, RunShell, UseOtherTool
 from hookd.model.patches import CODEX, parse_patch
 
 MOMENTS = {
@@ -43,20 +44,8 @@ _PATCH_COMMAND = re.compile(
 _EXPANSION = re.compile(r"[$`\\]")
 
 
-class _Payload(Named):
-    session_id: Name
-    cwd: Path
-    transcript_path: Path | None = None
-    agent_id: Name | None = None
-    agent_type: Name | None = None
-    tool_name: Name = ""
-    tool_use_id: Name = ""
+class _Payload(Payload):
     parent_tool_use_id: Name | None = None  # of the command that Codex has taken for a patch
-    tool_input: Raw = Raw(b"null")
-    tool_response: Raw = Raw(b"null")
-    prompt: str = ""
-    source: str = ""
-    stop_hook_active: bool = False
 
 
 class _Command(Struct):
@@ -68,12 +57,12 @@ class _Image(Struct):
 
 
 _TOOLS = {
-    "Bash": tool(_Command, lambda call: RunShell(call.command)),
+    "Bash": run_command,
     "apply_patch": tool(_Command, lambda call: parse_patch(call.command, CODEX)),
     "view_image": tool(_Image, lambda call: ReadFile(call.path)),
-    **dict.fromkeys(CONVERSING_TOOLS, tool(object, lambda _: Converse())),
+    **dict.fromkeys(CONVERSING_TOOLS, converse),
 }
-_other_tool = tool(object, lambda call: UseOtherTool(call if isinstance(call, dict) else {"input": call}))
+_any_input = tool(object, lambda call: UseOtherTool(call if isinstance(call, dict) else {"input": call}))
 _payload = msgspec.json.Decoder(_Payload)
 
 
@@ -81,33 +70,14 @@ def decode(body: bytes) -> Event:
     return decode_with(lambda text: _event(_payload.decode(text)), body, MOMENTS)
 
 
-def response_in(body: bytes) -> object:
-    """The tool's response, in an event that `decode` has taken."""
-    return msgspec.json.decode(_payload.decode(without_half_characters(body)).tool_response)
-
-
 def _event(payload: _Payload) -> Event:
-    name = payload.hook_event_name
-    moment = MOMENTS.get(name, Moment.OTHER)
-    event = Event(
-        moment=moment,
-        name=name,
-        session=payload.session_id,
-        cwd=payload.cwd,
-        agent=payload.agent_id or "",
-        agent_type=payload.agent_type or "",
-        transcript=payload.transcript_path or "",
-        prompt=payload.prompt,
-        compacted=name == "PostCompact" or (moment is Moment.SESSION_START and payload.source == "compact"),
-        is_sent_back=payload.stop_hook_active,
-        is_new_session=moment is Moment.SESSION_START and payload.source in ("startup", "clear"),
-    )
-    return _call(event, payload) if moment in (Moment.BEFORE_CALL, Moment.AFTER_CALL) and payload.tool_name else event
+    event = payload.as_event(MOMENTS.get(payload.hook_event_name, Moment.OTHER))
+    return _call(event, payload) if payload.is_call(event.moment) else event
 
 
 def _call(event: Event, payload: _Payload) -> Event:
     name = payload.tool_name
-    request = _TOOLS.get(name, _other_tool)(payload.tool_input)
+    request = _TOOLS.get(name, _any_input)(payload.tool_input)
     if isinstance(request, RunShell) and (patch := _patch_in(request.command, payload.cwd)):
         name, request = "apply_patch", patch
     elif isinstance(request, Patch) and payload.parent_tool_use_id:
@@ -117,7 +87,6 @@ def _call(event: Event, payload: _Payload) -> Event:
         event,
         tool=name,
         tool_aliases=_ALIASES.get(name, ()),
-        tool_input=bytes(payload.tool_input),
         call_id=(is_relayed and payload.parent_tool_use_id) or payload.tool_use_id,
         request=request,
         outcome=_outcome(payload) if event.moment is Moment.AFTER_CALL else None,

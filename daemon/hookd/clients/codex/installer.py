@@ -45,7 +45,7 @@ class CodexInstaller(Installer):
         return json.dumps({"hooks": _groups()}, indent=2)
 
     def steps_left(self, host: Host) -> list[str]:
-        config = trust.parse_config(host.files.read_text(host.files.resolve(files.user_config(host.places))) or "")
+        config = trust.parse_config(host.text_at(files.user_config(host.places)))
         skipped = trust.skipped_events(config, host)
         if not skipped:
             return []

@@ -8,27 +8,26 @@ from typing import Any
 import msgspec
 
 from hookd.clients import messages
-from hookd.clients.codex.decode import response_in
+from hookd.clients.payloads import response_in
 from hookd.clients.results import rewritten
 from hookd.model.client import Reply
 from hookd.model.events import SHOWN_MOMENTS, Event, Moment
-from hookd.model.findings import Audience, Decision, strictest
+from hookd.model.findings import Audience, Decision
 
 MASKED_HEADING = "The call ran. This is its output, with secrets masked:"
 
 
 def encode_reply(event: Event, reply: Reply) -> bytes:
-    decision = strictest(reply.findings)
     for_model, for_user = messages.for_model(reply.findings), messages.for_user(reply.findings)
     reason = for_model or for_user
     fields: dict[str, Any] = {}
     specific: dict[str, str] = {}
     warnings = ""
-    if event.moment is Moment.BEFORE_CALL and decision in (Decision.ASK, Decision.DENY):
+    if event.moment is Moment.BEFORE_CALL and reply.is_refusal:
         specific = {"permissionDecision": "deny", "permissionDecisionReason": reason}
         # The person is shown the reason too.
         for_user = messages.text_of([finding for finding in reply.findings if finding.audience is Audience.USER])
-    elif event.moment in (Moment.PROMPT, Moment.FINISH) and decision is Decision.DENY:
+    elif event.moment in (Moment.PROMPT, Moment.FINISH) and reply.decision is Decision.DENY:
         fields = {"decision": "block", "reason": reason}
     else:
         warnings = for_model
@@ -44,5 +43,5 @@ def encode_reply(event: Event, reply: Reply) -> bytes:
 
 
 def _masked_result(reply: Reply) -> str:
-    response = rewritten(response_in(reply.body), {rewrite.old: rewrite.new for rewrite in reply.rewrites})
+    response = rewritten(response_in(reply.body), reply.new_texts)
     return f"{MASKED_HEADING}\n{response if isinstance(response, str) else msgspec.json.encode(response).decode()}"

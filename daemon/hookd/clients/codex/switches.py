@@ -8,7 +8,7 @@ from hookd.clients.codex import files
 from hookd.clients.codex.client import CLIENT
 from hookd.clients.codex.schema import flaws_in
 from hookd.clients.codex.trust import own_hooks, parse_config, skipped_events, table
-from hookd.clients.switches import SettingsFault, Switches, TextOf, is_recorded
+from hookd.clients.switches import SettingsFault, Switches, TextOf, is_recorded, moves_home
 from hookd.host import Host
 from hookd.model.effects import Run
 from hookd.model.paths import name_of, parent
@@ -82,7 +82,7 @@ class CodexSwitches(Switches):
             config = parse_config(text_of(host.files.resolve(f"{name}.config.toml", home)) or "")
             if _switches_in(config) or skipped_events(config, host, is_layer=True):
                 yield f"--profile {name}"
-        if variables.get("HOME", host.places.home) != host.places.home:  # hookd's entries find the shim by it
+        if moves_home(run, host):
             yield "HOME"
         if (folder := variables.get(files.HOME_VARIABLE)) and host.resolve(folder, run.folder) != home:
             yield files.HOME_VARIABLE

@@ -62,7 +62,7 @@ def skipped_events(config: object, host: Host, *, is_layer: bool = False) -> lis
             states.setdefault((host.files.resolve(file, follow=False), ":".join(place)), []).append(table(state))
     skipped = []
     for path in recorded_files(CLIENT.name, host) or [user_hooks(host.places)]:
-        for hook in own_hooks(host.files.read_text(host.files.resolve(path)) or ""):
+        for hook in own_hooks(host.text_at(path)):
             found = states.get((host.files.resolve(path, follow=False), hook.place), [])
             hashes = {str(state["trusted_hash"]) for state in found if "trusted_hash" in state}
             is_trusted = hashes == {hook.digest} or (is_layer and not hashes)

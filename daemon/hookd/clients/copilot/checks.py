@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from hookd.clients.checks import Checks, Result, fail
-from hookd.clients.copilot.switches import values_in
+from hookd.clients.checks import Result, fail
+from hookd.clients.jsonc import values_in
 from hookd.clients.probes import Answer
 from hookd.clients.usual_checks import UsualChecks
-from hookd.host import Host
 from hookd.model.paths import is_within, parent
 from hookd.store.installed import wrapper
 
@@ -22,7 +21,7 @@ class CopilotChecks(UsualChecks):
         yield from super().hooks()
         host = self.host
         for path in host.client.settings_files(host):
-            sandbox = values_in(host.files.read_text(host.files.resolve(path)) or "").get("sandbox")
+            sandbox = values_in(host.text_at(path)).get("sandbox")
             if isinstance(sandbox, dict) and sandbox.get("enabled") and (hidden := self._hidden_by(sandbox)):
                 problem = f"in {host.show(path)}, the sandbox hides hookd from its hooks, so calls are refused"
                 yield fail(problem, f"Switch it off, or under `sandbox.userPolicy.filesystem` add {', '.join(hidden)}.")
@@ -49,5 +48,4 @@ class CopilotChecks(UsualChecks):
         ]
 
 
-def checks_for(host: Host, settings_file: str | None) -> Checks:
-    return CopilotChecks(host, settings_file)
+checks_for = CopilotChecks

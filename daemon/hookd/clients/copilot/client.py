@@ -9,7 +9,7 @@ from hookd.clients.switches import recorded_files
 from hookd.host import Host
 from hookd.model.client import Capabilities, Client, Reply, ToolNames
 from hookd.model.events import Event, Moment
-from hookd.model.findings import Decision, strictest
+from hookd.model.findings import Decision
 from hookd.model.paths import child
 from hookd.model.places import Places
 
@@ -31,7 +31,7 @@ class CopilotCli(Client):
         can_replace_output=True,
         can_send_back=True,
     )
-    tools = ToolNames(read="view or cat", edit="edit or apply_patch")
+    tools = ToolNames(shell="Bash", read="view or cat", edit="edit or apply_patch")
     dialect = DIALECT
     blind_spots = (
         "Its sandbox hides hookd, so calls are refused until you open the folders that `hookd doctor` names.",
@@ -47,24 +47,17 @@ class CopilotCli(Client):
 
     def encode(self, event: Event, reply: Reply) -> bytes:
         """Only top-level fields work at every event. A `block` after a call would replace its result."""
-        decision, text = strictest(reply.findings), messages.for_model(reply.findings)
+        text = messages.for_model(reply.findings)
         fields: dict[str, object] = {}
-        if event.moment is Moment.BEFORE_CALL and decision in (Decision.ASK, Decision.DENY):
-            fields, text = {"permissionDecision": decision, "permissionDecisionReason": text}, ""
-        elif event.moment is Moment.FINISH and decision is Decision.DENY:
+        if event.moment is Moment.BEFORE_CALL and reply.is_refusal:
+            fields, text = {"permissionDecision": reply.decision, "permissionDecisionReason": text}, ""
+        elif event.moment is Moment.FINISH and reply.decision is Decision.DENY:
             return msgspec.json.encode({"decision": "block", "reason": messages.SENT_BACK + text})
         if text or reply.contexts:
             fields["additionalContext"] = messages.context_text(text, reply.contexts)
         for rewrite in reply.rewrites:  # A result is one text.
             fields["modifiedResult"] = {"resultType": "success", "textResultForLlm": rewrite.new}
         return msgspec.json.encode(fields) if fields else b""
-
-    def tool_payload(self, tool: str, tool_input: object, cwd: str, session: str = "") -> bytes:
-        common = {"hook_event_name": "PreToolUse", "session_id": session, "timestamp": "", "cwd": cwd}
-        return msgspec.json.encode(common | {"tool_name": tool, "tool_input": tool_input})
-
-    def command_payload(self, command: str, cwd: str, session: str = "") -> bytes:
-        return self.tool_payload("Bash", {"command": command}, cwd, session)
 
     def folder_variables(self, places: Places) -> dict[str, str]:
         return {HOME_VARIABLE: config_folder(places)}

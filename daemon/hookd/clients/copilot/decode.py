@@ -3,13 +3,14 @@
 import re
 
 import msgspec
-from msgspec import Raw, Struct
+from msgspec import Struct
+from msgspec.structs import replace
 
 from hookd.clients.copilot.camel_case import in_pascal_case
 from hookd.clients.copilot.registration import MOMENTS
 from hookd.clients.copilot.tools import decode_request, names_of
 from hookd.clients.messages import SENT_BACK
-from hookd.clients.payloads import Name, Path, decode_with
+from hookd.clients.payloads import Name, Payload, decode_with
 from hookd.model.events import Event, Moment, Outcome
 
 _EXIT_CODE = re.compile(r"<[^<>\n]* completed with exit code (-?\d+)>")
@@ -20,22 +21,17 @@ class _Result(Struct):
     text_result_for_llm: str = ""
 
 
-class _Payload(Struct):
-    hook_event_name: Name = ""
-    session_id: Name = ""
-    cwd: Path = ""
-    agent_id: Name | None = None
-    agent_type: Name | None = None
+class _Payload(Payload):
     parent_agent_id: Name | None = None
-    tool_name: Name = ""
-    tool_input: Raw = Raw(b"null")
     tool_result: _Result | None = None
     error: object = ""
-    prompt: str = ""
-    source: str = ""
-    stop_hook_active: bool = False
 
 
+class _Head(Struct):
+    hook_event_name: Name = ""
+
+
+_head = msgspec.json.Decoder(_Head)
 _payload = msgspec.json.Decoder(_Payload)
 
 
@@ -44,29 +40,19 @@ def decode(body: bytes) -> Event:
 
 
 def _event(body: bytes) -> Event:
-    payload = _payload.decode(body)
-    if not payload.hook_event_name:
-        payload = _payload.decode(in_pascal_case(body))
-    name, moment = payload.hook_event_name, _moment(payload)
-    is_call = moment in (Moment.BEFORE_CALL, Moment.AFTER_CALL) and bool(payload.tool_name)
-    request = decode_request(payload.tool_name, payload.tool_input) if is_call else None
+    payload = _payload.decode(body if _head.decode(body).hook_event_name else in_pascal_case(body))
+    moment = _moment(payload)
+    request = decode_request(payload.tool_name, payload.tool_input) if payload.is_call(moment) else None
     tool, *aliases = names_of(payload.tool_name, request)
-    return Event(
-        moment,
-        name,
+    return replace(
+        payload.as_event(moment),
         session=payload.parent_agent_id or payload.session_id,
-        cwd=payload.cwd,
-        agent=payload.agent_id or "",
-        agent_type=payload.agent_type or "",
         tool=tool,
         tool_aliases=tuple(aliases),
-        tool_input=bytes(payload.tool_input),
         request=request,
         outcome=_outcome(payload) if moment is Moment.AFTER_CALL else None,
         prompt=payload.prompt if moment is Moment.PROMPT and SENT_BACK not in payload.prompt else "",
-        compacted=name == "PreCompact",
-        is_sent_back=payload.stop_hook_active,
-        is_new_session=moment is Moment.SESSION_START and payload.source in ("new", "startup"),
+        compacted=payload.hook_event_name == "PreCompact",
     )
 
 

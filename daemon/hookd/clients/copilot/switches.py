@@ -2,27 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
-from typing import Any
 
 from hookd.clients.copilot.client import PROJECT_FILES
 from hookd.clients.copilot.registration import HOME_VARIABLE, HOOK_FILE, NAME, config_folder, hook_file_text
-from hookd.clients.hook_files import parse
-from hookd.clients.jsonc import without_comments
-from hookd.clients.switches import SettingsFault, Switches, TextOf, is_recorded
+from hookd.clients.jsonc import values_in
+from hookd.clients.switches import SettingsFault, Switches, TextOf, is_recorded, moves_home
 from hookd.host import Host
 from hookd.model.effects import Run
 from hookd.model.text import shorten
 from hookd.shell.options import Options
 
 _OPTIONS = Options("h,help v,version p,prompt= i,interactive= config-dir=")
-
-
-def values_in(text: str) -> dict[str, Any]:
-    """A text that does not parse has none."""
-    with suppress(ValueError, RecursionError):
-        return parse(without_comments(text))
-    return {}
 
 
 class CopilotSwitches(Switches):
@@ -60,7 +50,7 @@ class CopilotSwitches(Switches):
         options, variables = _OPTIONS.parse(run.arguments[1:]), dict(run.variables)
         if options.has("h", "v") or run.arguments[1:2] in (("help",), ("version",)):
             return
-        if variables.get("HOME", host.places.home) != host.places.home:  # hookd's entries find the shim by it
+        if moves_home(run, host):
             yield "HOME"
         usual = host.files.resolve(f"{config_folder(host.places)}/{HOOK_FILE}")
         for way, folder in (

@@ -1,23 +1,20 @@
 """Copilot CLI's tools, turned into requests."""
 
-import posixpath
-from typing import Any, cast
+from typing import cast
 
 from msgspec import Raw, Struct
 
-from hookd.clients.payloads import Path, tool, with_literal_tilde
+from hookd.clients.payloads import Path
+from hookd.clients.tool_inputs import as_opened, fetch_url, other_tool, run_command, tool
 from hookd.model.effects import Replacement
 from hookd.model.events import (
     Converse,
     EditFile,
-    FetchUrl,
     ListFiles,
     Patch,
     ReadFile,
     Request,
-    RunShell,
     SearchFiles,
-    UseOtherTool,
     WriteFile,
 )
 from hookd.model.patches import COPILOT, parse_patch
@@ -32,16 +29,12 @@ CONVERSING_TOOLS = frozenset(
 _ALIASES = {"Agent": ("Task",), "skill": ("Skill",)}
 
 
-class _Shell(Struct):
-    command: str
-
-
 class _File(Struct):
     path: Path
 
     @property
     def file(self) -> str:
-        return _as_opened(self.path)
+        return as_opened(self.path)
 
 
 class _Create(_File):
@@ -65,16 +58,7 @@ class _Search(Struct):
     @property
     def places(self) -> list[str]:
         paths = self.paths or self.path or "."
-        return list(map(_as_opened, paths if isinstance(paths, list) else [paths]))
-
-
-class _Fetch(Struct):
-    url: str
-
-
-def _as_opened(path: str) -> str:
-    """The client takes `..` out before it follows links."""
-    return with_literal_tilde(posixpath.normpath(path))
+        return list(map(as_opened, paths if isinstance(paths, list) else [paths]))
 
 
 def _edit(call: _Edit | str) -> Request:
@@ -95,19 +79,18 @@ def _search(call: _Search) -> Request:
 
 
 _TOOLS = {
-    "Bash": tool(_Shell, lambda call: RunShell(call.command)),
+    "Bash": run_command,
     "Read": tool(_File, lambda call: ReadFile(call.file)),
     "Write": tool(_Create, lambda call: WriteFile(call.file, call.file_text)),
     "Edit": tool(cast("type[_Edit | str]", _Edit | str), _edit),
     "Grep": tool(_Search, _search),
     "Glob": tool(_Search, lambda call: ListFiles(call.places[0])),
-    "WebFetch": tool(_Fetch, lambda call: FetchUrl(call.url)),
+    "WebFetch": fetch_url,
 }
-_other_tool = tool(dict[str, Any], UseOtherTool)
 
 
 def decode_request(name: str, tool_input: Raw) -> Request:
-    return Converse() if name in CONVERSING_TOOLS else _TOOLS.get(name, _other_tool)(tool_input)
+    return Converse() if name in CONVERSING_TOOLS else _TOOLS.get(name, other_tool)(tool_input)
 
 
 def names_of(name: str, request: Request | None) -> tuple[str, ...]:

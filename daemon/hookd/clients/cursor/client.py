@@ -8,7 +8,7 @@ from hookd.clients.results import rewritten
 from hookd.host import Host
 from hookd.model.client import Capabilities, Client, Reply, ToolNames
 from hookd.model.events import Event, Moment
-from hookd.model.findings import Decision, strictest
+from hookd.model.findings import Decision
 from hookd_shim.dialects import Dialect
 
 _TAKES_CONTEXT = ("PostToolUse", "SessionStart")
@@ -27,7 +27,7 @@ class Cursor(Client):
         can_replace_output=False,
         can_send_back=True,
     )
-    tools = ToolNames(read="Read or cat", edit="Write")
+    tools = ToolNames(shell="Shell", read="Read or cat", edit="Write")
     dialect = Dialect(
         guarding_events=[
             name for name, moment in MOMENTS.items() if moment is Moment.BEFORE_CALL and not name.endswith("ReadFile")
@@ -56,28 +56,20 @@ class Cursor(Client):
     def encode(self, event: Event, reply: Reply) -> bytes:
         """A field that the event's schema lacks would block the call."""
         name, text = pascal_case(event.name), messages.for_model(reply.findings)
-        is_refusal = strictest(reply.findings) in (Decision.ASK, Decision.DENY)
-        if is_refusal and event.moment is Moment.BEFORE_CALL:
+        if reply.is_refusal and event.moment is Moment.BEFORE_CALL:
             for_agent = {} if name == "BeforeReadFile" else {"agent_message": text}
             return msgspec.json.encode({"permission": "deny", "user_message": text} | for_agent)
-        if strictest(reply.findings) is Decision.DENY and event.moment is Moment.FINISH:
+        if reply.decision is Decision.DENY and event.moment is Moment.FINISH:
             return msgspec.json.encode({"followup_message": messages.SENT_BACK + text})
         fields: dict[str, object] = {}
         if name in _TAKES_CONTEXT and (text or reply.contexts):
             fields["additional_context"] = messages.context_text(text, reply.contexts)
-        if rewrites := {rewrite.old: rewrite.new for rewrite in reply.rewrites}:
-            fields["updated_mcp_tool_output"] = rewritten(mcp_result_in(reply.body), rewrites)
+        if reply.rewrites:
+            fields["updated_mcp_tool_output"] = rewritten(mcp_result_in(reply.body), reply.new_texts)
         return msgspec.json.encode(fields) if fields else b""
 
     def is_heard(self, event: Event) -> bool:
         return pascal_case(event.name) in _TAKES_CONTEXT
-
-    def tool_payload(self, tool: str, tool_input: object, cwd: str, session: str = "") -> bytes:
-        common = {"hook_event_name": "preToolUse", "conversation_id": session, "cursor_version": "", "cwd": cwd}
-        return msgspec.json.encode(common | {"tool_name": tool, "tool_input": tool_input})
-
-    def command_payload(self, command: str, cwd: str, session: str = "") -> bytes:
-        return self.tool_payload("Shell", {"command": command}, cwd, session)
 
     def settings_files(self, host: Host) -> list[str]:
         """Claude Code's are guarded as that client's."""

@@ -1,23 +1,20 @@
 """Cursor's tools, turned into requests. Its documentation leaves most inputs open, so several spellings are read."""
 
-from typing import Any
-
 from msgspec import Raw, Struct
 
-from hookd.clients.payloads import Path, tool
+from hookd.clients.payloads import Path
+from hookd.clients.tool_inputs import fetch_url, other_tool, tool
 from hookd.model.effects import Replacement
 from hookd.model.events import (
     Converse,
     DeleteFile,
     EditFile,
-    FetchUrl,
     ListFiles,
     Patch,
     ReadFile,
     Request,
     RunShell,
     SearchFiles,
-    UseOtherTool,
     WriteFile,
 )
 
@@ -58,10 +55,6 @@ class _Write(_Place):
     edits: object = None
 
 
-class _Fetch(Struct):
-    url: str
-
-
 def _write(call: _Write) -> Request:
     """An edit comes as `Write` too. One of an unknown shape changes its file in an unknown way."""
     if call.edits is None and call.old_string is None and isinstance(call.content, str):
@@ -84,10 +77,9 @@ _TOOLS = {
     "Delete": tool(_Place, lambda call: Patch((DeleteFile(call.file),))),
     "Grep": tool(_Search, lambda call: SearchFiles(call.named or ".", call.output_mode in (None, "content"))),
     "List": tool(_Place, lambda call: ListFiles(call.named or ".")),
-    "WebFetch": tool(_Fetch, lambda call: FetchUrl(call.url)),
+    "WebFetch": fetch_url,
 }
-_other_tool = tool(dict[str, Any], UseOtherTool)
 
 
 def decode_request(name: str, tool_input: Raw) -> Request:
-    return Converse() if name in ("Task", "WebSearch") else _TOOLS.get(name, _other_tool)(tool_input)
+    return Converse() if name in ("Task", "WebSearch") else _TOOLS.get(name, other_tool)(tool_input)

@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from hookd.clients.checks import Checks, Result, Status, fail
+from hookd.clients.checks import Result, Status, fail
 from hookd.clients.gemini import settings
 from hookd.clients.gemini.switches import CLIENT_VARIABLES, SWITCHES, harmful_among
 from hookd.clients.probes import Answer
 from hookd.clients.usual_checks import UsualChecks
-from hookd.host import Host
 from hookd.model.paths import child, upwards
 
 
@@ -27,7 +26,7 @@ class GeminiChecks(UsualChecks):
         folders = (*upwards(host.cwd), settings.home(host.places))
         paths = (child(folder, name) for folder in folders for name in (".gemini/.env", ".env"))
         if path := next(filter(host.files.exists, paths), None):
-            for fault in SWITCHES.faults_beside_entries(path, settings.text_at(path, host)):
+            for fault in SWITCHES.faults_beside_entries(path, host.text_at(path)):
                 yield fail(f"in {host.show(path)}, {fault.cause}", "Take that variable out of the file.")
 
     def _variables(self) -> Iterator[Result]:
@@ -37,5 +36,4 @@ class GeminiChecks(UsualChecks):
             yield fail(f"`{name}` in your environment switches hooks off", "Unset it.")
 
 
-def checks_for(host: Host, settings_file: str | None) -> Checks:
-    return GeminiChecks(host, settings_file)
+checks_for = GeminiChecks

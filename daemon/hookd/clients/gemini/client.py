@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import msgspec
 from msgspec.structs import replace
 
 from hookd.clients.gemini import paths, settings
@@ -32,7 +31,7 @@ class GeminiCli(Client):
         can_replace_output=True,
         can_send_back=True,
     )
-    tools = ToolNames(read="read_file or cat", edit="`replace`")
+    tools = ToolNames(shell="run_shell_command", read="read_file or cat", edit="`replace`")
     dialect = Dialect(
         guarding_events=("BeforeTool",),
         harmless_tools=HARMLESS_TOOLS,
@@ -55,13 +54,6 @@ class GeminiCli(Client):
 
     def encode(self, event: Event, reply: Reply) -> bytes:
         return encode_reply(event, reply)
-
-    def tool_payload(self, tool: str, tool_input: object, cwd: str, session: str = "") -> bytes:
-        call = {"tool_name": tool, "tool_input": tool_input}
-        return msgspec.json.encode({"hook_event_name": "BeforeTool", "session_id": session, "cwd": cwd} | call)
-
-    def command_payload(self, command: str, cwd: str, session: str = "") -> bytes:
-        return self.tool_payload("run_shell_command", {"command": command}, cwd, session)
 
     def is_heard(self, event: Event) -> bool:
         """Of a tool that failed, the model gets the error alone."""
@@ -96,7 +88,7 @@ class GeminiCli(Client):
 def _edit_of(file: str, asked: Replacement, event: Event, host: Host) -> Request:
     """`replace` may read one file and write another."""
     target = paths.decoded_again(file, host)
-    content = "" if event.outcome else host.files.read_text(host.files.resolve(file)) or ""
+    content = "" if event.outcome else host.text_at(file)
     if target != file:
         return WriteFile(target, edited_text(content, asked, host.budget) or asked.new)
     if content and asked.old not in content and (text := edited_text(content, asked, host.budget)) is not None:

@@ -4,10 +4,11 @@ import re
 from itertools import islice
 
 import msgspec
-from msgspec import Raw, Struct
+from msgspec import Struct
+from msgspec.structs import replace
 
 from hookd.clients.gemini.tools import ALIASES, decode_outcome, decode_request
-from hookd.clients.payloads import Name, Named, Path, decode_with
+from hookd.clients.payloads import Name, Payload, decode_with
 from hookd.model.events import Event, Moment
 
 MAX_MENTIONS = 200
@@ -32,17 +33,8 @@ class _McpTool(Struct):
     tool_name: Name
 
 
-class _Payload(Named):
-    session_id: Name
-    cwd: Path
-    transcript_path: Path | None = None
-    tool_name: Name = ""
-    tool_input: Raw = Raw(b"null")
-    tool_response: Raw = Raw(b"null")
+class _Payload(Payload):
     mcp_context: _McpTool | None = None
-    prompt: str = ""
-    source: str = ""
-    stop_hook_active: bool = False
 
 
 _payload = msgspec.json.Decoder(_Payload)
@@ -55,21 +47,14 @@ def decode(body: bytes) -> Event:
 def _event(payload: _Payload) -> Event:
     moment, mcp = MOMENTS.get(payload.hook_event_name, Moment.OTHER), payload.mcp_context
     tool = f"mcp__{mcp.server_name}__{mcp.tool_name}" if mcp else payload.tool_name
-    is_call = moment in (Moment.BEFORE_CALL, Moment.AFTER_CALL) and bool(tool)
     typed, _, attached = payload.prompt.partition(_ATTACHMENTS) if moment is Moment.PROMPT else ("", "", "")
-    return Event(
-        moment,
-        "Stop" if moment is Moment.FINISH else payload.hook_event_name,  # as gates call it
-        payload.session_id,
-        payload.cwd,
-        transcript=payload.transcript_path or "",
+    return replace(
+        payload.as_event(moment),
+        name="Stop" if moment is Moment.FINISH else payload.hook_event_name,  # as gates call it
         tool=tool,
         tool_aliases=(payload.tool_name,) if mcp else ALIASES.get(tool, ()),
-        tool_input=bytes(payload.tool_input),
-        request=decode_request(tool, payload.tool_input) if is_call else None,
+        request=decode_request(tool, payload.tool_input) if payload.is_call(moment) else None,
         outcome=decode_outcome(tool, payload.tool_response) if moment is Moment.AFTER_CALL else None,
         prompt=_HOOK_CONTEXT.sub("", typed),
         mentions=tuple(found[1] for found in islice(_ATTACHED_FILE.finditer(attached), MAX_MENTIONS)),
-        is_sent_back=payload.stop_hook_active,
-        is_new_session=moment is Moment.SESSION_START and payload.source in ("startup", "clear"),
     )

@@ -5,7 +5,6 @@ import msgspec
 from hookd.clients import messages
 from hookd.model.client import Reply
 from hookd.model.events import Event, Moment
-from hookd.model.findings import Decision, strictest
 
 # The client cuts a longer result down by itself, but not an error.
 MAX_RESULT_CHARACTERS = 40_000
@@ -18,7 +17,7 @@ def encode_reply(event: Event, reply: Reply) -> bytes:
     for_model, for_user = messages.for_model(reply.findings), messages.for_user(reply.findings)
     context = messages.context_text(for_model, reply.contexts)
     fields: dict[str, object] = {}
-    if strictest(reply.findings) in (Decision.ASK, Decision.DENY) and event.moment in _CAN_BE_REFUSED:
+    if reply.is_refusal and event.moment in _CAN_BE_REFUSED:
         fields = {"decision": "deny", "reason": for_model or for_user}
         for_user = messages.text_of(reply.findings)  # The interactive UI hides a refused call, and its reason too.
     elif reply.rewrites:

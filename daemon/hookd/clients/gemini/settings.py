@@ -1,10 +1,9 @@
 """Gemini CLI's own files: where they are, and what they say."""
 
-import json
 import os
 from typing import Any
 
-from hookd.clients.jsonc import without_comments
+from hookd.clients.jsonc import setting, values_in
 from hookd.host import Host
 from hookd.model.paths import is_within
 from hookd.model.places import Places
@@ -41,28 +40,8 @@ def layers(host: Host) -> list[str]:
     return list(dict.fromkeys([defaults, user_file(host.places), os.path.join(host.cwd, SETTINGS_FILE), system]))
 
 
-def text_at(path: str, host: Host) -> str:
-    return host.files.read_text(host.files.resolve(path, host.cwd)) or ""
-
-
-def values_in(text: str) -> dict[str, Any]:
-    """Empty for a file that does not parse, with which the client does not start."""
-    try:
-        values = json.loads(without_comments(text).removeprefix("\ufeff") or "{}")
-    except (ValueError, RecursionError):
-        return {}
-    return values if isinstance(values, dict) else {}
-
-
-def setting(values: Any, name: str) -> Any:
-    """By its dotted name. None if it is not set."""
-    for key in name.split("."):
-        values = values.get(key) if isinstance(values, dict) else None
-    return values
-
-
 def added_folders(host: Host) -> list[str]:
-    lists = (setting(values_in(text_at(path, host)), "context.includeDirectories") for path in layers(host))
+    lists = (setting(values_in(host.text_at(path)), "context.includeDirectories") for path in layers(host))
     named = (folder for folders in lists if isinstance(folders, list) for folder in folders)
     return [host.resolve(folder, host.cwd) for folder in named if isinstance(folder, str) and "\0" not in folder]
 
@@ -73,9 +52,9 @@ def is_trusted(host: Host) -> bool:
         return False
     if host.environment.get("GEMINI_CLI_TRUST_WORKSPACE") == "true":
         return True
-    if trusts_everything(values_in(text_at(user_file(host.places), host))):
+    if trusts_everything(values_in(host.text_at(user_file(host.places)))):
         return True
-    return is_trusted_by(trust_rules(text_at(trust_file(host), host), host), host.cwd)
+    return is_trusted_by(trust_rules(host.text_at(trust_file(host)), host), host.cwd)
 
 
 def trusts_everything(values: dict[str, Any]) -> bool:

@@ -7,8 +7,8 @@ from typing import Any
 from hookd.clients.gemini import settings
 from hookd.clients.gemini.client import CLIENT
 from hookd.clients.gemini.installer import ENTRY_NAME, INSTALLER, SettingsFile, entry_for
-from hookd.clients.gemini.settings import setting, values_in
 from hookd.clients.hook_files import own_entries
+from hookd.clients.jsonc import setting, values_in
 from hookd.clients.switches import SettingsFault, Switches, TextOf, is_recorded
 from hookd.host import Host
 from hookd.model.effects import Run

@@ -1,6 +1,5 @@
 """Gemini CLI's tools, turned into requests and outcomes."""
 
-import os
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -9,7 +8,8 @@ import msgspec
 from msgspec import Raw, Struct
 from msgspec.structs import replace
 
-from hookd.clients.payloads import Path, tool, with_literal_tilde
+from hookd.clients.payloads import Path
+from hookd.clients.tool_inputs import as_opened, other_tool, tool
 from hookd.model.effects import Replacement
 from hookd.model.events import (
     Converse,
@@ -77,7 +77,7 @@ class _Shell(Struct):
     additional_permissions: object = None
 
     def request(self) -> RunShell:
-        folder = with_literal_tilde(os.path.normpath(self.dir_path)) if self.dir_path else None
+        folder = as_opened(self.dir_path) if self.dir_path else None
         return RunShell(self.command, folder, leaves_sandbox=bool(self.additional_permissions))
 
 
@@ -141,12 +141,11 @@ _TOOLS = {
     **dict.fromkeys(("glob", "list_directory"), tool(_Search, lambda call: ListFiles(call.dir_path or "."))),
     "web_fetch": tool(_Fetch, _Fetch.request),
 }
-_other_tool = tool(dict[str, Any], UseOtherTool)
 _response = msgspec.json.Decoder(_Response)
 
 
 def decode_request(name: str, tool_input: Raw) -> Request:
-    return Converse() if name in _CONVERSING_TOOLS else _TOOLS.get(name, _other_tool)(tool_input)
+    return Converse() if name in _CONVERSING_TOOLS else _TOOLS.get(name, other_tool)(tool_input)
 
 
 def decode_outcome(name: str, raw: Raw) -> Outcome:

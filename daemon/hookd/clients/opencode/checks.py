@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
-from hookd.clients.checks import Checks, Result, fail, ok, warn
+from hookd.clients.checks import Result, fail, ok, warn
 from hookd.clients.opencode.other_plugins import loaded_files, other_plugins_in
 from hookd.clients.opencode.registration import NAME
 from hookd.clients.opencode.switches import is_pure
 from hookd.clients.probes import Answer
 from hookd.clients.switches import is_recorded, recorded_files
 from hookd.clients.usual_checks import UsualChecks
-from hookd.host import Host
 
 
 class OpenCodeChecks(UsualChecks):
@@ -32,9 +31,8 @@ class OpenCodeChecks(UsualChecks):
         host = self.host
         for path in loaded_files(host):
             if not is_recorded(path, NAME, host):
-                for cause in other_plugins_in(path, host.files.read_text(host.files.resolve(path)) or ""):
+                for cause in other_plugins_in(path, host.text_at(path)):
                     yield warn(f"{host.show(path)}: {cause}", "Keep it only if you trust it.")
 
 
-def checks_for(host: Host, settings_file: str | None) -> Checks:
-    return OpenCodeChecks(host, settings_file)
+checks_for = OpenCodeChecks

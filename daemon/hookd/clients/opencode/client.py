@@ -3,10 +3,8 @@
 import sys
 from collections.abc import Mapping
 
-import msgspec
-
 from hookd.clients.opencode.decode import decode
-from hookd.clients.opencode.registration import AFTER, BEFORE, DIALECT, NAME, PROMPT, START, plugin_path
+from hookd.clients.opencode.registration import AFTER, DIALECT, NAME, PROMPT, START, plugin_path
 from hookd.clients.opencode.reply import encode_reply
 from hookd.clients.switches import recorded_files
 from hookd.host import Host
@@ -27,7 +25,7 @@ class OpenCode(Client):
         can_replace_output=True,
         can_send_back=True,
     )
-    tools = ToolNames(read="the read tool or cat", edit="the edit or apply_patch tool")
+    tools = ToolNames(shell="bash", read="the read tool or cat", edit="the edit or apply_patch tool")
     dialect = DIALECT
     blind_spots = (
         "A `!` command that you type, shell and `@file` in a custom command, and formatters fire no tool event.",
@@ -42,13 +40,6 @@ class OpenCode(Client):
 
     def encode(self, event: Event, reply: Reply) -> bytes:
         return encode_reply(event, reply)
-
-    def tool_payload(self, tool: str, tool_input: object, cwd: str, session: str = "") -> bytes:
-        call = {"tool_name": tool, "tool_input": tool_input}
-        return msgspec.json.encode({"hook_event_name": BEFORE, "session_id": session, "cwd": cwd} | call)
-
-    def command_payload(self, command: str, cwd: str, session: str = "") -> bytes:
-        return self.tool_payload("bash", {"command": command}, cwd, session)
 
     def is_heard(self, event: Event) -> bool:
         """Only these hooks hold text that is on its way to the model."""

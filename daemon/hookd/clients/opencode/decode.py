@@ -3,12 +3,13 @@
 from urllib.parse import unquote, urlsplit
 
 import msgspec
-from msgspec import Raw, Struct
+from msgspec import Struct
+from msgspec.structs import replace
 
 from hookd.clients.opencode.registration import AFTER, COMPACTED, FAILED, IDLE, MOMENTS, START
 from hookd.clients.opencode.results import Result
 from hookd.clients.opencode.tools import decode_request, names_of
-from hookd.clients.payloads import Name, Named, Path, decode_with, without_half_characters
+from hookd.clients.payloads import Name, Payload, decode_with, without_half_characters
 from hookd.model.events import Event, Moment, Outcome
 
 
@@ -33,15 +34,9 @@ class _Message(Struct):
         return self.finish not in (None, "tool-calls") and not self.error and not self.summary
 
 
-class _Payload(Named):
-    session_id: Name
-    cwd: Path
-    agent_id: Name = ""
-    agent_type: Name = ""
+class _Payload(Payload):
     mcp_servers: tuple[str, ...] = ()
     call_id: Name = ""
-    tool_name: Name = ""
-    tool_input: Raw = Raw(b"null")
     result: Result = msgspec.field(default_factory=Result)
     error: str = ""
     parts: tuple[_Part, ...] = ()
@@ -65,21 +60,15 @@ def result_in(body: bytes) -> Result:
 
 def _event(payload: _Payload) -> Event:
     name, moment = payload.hook_event_name, _moment(payload)
-    is_call = moment in (Moment.BEFORE_CALL, Moment.AFTER_CALL) and bool(payload.tool_name)
     tool, *aliases = names_of(payload.tool_name, payload.mcp_servers)
     parts = payload.parts if moment is Moment.PROMPT else ()
-    return Event(
-        moment=moment,
+    return replace(
+        payload.as_event(moment),
         name="Stop" if moment is Moment.FINISH and not payload.agent_id else name,  # as gates call it
-        session=payload.session_id,
-        cwd=payload.cwd,
-        agent=payload.agent_id,
-        agent_type=payload.agent_type,
         tool=tool,
         tool_aliases=tuple(aliases),
-        tool_input=bytes(payload.tool_input),
         call_id=payload.call_id,
-        request=decode_request(payload.tool_name, payload.tool_input) if is_call else None,
+        request=decode_request(payload.tool_name, payload.tool_input) if payload.is_call(moment) else None,
         outcome=_outcome(payload),
         prompt="\n".join(part.text for part in parts if part.text and not part.synthetic),
         mentions=tuple(unquote(urlsplit(part.url).path) for part in parts if part.url.startswith("file://")),

@@ -10,23 +10,21 @@ from hookd.clients import messages
 from hookd.clients.opencode.decode import result_in
 from hookd.model.client import Reply
 from hookd.model.events import Event, Moment
-from hookd.model.findings import Decision, strictest
+from hookd.model.findings import Decision
 
 
 def encode_reply(event: Event, reply: Reply) -> bytes:
-    decision = strictest(reply.findings)
     for_model, notice = messages.for_model(reply.findings), messages.for_user(reply.findings)
     context = messages.context_text(for_model, reply.contexts)
     fields: dict[str, object] = {}
-    if event.moment is Moment.BEFORE_CALL and decision in (Decision.ASK, Decision.DENY):
+    if event.moment is Moment.BEFORE_CALL and reply.is_refusal:
         fields["refusal"] = for_model or notice
-    elif event.moment is Moment.FINISH and decision is Decision.DENY:
+    elif event.moment is Moment.FINISH and reply.decision is Decision.DENY:
         notice = messages.text_of(reply.findings)  # `opencode run` takes no more prompts.
         if not event.agent:  # A subagent's answer is already with its parent.
             fields["prompt"] = for_model
     elif event.outcome and (context or reply.rewrites):
-        rewrites = {rewrite.old: rewrite.new for rewrite in reply.rewrites}
-        fields["result"] = result_in(reply.body).changed_fields(rewrites, context)
+        fields["result"] = result_in(reply.body).changed_fields(reply.new_texts, context)
     elif context:
         fields["context"] = context
     if notice:

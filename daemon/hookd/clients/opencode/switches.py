@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from hookd.clients.opencode.installer import plugin_text
 from hookd.clients.opencode.other_plugins import CALL_HOOKS, CONFIG_FILE, PLUGIN_FILE, files_in, other_plugins_in
 from hookd.clients.opencode.registration import NAME, config_folder
-from hookd.clients.switches import SettingsFault, Switches, TextOf, is_recorded
+from hookd.clients.switches import SettingsFault, Switches, TextOf, is_recorded, moves_home
 from hookd.host import Host
 from hookd.model.effects import Run
 
@@ -50,7 +50,7 @@ class OpenCodeSwitches(Switches):
             yield "--pure"
         if is_pure(variables):
             yield "OPENCODE_PURE"
-        if variables.get("HOME", host.places.home) != host.places.home:
+        if moves_home(run, host):
             yield "HOME"
         if (folder := variables.get("XDG_CONFIG_HOME")) is not None:
             chosen = host.resolve(

@@ -1,14 +1,13 @@
 """OpenCode's tools, turned into requests."""
 
-import posixpath
 import re
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import msgspec
 from msgspec import Raw, Struct
 
-from hookd.clients.payloads import Input, Path, tool, with_literal_tilde
+from hookd.clients.payloads import Path
+from hookd.clients.tool_inputs import Input, Tool, as_opened, other_tool, tool
 from hookd.model.effects import Replacement
 from hookd.model.events import (
     Converse,
@@ -19,7 +18,6 @@ from hookd.model.events import (
     Request,
     RunShell,
     SearchFiles,
-    UseOtherTool,
     WriteFile,
 )
 from hookd.model.patches import OPENCODE, parse_patch
@@ -56,7 +54,7 @@ class _File(Struct, rename="camel"):
     @property
     def path(self) -> str:
         """OpenCode hands an absolute path to the system as it is."""
-        return self.file_path if self.file_path.startswith("/") else _normal(self.file_path)
+        return self.file_path if self.file_path.startswith("/") else as_opened(self.file_path)
 
 
 class _Write(_File):
@@ -85,31 +83,30 @@ class _Fetch(Struct):
     url: str
 
 
-_other_tool = tool(dict[str, Any], UseOtherTool)
 _keys = msgspec.json.Decoder(dict[str, Raw])
 
 
-def _built_in(shape: type[Input], build: Callable[[Input], Request]) -> Callable[[Raw], Request]:
+def _built_in(shape: type[Input], build: Callable[[Input], Request]) -> Tool:
     """The hook comes ahead of validation. OpenCode itself rejects a call that lacks an argument, and says which."""
     required = {field.encode_name for field in msgspec.structs.fields(shape) if field.required}  # type: ignore[arg-type]
     whole = tool(shape, build)
-    return lambda raw: whole(raw) if required <= _keys.decode(raw).keys() else _other_tool(raw)
+    return lambda raw: whole(raw) if required <= _keys.decode(raw).keys() else other_tool(raw)
 
 
 _TOOLS = {
-    "bash": _built_in(_Shell, lambda call: RunShell(call.command, _normal(call.workdir) if call.workdir else None)),
+    "bash": _built_in(_Shell, lambda call: RunShell(call.command, as_opened(call.workdir) if call.workdir else None)),
     "read": _built_in(_File, lambda call: ReadFile(call.path)),
     "write": _built_in(_Write, lambda call: WriteFile(call.path, call.content)),
     "edit": _built_in(_Edit, lambda call: EditFile(call.path, (call.replacement,))),
     "apply_patch": _built_in(_Patch, lambda call: parse_patch(call.patch_text, OPENCODE)),
-    "grep": _built_in(_Search, lambda call: SearchFiles(_normal(call.path or "."), shows_lines=True)),
-    "glob": _built_in(_Search, lambda call: ListFiles(_normal(call.path or "."))),
+    "grep": _built_in(_Search, lambda call: SearchFiles(as_opened(call.path or "."), shows_lines=True)),
+    "glob": _built_in(_Search, lambda call: ListFiles(as_opened(call.path or "."))),
     "webfetch": _built_in(_Fetch, lambda call: FetchUrl(call.url)),
 }
 
 
 def decode_request(name: str, tool_input: Raw) -> Request:
-    return Converse() if name in CONVERSING_TOOLS else _TOOLS.get(name, _other_tool)(tool_input)
+    return Converse() if name in CONVERSING_TOOLS else _TOOLS.get(name, other_tool)(tool_input)
 
 
 def names_of(name: str, mcp_servers: Sequence[str]) -> tuple[str, ...]:
@@ -123,8 +120,3 @@ def names_of(name: str, mcp_servers: Sequence[str]) -> tuple[str, ...]:
     splits = {name[:at]: f"mcp__{name[:at]}__{name[at + 1 :]}" for at in range(len(name)) if name[at] == "_"}
     best = splits[max(known, key=len)] if (known := servers & splits.keys()) else name
     return tuple(dict.fromkeys((best, name, *splits.values())))
-
-
-def _normal(path: str) -> str:
-    """OpenCode takes `..` out before it follows links."""
-    return with_literal_tilde(posixpath.normpath(path))
