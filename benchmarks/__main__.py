@@ -7,6 +7,7 @@ WITH_COMMANDS = ("daemon", "interpreter", "audit")
 BENCHMARKS = (
     "client",
     "shim",
+    "entries",
     "daemon",
     "interpreter",
     "journal",
