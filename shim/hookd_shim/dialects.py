@@ -25,6 +25,12 @@ class Dialect:
     has_key: str = ""
     lacks_key: str = ""
 
+    def before_call(self, tool: str, tool_input: object, cwd: str, session: str) -> dict[str, object]:
+        """The least that a payload needs to announce a call."""
+        event = {"hook_event_name": self.guarding_events[0], "session_id": session, "cwd": cwd}
+        mark = {self.has_key: ""} if self.has_key else {}
+        return {**event, **mark, "tool_name": tool, "tool_input": tool_input}
+
     def refuse(self, event: str, text: str) -> str:
         return _filled(self.refusal, event, text)
 

@@ -93,9 +93,7 @@ class Client(Protocol):
 
     def tool_payload(self, tool: str, tool_input: object, cwd: str, session: str = "") -> bytes:
         """What the client would send before it calls one of its tools."""
-        event = {"hook_event_name": self.dialect.guarding_events[0], "session_id": session, "cwd": cwd}
-        mark = {self.dialect.has_key: ""} if self.dialect.has_key else {}
-        return msgspec.json.encode(event | mark | {"tool_name": tool, "tool_input": tool_input})
+        return msgspec.json.encode(self.dialect.before_call(tool, tool_input, cwd, session))
 
     def command_payload(self, command: str, cwd: str, session: str = "") -> bytes:
         return self.tool_payload(self.tools.shell, {"command": command}, cwd, session)
