@@ -9,7 +9,11 @@ import click
 import pytest
 
 from hookd.cli import COMMANDS, hookd
+from hookd.model.client import Capabilities
+from tests.docs.client_tables import ROWS, current_page
 from tests.docs.pages import FENCE, PAGES, ROOT, rows, text_of
+from tests.support import client
+from tests.support.agents import codex, copilot, gemini, opencode
 from tests.support.lab import CASES
 
 
@@ -73,3 +77,15 @@ def test_json_has_the_listed_keys(live):
 
     with ThreadPoolExecutor(4) as threads:
         assert dict(zip(listed, threads.map(keys, listed), strict=True)) == listed
+
+
+def test_the_clients_page_says_what_the_adapters_declare():
+    assert text_of("docs/clients.md") == current_page(), "run: python -m tests.docs.client_tables"
+    assert {*ROWS, "skipped_policies"} == set(Capabilities.__struct_fields__)
+
+
+def test_the_clients_page_names_the_versions_that_the_tests_run():
+    listed = rows(text_of("docs/clients.md").partition("## In every client")[0])
+    versions = {name: row[-1].strip() for row in listed for name in quoted(row[1])}
+    drivers = {"claude": client, "codex": codex, "copilot": copilot, "gemini": gemini, "opencode": opencode}
+    assert versions == {name: driver.VERSION for name, driver in drivers.items()}

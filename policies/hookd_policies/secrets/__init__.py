@@ -18,7 +18,7 @@ Printing `.env` passes unless you say otherwise:
 After a call, private keys, tokens of well-known formats and the secret values of the project's `.env` files are masked
 in what the model gets, and a write that adds such a mask to a file is refused. `mask = false` switches both off.
 A Read of a tracked file is left alone, and so is a value that is under 8 characters, a plain word such as `postgres`,
-or in a tracked file. The output of a failed command cannot be masked, so you are warned of a secret in it.
+or in a tracked file. Where the client lets no hook replace a result, you are warned of a secret in it.
 """
 
 from collections.abc import Iterator
