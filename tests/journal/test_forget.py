@@ -1,13 +1,21 @@
 """`hookd forget` leaves no byte behind."""
 
+import asyncio
 import hashlib
+import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
+from threading import Thread
 
 import pytest
 
+from hookd import clients
+from hookd.journal.forgetting import forget
+from hookd.journal.journal import Journal
 from hookd.journal.layout import open_database
+from hookd.journal.sweep import Sweep
+from hookd.store.store import Store
 from tests.support.journals import KB, files_with, folder, is_held, rows, usage
 
 SECRET = "the plan is in the teapot"
@@ -123,3 +131,22 @@ def test_the_git_folder_of_a_removed_worktree_goes(live, worktree):
     assert files_with(live, SECRET)
     live.run("forget", worktree)
     assert files_with(live, SECRET) == []
+
+
+def test_the_sweep_leaves_alone_a_journal_that_is_being_erased(live, monkeypatch):
+    live.call("make", "rm notes.txt")
+    live.stop_daemon()
+    journal, remove = Journal(live.places, live.layers), shutil.rmtree
+    sweep = Thread(target=Sweep(journal.space, live.layers).run, args=[live.host(live.path)])
+
+    def remove_beside_a_sweep(erased):
+        monkeypatch.undo()
+        (erased / "journal.db").unlink()
+        sweep.start()
+        sweep.join(0.2)
+        remove(erased)
+
+    monkeypatch.setattr(shutil, "rmtree", remove_beside_a_sweep)
+    asyncio.run(forget(journal, Store(clients.client(), live.places).database, live.places, None))
+    sweep.join()
+    assert list(folder(live).parent.iterdir()) == []

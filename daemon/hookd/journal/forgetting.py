@@ -57,21 +57,35 @@ async def forget(journal: Journal, state: Database, places: Places, paths: Seque
 def _erase_journals(
     space: Space, places: Places, paths: Sequence[str] | None, is_named: Callable[[str | bytes], bool], done: Forgotten
 ) -> None:
-    """What is left of a corrupt journal goes whole, since nothing can tell what it holds."""
-    for folder in list(map(str, Path(journals_folder(places)).glob("*/"))):
-        if paths is not None:
-            try:
-                _erase_in(folder, space, is_named, paths, done)
-                # Only now, since the sweep may set the database aside until this thread gets its turn.
-                Path(f"{database_path(folder)}.corrupt").unlink(missing_ok=True)
-                continue
-            except sqlite3.DatabaseError:
-                if os.path.exists(database_path(folder)):
-                    raise
-        with space.holding(folder, WAIT_SECONDS) as share:
-            # A reader takes no lock, and would put SQLite's side files into a folder that is being emptied.
-            shutil.rmtree(Path(folder).rename(f"{folder}.erased"))
-            share.size = share.committed_size = 0
+    if not space.upkeep.acquire(timeout=WAIT_SECONDS):
+        raise TimeoutError
+    try:
+        for folder in list(map(str, Path(journals_folder(places)).glob("*/"))):
+            if paths is None or not _erase_part(folder, space, is_named, paths, done):
+                _erase_whole(folder, space)
+    finally:
+        space.upkeep.release()
+
+
+def _erase_part(
+    folder: str, space: Space, is_named: Callable[[str | bytes], bool], paths: Sequence[str], done: Forgotten
+) -> bool:
+    """False for what is left of a corrupt journal, since nothing can tell what that holds."""
+    try:
+        _erase_in(folder, space, is_named, paths, done)
+    except sqlite3.DatabaseError:
+        if os.path.exists(database_path(folder)):
+            raise
+        return False
+    Path(f"{database_path(folder)}.corrupt").unlink(missing_ok=True)
+    return True
+
+
+def _erase_whole(folder: str, space: Space) -> None:
+    with space.holding(folder, WAIT_SECONDS) as share:
+        # A reader takes no lock, and would put SQLite's side files into a folder that is being emptied.
+        shutil.rmtree(Path(folder).rename(f"{folder}.erased"))
+        share.size = share.committed_size = 0
 
 
 def _erase_released(state: Database, places: Places, is_named: Callable[[bytes], bool], done: Forgotten) -> None:

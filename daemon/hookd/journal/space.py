@@ -66,6 +66,7 @@ class Space:
         self.settings = DEFAULTS
         self.may_open = threading.Event()  # Clear while `forget` erases.
         self.may_open.set()
+        self.upkeep = threading.Lock()  # The sweep and `forget` both remove whole journals, so they take turns.
         self._places = places
         self._shares: dict[str, Share] = {}
         self._is_surveyed = False

@@ -47,6 +47,10 @@ class Sweep:
         return time.monotonic() > self._last_run + interval or self._space.settings != self._settings
 
     def run(self, host: Host) -> None:
+        with self._space.upkeep:
+            self._run(host)
+
+    def _run(self, host: Host) -> None:
         layers = self._layers.above([host.cwd], host)
         self._last_run = time.monotonic()
         self._settings = self._space.settings = journal_settings(layers)
@@ -73,7 +77,7 @@ class Sweep:
                 shutil.rmtree(folder)
                 share.size = share.committed_size = 0
                 return
-        while True:
+        while space.may_open.is_set():  # `forget` waits for the sweep to end.
             with space.visit(folder) as (database, contents):
                 if not ageing.expire_some(database, contents, max_seconds):
                     return
