@@ -4,8 +4,8 @@ import pytest
 
 from hookd.clients.claude.client import CLIENT
 from hookd.clients.claude.decode import decode
-from hookd.clients.claude.reply import MAX_CONTEXT_CHARACTERS
 from hookd.clients.claude.rule_files import rules_covering
+from hookd.clients.messages import MAX_CHARACTERS
 from hookd.model.client import Reply
 
 
@@ -72,7 +72,7 @@ def test_a_rule_that_does_not_fit_is_named(scoped):
     for name, letter, length in (("a", "a", 6000), ("b", "\N{GRINNING FACE}", 2500), ("c", "c", 3000)):
         rule(scoped, f".claude/rules/{name}.md", text=letter * length)
     context = after(scoped, "awk 1 src/app.py")
-    assert len(context.encode("utf-16-le")) // 2 <= MAX_CONTEXT_CHARACTERS
+    assert len(context.encode("utf-16-le")) // 2 <= MAX_CHARACTERS
     assert all(text in context for text in ("a" * 6000, "c" * 3000, "Use type hints."))
     assert f"Read {scoped.project}/.claude/rules/b.md" in context
 
