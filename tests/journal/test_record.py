@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from hookd.journal import detector, recording, tree, watcher
+from hookd.journal import detector, recording, tracker, tree, watcher
 from hookd.journal.contents import Contents, read_only
 from hookd.journal.layout import all_folders
 from hookd.journal.states import state_from
@@ -259,7 +259,7 @@ def test_a_scan_that_runs_out_of_time_still_has_the_guarded_files_and_says_so_on
 
 
 def test_a_small_project_is_recorded_whole_however_slow_the_machine_is(lab, served, monkeypatch):
-    monkeypatch.setattr(recording, "STARTING_SECONDS", -1)
+    monkeypatch.setattr(tracker, "STARTING_SECONDS", -1)
     monkeypatch.setattr(detector, "SCAN_SECONDS", -1)
     before, _ = lab.call("make", "echo x > docs/gen/new; echo x >> docs/config.txt")
     assert before.outcome == "pass"
@@ -288,7 +288,7 @@ def test_a_folder_that_is_away_for_a_moment_after_a_restart_is_still_followed(la
 
 
 def test_a_call_does_not_wait_for_a_large_project_and_its_named_file_is_held(lab, served, monkeypatch):
-    monkeypatch.setattr(recording, "STARTING_SECONDS", -1)
+    monkeypatch.setattr(tracker, "STARTING_SECONDS", -1)
     monkeypatch.setattr(tree, "MIN_NAMES", 0)
     lab.write("docs/gen/draft.md", "draft")
     before, _ = lab.call("rm docs/gen/draft.md")
@@ -309,7 +309,7 @@ def test_installed_packages_are_not_entered_for_a_pattern_that_matches_at_any_de
     lab.write("node_modules/left/lib/deep/index.js")
     lab.call("make", "true")
     (project,) = served.service.journal.projects.values()
-    entered = project.submit(lambda recording, _: list(recording.tree.folders), lab.host()).result()
+    entered = project.submit(lambda recording, _: list(recording.tracker.tree.folders), lab.host()).result()
     assert [lab.short(path) for path in entered if "node_modules" in path] == ["node_modules"]
 
 

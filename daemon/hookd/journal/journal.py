@@ -246,18 +246,18 @@ def _is_due(project: Project, event: Event) -> bool:
 
 def _observe(recording: Recording, event: Event, host: Host, ended: float) -> Observation:
     if event.moment is Moment.SESSION_START:
-        recording.prepare(CallInFlight(command=""), host)
+        recording.tracker.prepare(CallInFlight(command=""), host)
     return recording.observe(event, host, ended)
 
 
 def _begin(beginning: Beginning, recording: Recording, host: Host) -> tuple[Begun, str | None]:
     """With what the user has to hear about the project's coverage."""
     begun = recording.begin(beginning, host)
-    if recording.keeper.ran_out_of_room:
+    if recording.tracker.keeper.ran_out_of_room:
         return begun, NO_ROOM
     if begun.is_partial:
         return begun, PARTLY_RECORDED.format(
-            "is still being read" if recording.is_watched else "has to be scanned around each call"
+            "is still being read" if recording.tracker.is_watched else "has to be scanned around each call"
         )
     return begun, None
 

@@ -86,7 +86,7 @@ class _Search:
                 )
 
     def _candidates(self) -> Iterator[_Candidate]:
-        for change, before in chain.from_iterable(self._recording.in_turns(self._changes)):
+        for change, before in chain.from_iterable(self._recording.tracker.in_turns(self._changes)):
             path = change.path
             if not stat.S_ISREG(before.mode) or before.size == 0 or self._was_moved(before):
                 continue

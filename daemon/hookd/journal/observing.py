@@ -39,8 +39,8 @@ def observation_of(
     paths = sorted(path for path, (before, after) in ends.items() if before != after)
     if len(paths) > MAX_CHANGES:
         predicted = own.flight.predicted if own else frozenset()
-        in_turns = chain.from_iterable(recording.in_turns(paths))
-        paths = [path for path in in_turns if path in predicted or recording.tree.coverage.is_guarded(path)]
+        in_turns = chain.from_iterable(recording.tracker.in_turns(paths))
+        paths = [path for path in in_turns if path in predicted or recording.tracker.tree.coverage.is_guarded(path)]
 
     # A read-only call that overlapped another is no candidate, so a change then gets only a warning.
     is_candidate = own is not None and (own.flight.may_write or not found or any(call is own for call, _ in found))
@@ -49,7 +49,7 @@ def observation_of(
         changes=tuple(_change(path, *ends[path], recording.folder) for path in paths),
         own=own.flight if own and is_candidate else None,
         others=tuple(others.values()) if paths else (),
-        is_complete=bool(own and not own.flight.is_exact and (own.flight.may_write or recording.is_watched)),
+        is_complete=bool(own and not own.flight.is_exact and (own.flight.may_write or recording.tracker.is_watched)),
         call_ids=tuple(call.id for call, _ in found),
         losses=tuple(loss for call, recorded in found for loss in lost_work(recording, call, recorded, host)),
     )

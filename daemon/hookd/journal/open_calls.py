@@ -46,8 +46,13 @@ class OpenCall(Struct, kw_only=True, omit_defaults=True):
     number: int = 0
 
     @property
+    def is_opaque(self) -> bool:
+        """Whether it may change files that it does not name."""
+        return self.flight.may_write and not self.flight.is_exact
+
+    @property
     def may_be_running(self) -> bool:
-        return not self.seems_refused and (self.left_at is None or (self.flight.may_write and not self.flight.is_exact))
+        return not self.seems_refused and (self.left_at is None or self.is_opaque)
 
     @property
     def age(self) -> float:

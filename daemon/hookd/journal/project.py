@@ -60,12 +60,12 @@ class Project:
     @property
     def has_backlog(self) -> bool:
         recording = self._recording
-        return recording is not None and recording.tree.has_backlog
+        return recording is not None and recording.tracker.tree.has_backlog
 
     @property
     def method(self) -> str | None:
         """How its changes are found."""
-        detector = self._recording and self._recording.detector
+        detector = self._recording and self._recording.tracker.detector
         if not detector:
             return None
         return WATCHED if detector.watcher else AT_WATCH_LIMIT if detector.met_watch_limit else SCANNED
@@ -126,7 +126,7 @@ class Project:
 
     def _close(self) -> None:
         if self._recording:
-            self._recording.close()
+            self._recording.tracker.close()
         if self._database:
             self._database.close()
             self._share.is_open = False
@@ -135,13 +135,13 @@ class Project:
 
     def _chores(self) -> tuple[float, int | None]:
         recording, host, now = self._recording, self._host, time.monotonic()
-        if not (recording and recording.detector and host):
+        if not (recording and recording.tracker.detector and host):
             return IDLE_CHORE_SECONDS, None
-        detector, watcher = recording.detector, recording.detector.watcher
-        if now < self.last_used + DRAIN_SECONDS and not recording.tree.has_backlog:
+        detector, watcher = recording.tracker.detector, recording.tracker.detector.watcher
+        if now < self.last_used + DRAIN_SECONDS and not recording.tracker.tree.has_backlog:
             return DRAIN_SECONDS, None  # Calls come in runs, and each would have to wait for a chore.
-        if recording.tree.has_backlog:
-            self._chore(lambda: recording.tree.work_off_backlog(Deadline(now + SLICE_SECONDS)), host)
+        if recording.tracker.tree.has_backlog:
+            self._chore(lambda: recording.tracker.tree.work_off_backlog(Deadline(now + SLICE_SECONDS)), host)
             return 0, None
         if watcher and watcher.drain():
             self._first_event, self._last_event = self._first_event or now, now
@@ -161,11 +161,11 @@ class Project:
         return seconds, watcher.fileno() if watcher else None
 
     def _tidy(self) -> None:
-        if self._recording and self._recording.detector:
+        if self._recording and self._recording.tracker.detector:
             self._recording.expire()
             self._recording.tidy_up()
             if not self._recording.calls:
-                self._recording.detector.update_mirrors()
+                self._recording.tracker.detector.update_mirrors()
                 self._share.do_chore(self._recording.database, self._recording.contents)
 
     def _rest_after(self, work: Callable[[], object], host: Host) -> None:
@@ -175,7 +175,7 @@ class Project:
 
     def _chore(self, work: Callable[[], object], host: Host) -> None:
         def task(recording: Recording, fresh: Host) -> None:
-            recording.tree.coverage = recording.guards.coverage(fresh)
+            recording.tracker.tree.coverage = recording.tracker.guards.coverage(fresh)
             work()
 
         self._run(task, host)
