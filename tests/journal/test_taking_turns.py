@@ -6,7 +6,6 @@ import threading
 
 import pytest
 
-from hookd.journal import journal
 from hookd.journal.detector import Detector
 from hookd.journal.lane import Lane
 from tests.support.journals import is_held, rows
@@ -58,7 +57,6 @@ def during(lab, served, monkeypatch):
 
     monkeypatch.setattr(Lane, "give_way", stay)
     monkeypatch.setattr(Detector, "work_ahead", lambda *_, **__: None)
-    monkeypatch.setattr(journal, "WAIT_SECONDS", 30)
     return run
 
 

@@ -7,9 +7,18 @@ import pytest
 
 from hookd.config.records import load_trust, save_trust
 from hookd.config.rules import approvals_needed
-from hookd.journal import journal
+from hookd.journal import detector, journal, tracker
 from hookd.server.service import Service
 from tests.support.installed import Reply
+
+# They are raised, or else a busy machine would decide a test. One that is about a limit sets it again.
+TIME_LIMITS = (
+    (journal, "WAIT_SECONDS"),
+    (journal, "READ_ONLY_WAIT_SECONDS"),
+    (tracker, "STARTING_SECONDS"),
+    (tracker, "RESUMING_SECONDS"),
+    (detector, "SCAN_SECONDS"),
+)
 
 
 class Served:
@@ -44,7 +53,8 @@ def context_of(reply):
 
 @pytest.fixture
 def served(lab, monkeypatch):
-    monkeypatch.setattr(journal, "READ_ONLY_WAIT_SECONDS", journal.WAIT_SECONDS)  # or a busy machine would decide
+    for module, name in TIME_LIMITS:
+        monkeypatch.setattr(module, name, 30)
     with asyncio.Runner() as runner:
         served = Served(lab, runner)
         yield served
