@@ -37,6 +37,11 @@ def as_opened(path: str) -> str:
     return f"./{path}" if path.startswith("~") else path
 
 
+def as_opened_if_relative(path: str) -> str:
+    """For a client that hands an absolute path to the system as it is."""
+    return path if path.startswith("/") else as_opened(path)
+
+
 run_command = tool(_Command, lambda call: RunShell(call.command))
 fetch_url = tool(_Address, lambda call: FetchUrl(call.url))
 other_tool = tool(dict[str, Any], UseOtherTool)

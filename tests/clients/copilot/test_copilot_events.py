@@ -127,6 +127,9 @@ def test_both_events_of_a_call_have_its_request(call, request_):
     ("tool", "tool_input", "request_"),
     [
         ("Write", {"path": "link/../a", "file_text": ""}, WriteFile("a", "")),
+        ("Write", {"path": "/link/../a", "file_text": ""}, WriteFile("/link/../a", "")),
+        ("Grep", {"paths": ["link/../a", "~/a"]}, SearchFiles("link/../a", False, ("./~/a",))),
+        ("sql", {"query": "DELETE FROM todos"}, Converse()),
         ("Read", {"path": "~/a"}, ReadFile("./~/a")),
         ("Grep", {"paths": ["src", ".env"], "output_mode": "content"}, SearchFiles("src", True, (".env",))),
         ("Grep", {"paths": "src"}, SearchFiles("src", False)),
@@ -146,6 +149,15 @@ def test_inputs_are_read_as_the_client_reads_them(tool, tool_input, request_):
 )
 def test_an_edit_with_a_bare_string_is_a_patch(verb, files):
     assert decoded(f"PreToolUse.apply_patch.{verb}").named_files == files
+
+
+@pytest.mark.parametrize(
+    ("call", "names"),
+    [("bash", ("bash", "Bash")), ("create", ("create", "Write")), ("apply_patch.update", ("apply_patch", "Edit"))],
+)
+def test_a_tool_goes_by_the_name_that_the_model_knows_and_by_claude_codes(call, names):
+    event = decoded(f"PreToolUse.{call}")
+    assert (event.tool, *event.tool_aliases) == names
 
 
 def test_an_mcp_tool_goes_by_every_split_of_its_name():
@@ -202,7 +214,7 @@ def test_the_calls_of_one_turn_each_get_their_own_changes(served):
         send(served, f"PostToolUse.{name}", tool_input=tool_input)
     recorded = json.loads(served.lab.run("changes", "--json").stdout)["calls"]
     changed = {call["tool"]: [Path(file["path"]).name for file in call["files"]] for call in recorded}
-    assert changed == {"Bash": ["one"], "Write": ["two"]}
+    assert changed == {"bash": ["one"], "create": ["two"]}
 
 
 def test_the_shim_gives_up_long_before_a_timeout_lets_a_call_run():

@@ -67,6 +67,18 @@ def test_names_of_a_tool(name, servers, expected):
     assert names_of(name, servers) == expected
 
 
+def test_a_search_of_a_file_is_one_of_its_folder_too(lab):
+    def searched(path):
+        event = CLIENT.tool_event("grep", {"pattern": ".", "path": path}, str(lab.project))
+        return [request.path for request in CLIENT.requests_of(event, host_of(lab))]
+
+    assert list(map(searched, ("src/app.py", "notes.txt", "src"))) == [
+        ["src/app.py", "src"],
+        ["notes.txt", "."],
+        ["src"],
+    ]
+
+
 def test_the_shell():
     shells = ("/usr/bin/zsh", "zsh", "/bin/bash", "/zsh/bin/sh")
     assert [CLIENT.runs_zsh({"SHELL": shell}) for shell in shells] == [True, True, False, False]

@@ -1,14 +1,17 @@
 """Copilot CLI as the rest of hookd sees it."""
 
+from collections.abc import Sequence
+
 import msgspec
 
 from hookd.clients import messages
 from hookd.clients.copilot.decode import decode
 from hookd.clients.copilot.registration import DIALECT, HOME_VARIABLE, HOOK_FILE, NAME, config_folder
+from hookd.clients.loose_edits import with_exact_old_text
 from hookd.clients.switches import recorded_files
 from hookd.host import Host
 from hookd.model.client import Capabilities, Client, Reply, ToolNames
-from hookd.model.events import Event, Moment
+from hookd.model.events import Event, Moment, Request
 from hookd.model.findings import Decision
 from hookd.model.paths import child
 from hookd.model.places import Places
@@ -58,6 +61,9 @@ class CopilotCli(Client):
         for rewrite in reply.rewrites:  # A result is one text.
             fields["modifiedResult"] = {"resultType": "success", "textResultForLlm": rewrite.new}
         return msgspec.json.encode(fields) if fields else b""
+
+    def requests_of(self, event: Event, host: Host) -> Sequence[Request | None]:
+        return (with_exact_old_text(event, host),)
 
     def folder_variables(self, places: Places) -> dict[str, str]:
         return {HOME_VARIABLE: config_folder(places)}

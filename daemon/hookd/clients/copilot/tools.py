@@ -5,7 +5,7 @@ from typing import cast
 from msgspec import Raw, Struct
 
 from hookd.clients.payloads import Path
-from hookd.clients.tool_inputs import as_opened, fetch_url, other_tool, run_command, tool
+from hookd.clients.tool_inputs import as_opened_if_relative, fetch_url, other_tool, run_command, tool
 from hookd.model.effects import Replacement
 from hookd.model.events import (
     Converse,
@@ -24,9 +24,22 @@ CONVERSING_TOOLS = frozenset(
         *("Agent", "read_agent", "write_agent", "list_agents", "read_bash", "list_bash", "stop_bash", "skill", "Skill"),
         *("AskUserQuestion", "TodoWrite", "WebSearch", "report_intent", "task_complete", "exit_plan_mode"),
         "fetch_copilot_cli_documentation",
+        *("sql", "session_store_sql"),  # These reach only the client's own notes.
     }
 )
-_ALIASES = {"Agent": ("Task",), "skill": ("Skill",)}
+# A payload has Claude Code's name for a tool. The model knows the first of these, and a profile may use any.
+_NAMES = {
+    "Bash": ("bash",),
+    "Read": ("view",),
+    "Write": ("create",),
+    "Edit": ("edit",),
+    "Grep": ("grep",),
+    "Glob": ("glob",),
+    "WebFetch": ("web_fetch",),
+    "WebSearch": ("web_search",),
+    "Agent": ("task", "Task"),
+    "skill": ("skill", "Skill"),
+}
 
 
 class _File(Struct):
@@ -34,7 +47,7 @@ class _File(Struct):
 
     @property
     def file(self) -> str:
-        return as_opened(self.path)
+        return as_opened_if_relative(self.path)
 
 
 class _Create(_File):
@@ -57,8 +70,11 @@ class _Search(Struct):
 
     @property
     def places(self) -> list[str]:
+        """The search is handed even a relative path as it is."""
         paths = self.paths or self.path or "."
-        return list(map(as_opened, paths if isinstance(paths, list) else [paths]))
+        return [
+            f"./{path}" if path.startswith("~") else path for path in ([paths] if isinstance(paths, str) else paths)
+        ]
 
 
 def _edit(call: _Edit | str) -> Request:
@@ -97,6 +113,6 @@ def names_of(name: str, request: Request | None) -> tuple[str, ...]:
     """The tool's name in an event, and then its aliases. An MCP tool is `server-tool`, and both may hold hyphens."""
     if isinstance(request, Patch):
         adds_file = any(isinstance(part, WriteFile) for part in request.parts)
-        return (name, "apply_patch", "Write") if adds_file else (name, "apply_patch")
+        return ("apply_patch", name, "Write") if adds_file else ("apply_patch", name)
     splits = [f"mcp__{name[:index]}__{name[index + 1 :]}" for index, letter in enumerate(name) if letter == "-"]
-    return (*reversed(splits), name, *_ALIASES.get(name, ()))
+    return tuple(dict.fromkeys((*reversed(splits), *_NAMES.get(name, ()), name)))

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Raw, Struct
 
 from hookd.clients.payloads import Path
-from hookd.clients.tool_inputs import Input, Tool, as_opened, other_tool, tool
+from hookd.clients.tool_inputs import Input, Tool, as_opened, as_opened_if_relative, other_tool, tool
 from hookd.model.effects import Replacement
 from hookd.model.events import (
     Converse,
@@ -53,8 +53,7 @@ class _File(Struct, rename="camel"):
 
     @property
     def path(self) -> str:
-        """OpenCode hands an absolute path to the system as it is."""
-        return self.file_path if self.file_path.startswith("/") else as_opened(self.file_path)
+        return as_opened_if_relative(self.file_path)
 
 
 class _Write(_File):
