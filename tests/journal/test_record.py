@@ -102,6 +102,18 @@ def test_a_file_tool_has_only_its_own_file_and_takes_that_from_an_overlapping_co
     assert changed(lab) == [("Write", "notes.txt"), ("make", "README.md")]
 
 
+@pytest.mark.parametrize("order", [list, reversed])
+@pytest.mark.parametrize(
+    ("other", "of_other"), [("rm -r docs/gen", ["docs/gen/api.json"]), ("make", ["docs/gen/api.json", "notes.txt"])]
+)
+def test_a_command_that_is_understood_leaves_other_files_to_an_overlapping_one(lab, served, order, other, of_other):
+    ends = [lab.begin(command, session_id=command[:2])[1] for command in ("echo x >> notes.txt", other)]
+    lab.bash("echo x >> notes.txt; rm -r docs/gen")
+    for end in order(ends):
+        end()
+    assert sorted(changed(lab)) == [("echo x >> notes.txt", "notes.txt"), *((other, path) for path in of_other)]
+
+
 def test_a_command_that_seemed_read_only_has_what_it_changed(lab, served):
     lab.call("make", "true")
     lab.call("ls", "rm notes.txt")

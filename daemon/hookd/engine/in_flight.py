@@ -41,6 +41,7 @@ def call_in_flight(
         folders=tuple(folders),
         settings=settings,
         is_exact=is_exact,
+        is_understood=not (is_open_ended or prediction.discards),
         may_write=bool(changes or is_open_ended or prediction.discards),
         lingers=any(run.in_background for run in prediction.runs),
         runs=tuple(replace(run, input=None) for run in prediction.runs[:MAX_RUNS]),

@@ -12,12 +12,12 @@ from msgspec import Struct
 from hookd.journal.open_calls import OpenCall
 from hookd.journal.states import State, columns_of
 from hookd.journal.transitions import Transition, Transitions
-from hookd.model.paths import all_upwards, is_within, parent
+from hookd.model.paths import all_upwards, is_within, parent, upwards
 
-# Claims, weakest first. Working in the very checkout that holds the file outweighs the first three.
-READ_ONLY, BACKGROUND, FOREGROUND = 1, 2, 3
-SAME_CHECKOUT = 3
-NAMED_BY_FILE_TOOL = 7
+# Claims, weakest first. Working in the very checkout that holds the file outweighs the first four.
+READ_ONLY, BACKGROUND, WRITES_OTHER_FILES, FOREGROUND = 1, 2, 3, 4
+SAME_CHECKOUT = 4
+NAMED_BY_FILE_TOOL = 9
 
 
 class Recorded(Struct, gc=False):
@@ -58,7 +58,7 @@ class Attribution:
         if not ids_by_path:
             return []
         self.forget(call)
-        exact = all_upwards(call.flight.predicted) if call.flight.is_exact else None
+        predicted = all_upwards(call.flight.predicted)
         (earliest, latest), changes = times, []
         for batch in self._in_turns(ids_by_path):
             transitions = (self._transitions.get(id_) for ids in batch for id_ in ids)
@@ -66,7 +66,7 @@ class Attribution:
                 (transition, claim)
                 for transition in transitions
                 if earliest <= transition.time <= latest
-                and (claim := self._claim(call, transition, exact)) >= max(transition.claim, 1)
+                and (claim := self._claim(call, transition, predicted)) >= max(transition.claim, 1)
             ]
             changes += self._store(call, claims, is_final=is_final, reports=reports)
         if is_final:
@@ -94,15 +94,19 @@ class Attribution:
             )
         return changes
 
-    def _claim(self, call: OpenCall, transition: Transition, exact: Container[str] | None) -> int:
+    def _claim(self, call: OpenCall, transition: Transition, predicted: Container[str]) -> int:
+        """`predicted` holds the folders above the predicted paths too."""
+        flight = call.flight
         path, is_left = transition.path, call.left_at is not None and transition.id > call.left_at
-        if is_left and (exact is not None or not call.flight.may_write):
+        if is_left and (flight.is_exact or not flight.may_write):
             return 0  # A file tool is long over by then. Only a command can still be at work.
-        if exact is not None:
-            return NAMED_BY_FILE_TOOL if path in exact else 0
+        if flight.is_exact:
+            return NAMED_BY_FILE_TOOL if path in predicted else 0
         if not is_within(path, self._root) and path not in call.named:
             return 0
-        claim = BACKGROUND if call.in_background or is_left else FOREGROUND if call.flight.may_write else READ_ONLY
+        claim = BACKGROUND if call.in_background or is_left else FOREGROUND if flight.may_write else READ_ONLY
+        if claim == FOREGROUND and flight.is_understood and path not in predicted:
+            claim = WRITES_OTHER_FILES if flight.predicted.isdisjoint(upwards(path)) else claim
         return claim + SAME_CHECKOUT if self._checkout_of(parent(path)) == self._checkout_of(call.cwd) else claim
 
 

@@ -140,6 +140,7 @@ def _masked(call: OpenCall) -> OpenCall:
         runs=tuple(map(bare, flight.runs[:MAX_STORED_RUNS])) if flight.may_write else (),
         folders=tuple(masked(frozenset(flight.folders))),
         predicted=masked(flight.predicted),
+        is_understood=flight.is_understood and masked(flight.predicted) == flight.predicted,
         named=masked(flight.named),
         mentioned=masked(flight.mentioned),
         expendable=masked(flight.expendable),

@@ -88,6 +88,7 @@ class CallInFlight(Struct, frozen=True, kw_only=True, omit_defaults=True):
     folders: tuple[str, ...] = ()  # whose profiles say what is guarded
     settings: int = 0  # the fingerprint of the settings files in force for it
     is_exact: bool = False  # a file tool, which changes only what is predicted
+    is_understood: bool = False  # it is expected to change only what is predicted
     may_write: bool = True  # False for a shell command that is known to be read-only
     is_hookds: bool = False  # a linter or a gate
     lingers: bool = False  # it starts something with `&`
