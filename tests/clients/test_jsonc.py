@@ -22,13 +22,16 @@ def values_of(text):
         '{\n  "hooks": {\n    // none yet\n  }\n}\n',
         '{\n  "hooks": {\n    "Start": [\n      // mine\n      {"hooks": []} // also\n    ]\n  }\n}\n',
         '{"hooks": {"Start": []}}',
+        '{ "hooks" : {"Start": [ 1 , 1 /* one */ ] } // last  \r\n}',
         '{"hooks": {"Lost": []}, "hooks": {"Start": [1]}}',
     ],
 )
-def test_what_was_added_can_be_removed_without_a_trace(text):
+@pytest.mark.parametrize("place", [0, 1, 2])
+def test_what_was_added_can_be_removed_without_a_trace(text, place):
     values = values_of(text)
     hooks = values.get("hooks", {})
-    wanted = values | {"hooks": hooks | {"Start": [OURS, *hooks.get("Start", [])], "End": [OURS]}}
+    others = hooks.get("Start", [])
+    wanted = values | {"hooks": hooks | {"Start": [*others[:place], OURS, *others[place:]], "End": [OURS]}}
     added = with_values(text, wanted)
     assert values_of(added) == wanted
     assert ("\n" in added.replace("\r\n", "")) == ("\r" not in text)

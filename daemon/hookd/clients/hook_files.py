@@ -2,13 +2,13 @@
 
 import json
 import math
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
+from hookd.clients import jsonc
 from hookd.model.errors import HookdError
 from hookd.store.installed import wrapper
 from hookd.store.installed.record import LOOPBACK_HOST, LOOPBACK_PATH, SHIM_SCRIPT, Record
@@ -103,22 +103,12 @@ class JsonHookFile(ABC):
             return self.text.encode()
         values = {**self.values, "hooks": hooks}
         self._drop_if_emptied(values, "hooks")
-        return self.in_same_style(values)
+        has_object = "{" in jsonc.without_comments(self.text)
+        return jsonc.with_values(self.text if has_object else "{}\n" + self.text.lstrip(BOM), values).encode()
 
     def _drop_if_emptied(self, holder: dict[str, Any], key: str) -> None:
         if not holder[key] and key not in self.once_empty:
             del holder[key]
-
-    def in_same_style(self, values: dict[str, Any]) -> bytes:
-        indent = re.search(r'^[ \t]+(?=")', self.text, re.MULTILINE)
-        text = json.dumps(values, indent=indent[0] if indent else 2, ensure_ascii=False)
-        if self.text.endswith("\n") or not self.text:
-            text += "\n"
-        if "\r\n" in self.text:
-            text = text.replace("\n", "\r\n")
-        if self.text.startswith(BOM):
-            text = BOM + text
-        return text.encode(errors="backslashreplace")  # Half a surrogate pair goes back as the escape it came as.
 
 
 def parse(text: str) -> dict[str, Any]:

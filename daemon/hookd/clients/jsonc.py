@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from difflib import SequenceMatcher
 from typing import Any, NamedTuple
 
 _STRING_OR_COMMENT = re.compile(r'("(?:\\.|[^"\\])*+"?)|//[^\r\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
@@ -11,7 +12,7 @@ _decoder = json.JSONDecoder()
 
 
 class _Member(NamedTuple):
-    key: str | None  # None in a list
+    key: str  # empty in a list
     value: Any
     start: int
     value_start: int
@@ -40,34 +41,49 @@ def setting(values: Any, name: str) -> Any:
 
 
 def with_values(text: str, values: dict[str, Any]) -> str:
-    """The text of an object, changed only where `values` differ. New members go first, and go without a trace."""
-    return _updated(text, _skip(without_comments(text), 0), values, depth=0)
+    """The text of an object, changed only where `values` differ. What is added can be taken out without a trace."""
+    return _updated_object(text, _skip(without_comments(text), 0), values, depth=0)
 
 
-def _updated(text: str, start: int, wanted: Any, depth: int) -> str:
+def _updated_object(text: str, start: int, wanted: dict[str, Any], depth: int) -> str:
     """Works from the last member back, so that the places of the earlier ones hold."""
-    missing = list(wanted.items()) if isinstance(wanted, dict) else [(None, item) for item in wanted]
+    kept = set()
     for member in reversed(list(_members(without_comments(text), start))):
-        if (member.key, member.value) in missing:
-            missing.remove((member.key, member.value))
-        elif member.key is None:
-            text = _without(text, member, depth)
-        elif member.key in wanted and (member.key, wanted[member.key]) not in missing:
+        if member.key in kept:
             continue  # A later member has the same key, and hides this one.
-        elif isinstance(member.value, dict | list) and isinstance(wanted.get(member.key), type(member.value)):
-            missing.remove((member.key, wanted[member.key]))
-            text = _updated(text, member.value_start, wanted[member.key], depth + 1)
-        else:
-            text = _without(text, member, depth)
-    for key, value in reversed(missing):
-        text = _with_first(text, start, key, value, depth)
+        match member.value, wanted.get(member.key):
+            case old, new if old == new and member.key in wanted:
+                pass
+            case dict(), dict(new):
+                text = _updated_object(text, member.value_start, new, depth + 1)
+            case list(), list(new):
+                text = _updated_list(text, member.value_start, new, depth + 1)
+            case _:
+                text = _without(text, member, depth)
+                continue
+        kept.add(member.key)
+    for place, (key, value) in enumerate(wanted.items()):
+        if key not in kept:
+            text = _with(text, start, place, f"{json.dumps(key)}: ", value, depth)
+    return text
+
+
+def _updated_list(text: str, start: int, wanted: list[Any], depth: int) -> str:
+    members = list(_members(without_comments(text), start))
+    old, new = ([json.dumps(item, sort_keys=True) for item in items] for items in ([m.value for m in members], wanted))
+    for tag, first, last, new_first, new_last in reversed(SequenceMatcher(a=old, b=new, autojunk=False).get_opcodes()):
+        if tag != "equal":
+            for member in reversed(members[first:last]):
+                text = _without(text, member, depth)
+            for place, item in enumerate(wanted[new_first:new_last], first):
+                text = _with(text, start, place, "", item, depth)
     return text
 
 
 def _members(plain: str, start: int) -> Iterator[_Member]:
     position = _skip(plain, start + 1)
     while plain[position] not in "]}":
-        key, value_start = None, position
+        key, value_start = "", position
         if plain[start] == "{":
             key, key_end = _decoder.raw_decode(plain, position)
             value_start = _skip(plain, key_end)
@@ -76,19 +92,24 @@ def _members(plain: str, start: int) -> Iterator[_Member]:
         position = _skip(plain, end)
 
 
-def _with_first(text: str, start: int, key: str | None, value: object, depth: int) -> str:
+def _with(text: str, start: int, place: int, label: str, value: object, depth: int) -> str:
+    """With a new member at that place in the object or list. Each comment stays beside its own member."""
     plain = without_comments(text)
-    written = ("" if key is None else f"{json.dumps(key)}: ") + json.dumps(value, indent=_indent(plain))
-    member = f"\n{written}".replace("\n", _line_break(plain, depth + 1))
-    is_alone = plain[_skip(plain, start + 1)] in "]}"
-    return text[: start + 1] + member + (_line_break(plain, depth) if is_alone else ",") + text[start + 1 :]
+    members = list(_members(plain, start))
+    written = f"\n{label}{json.dumps(value, indent=_indent(plain))}".replace("\n", _line_break(plain, depth + 1))
+    if place < len(members) or not members:
+        after = len(plain[: members[place].start].rstrip()) if members else start + 1
+        return text[:after] + written + ("," if members else _line_break(plain, depth)) + text[after:]
+    end = members[-1].end
+    after = len(text[: _skip(plain, end)].rstrip())
+    return f"{text[:end]},{text[end:after]}{written}{text[after:]}"
 
 
 def _without(text: str, member: _Member, depth: int) -> str:
     plain = without_comments(text)
     previous, following = len(plain[: member.start].rstrip()) - 1, len(plain) - len(plain[member.end :].lstrip())
     before, after = text[: member.start], text[member.end :]
-    if len(before.rstrip()) == previous + 1:  # Otherwise a comment needs its line break.
+    if "//" not in before[previous:] or re.match(r"[ \t]*[\r\n]", after):  # Otherwise a comment needs its line break.
         before = before.rstrip()
     if plain[following] == ",":
         return before + text[member.end : following] + text[following + 1 :]

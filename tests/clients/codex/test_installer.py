@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from hookd.clients.codex.client import CLIENT
 from hookd.clients.codex.installer import INSTALLER
 from hookd.clients.codex.trust import own_hooks
@@ -11,9 +13,10 @@ def installed(path):
     return INSTALLER.read(path, None).with_hookd(None).decode()
 
 
-def test_entries_come_last_and_leave_no_trace(tmp_path):
+@pytest.mark.parametrize("style", [{"indent": "\t", "ensure_ascii": False}, {"separators": (",", ":")}])
+def test_entries_come_last_and_leave_no_trace(tmp_path, style):
     path = tmp_path / "hooks.json"
-    old = json.dumps({"description": "é", "hooks": {"PreToolUse": [OTHER]}}, indent="\t", ensure_ascii=False)
+    old = json.dumps({"description": "é", "hooks": {"PreToolUse": [OTHER]}}, **style)
     path.write_text(old)
     path.write_text(new := installed(path))
     other, ours = json.loads(new)["hooks"]["PreToolUse"]

@@ -44,10 +44,6 @@ class SettingsFile(JsonHookFile):
     def groups_for(self, installed: Record) -> dict[str, list[Group]]:
         return _groups()
 
-    def in_same_style(self, values: dict[str, Any]) -> bytes:
-        has_object = "{" in jsonc.without_comments(self.text)
-        return jsonc.with_values(self.text if has_object else "{}\n" + self.text.lstrip("\ufeff"), values).encode()
-
 
 class GeminiInstaller(Installer):
     program = "gemini"
