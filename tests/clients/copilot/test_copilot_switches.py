@@ -74,6 +74,11 @@ def test_an_agent_cannot_switch_the_hooks_off(installed, served):
     assert [(command, decision(command)) for command, _ in COMMANDS] == COMMANDS
 
 
+def test_doctor_notices_that_the_clients_folder_has_moved(installed):
+    installed.env["COPILOT_HOME"] = str(installed.path / "elsewhere")
+    assert f"does not load {OWN} here" in problems(installed)
+
+
 def test_doctor_names_each_switch_and_the_sandbox(installed):
     assert problems(installed) == ""
     for name in PROJECT_FILES:

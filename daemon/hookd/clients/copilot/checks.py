@@ -4,12 +4,15 @@ from collections.abc import Iterator
 from typing import Any
 
 from hookd.clients.checks import Result, fail
+from hookd.clients.copilot.registration import HOME_VARIABLE, NAME
 from hookd.clients.jsonc import values_in
 from hookd.clients.probes import Answer
+from hookd.clients.switches import is_recorded, recorded_files
 from hookd.clients.usual_checks import UsualChecks
 from hookd.model.paths import is_within, parent
 from hookd.store.installed import wrapper
 
+PROJECT_HOOKS = "/.github/hooks/"
 SYSTEM_FOLDER = "/usr"  # which the sandbox shows by itself
 
 
@@ -20,6 +23,10 @@ class CopilotChecks(UsualChecks):
     def hooks(self) -> Iterator[Result]:
         yield from super().hooks()
         host = self.host
+        written, loaded = recorded_files(NAME, host), str(self.installer.user_file(host.places))
+        if written and not (is_recorded(loaded, NAME, host) or any(PROJECT_HOOKS in path for path in written)):
+            fix = f"Check {HOME_VARIABLE}. If it is right: {self.reinstall}"
+            yield fail(f"Copilot CLI does not load {host.show(written[0])} here", fix)
         for path in host.client.settings_files(host):
             sandbox = values_in(host.text_at(path)).get("sandbox")
             if isinstance(sandbox, dict) and sandbox.get("enabled") and (hidden := self._hidden_by(sandbox)):
