@@ -275,6 +275,7 @@ class Recording:
         is_launch = event.outcome is not None and event.outcome.in_background
         if is_launch or call.flight.lingers:
             call.in_background, call.seems_refused = True, False
+            call.call_id = (event.outcome and event.outcome.launched_as) or call.call_id
             call.uptime, call.lifetime = time.monotonic(), BACKGROUND_SECONDS if is_launch else LINGER_SECONDS
             self.calls.save(call)
         else:

@@ -110,6 +110,7 @@ class Outcome(Struct, frozen=True):
     texts: tuple[str, ...] = ()  # every piece of the result that the model may get, whatever the tool
     is_replaceable: bool = False  # a reply can change those texts before the model gets them
     is_error: bool = False  # the tool itself failed, and not just a command that it ran
+    launched_as: str = ""  # the `finished_call` that will report its end, if that is not its call's id
 
 
 class Event(Struct, frozen=True):

@@ -63,6 +63,13 @@ def send(served, recording, **changes):
     return accepted(recording, served.run(served.service.answer(body.encode(), served.environment, entries="copilot")))
 
 
+def notify(served, message):
+    note = {"hook_event_name": "Notification", "notification_type": "shell_completed", "message": message}
+    session = json.loads(RECORDED["PostToolUse.bash.async"])["session_id"]
+    body = json.dumps(note | {"sessionId": session, "cwd": str(served.lab.project)}).encode()
+    return served.run(served.service.answer(body, served.environment, entries="copilot"))
+
+
 @pytest.mark.parametrize("recording", RECORDED)
 def test_a_payload_is_known_by_its_event_and_gets_replies_that_the_client_takes(recording):
     event = decoded(recording)
@@ -215,6 +222,37 @@ def test_the_calls_of_one_turn_each_get_their_own_changes(served):
     recorded = json.loads(served.lab.run("changes", "--json").stdout)["calls"]
     changed = {call["tool"]: [Path(file["path"]).name for file in call["files"]] for call in recorded}
     assert changed == {"bash": ["one"], "create": ["two"]}
+
+
+@pytest.mark.parametrize(
+    ("ending", "is_over"),
+    [
+        ("<shellId: bg completed with exit code 0>", True),
+        ("<command with id: bg stopped>", True),
+        ('Shell command "a (shellId: 1)" (shellId: bg) has completed successfully.', True),
+        ("<shellId: other completed with exit code 0>", False),
+        ("<command with shellId: bg is still running after 5 seconds.>", False),
+    ],
+)
+def test_what_changes_after_a_background_command_has_ended_is_not_its_work(served, ending, is_over):
+    for name in ("PreToolUse", "PostToolUse"):
+        send(served, f"{name}.bash.async", tool_input={"command": "make"})
+    served.lab.write("by-make")
+    if ending.startswith("<"):
+        send(served, "PostToolUse.read_bash", tool_result={"text_result_for_llm": ending})
+    else:
+        notify(served, ending)
+    served.lab.write("later")
+    (call,) = json.loads(served.lab.run("changes", "--json").stdout)["calls"]
+    assert [Path(file["path"]).name for file in call["files"]] == (["by-make"] if is_over else ["by-make", "later"])
+
+
+def test_what_is_found_at_a_notification_is_heard_with_the_next_call(served):
+    for name in ("PreToolUse", "PostToolUse"):
+        send(served, f"{name}.bash.async", tool_input={"command": "make"})
+    served.lab.write("protected/config.txt")
+    notify(served, 'Shell command "Build" (shellId: bg) has completed successfully.')
+    assert "protected/config.txt" in str([send(served, f"{name}.bash.async") for name in ("PreToolUse", "PostToolUse")])
 
 
 def test_the_shim_gives_up_long_before_a_timeout_lets_a_call_run():

@@ -1,4 +1,4 @@
-"""The payloads of entries whose event is named in camelCase. They do not say which event they are."""
+"""The payloads of entries whose event is named in camelCase. Most do not say which event they are."""
 
 import re
 
@@ -7,6 +7,7 @@ from msgspec import Raw
 
 # The first of these keys that a payload has tells its event.
 _EVENTS = {
+    "notification_type": "Notification",
     "hookName": "PermissionRequest",
     "toolResult": "PostToolUse",
     "error": "PostToolUseFailure",

@@ -41,7 +41,7 @@ class CopilotCli(Client):
         "It runs a trusted project's Claude Code entries too, but not those of the http transport.",
         "A call runs unchecked if its hook times out. hookd's entries refuse it well before that.",
         "Another hook can change a call after hookd has judged it. The check afterwards still holds.",
-        "The end of a background command is not reported, so your own later edits may be listed as its work.",
+        "The end of a background command can be reported late, and your own edits until then count as its work.",
         "Secrets cannot be masked in a tool's error, or in the output that comes when a background command ends.",
     )
 

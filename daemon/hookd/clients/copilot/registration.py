@@ -21,6 +21,7 @@ MOMENTS = {
     "SessionStart": Moment.SESSION_START,
     "SessionEnd": Moment.SESSION_END,
     "PreCompact": Moment.OTHER,
+    "Notification": Moment.OTHER,
     "Stop": Moment.FINISH,
     "SubagentStop": Moment.FINISH,
 }
@@ -44,7 +45,8 @@ def config_folder(places: Places) -> str:
 
 def entry_for(event: str) -> dict[str, Any]:
     seconds = timeout_at(MOMENTS[event]) + SPARE_SECONDS
-    return {"type": "command", "bash": entry_command(NAME, DIALECT, event), "timeoutSec": seconds}
+    matcher = {"matcher": "shell_completed|shell_detached_completed"} if event == "Notification" else {}
+    return {"type": "command", **matcher, "bash": entry_command(NAME, DIALECT, event), "timeoutSec": seconds}
 
 
 def hook_file_text() -> str:

@@ -45,6 +45,7 @@ class Cursor(Client):
         "It reaches hookd through Claude Code's entries: only with third-party configs on, and not over http.",
         "Tab completions and cloud agents call none of those entries.",
         "A hook that crashes or times out lets its call run, and a hook in `.cursor/hooks.json` outranks hookd.",
+        "Those entries hear of no compaction, so a file once read stays read.",
         "Secrets are masked only in the results of MCP tools.",
         "An edit's input is not documented. Its file is guarded, but its new text may go unchecked.",
         "An MCP tool's server is not named, so a rule has to name the tool as `MCP:tool`.",
