@@ -89,7 +89,7 @@ class Settings(PathSettings, frozen=True):
     def needs(self) -> Iterator[Need]:
         yield from super().needs()
         for command in self.commands:
-            yield NeedsFiles(command.paths or ())
+            yield NeedsFiles(command.paths or (), one_is_enough=True)  # Few projects have every kind that it takes.
             yield NeedsProgram(command.run[0])
 
     def summary(self) -> str | None:

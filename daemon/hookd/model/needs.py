@@ -4,9 +4,10 @@ from msgspec import Struct
 
 
 class NeedsFiles(Struct, frozen=True):
-    """Each pattern has to match something."""
+    """Each pattern has to match something, unless one is enough."""
 
     patterns: tuple[str, ...]
+    one_is_enough: bool = False
 
 
 class NeedsText(Struct, frozen=True):

@@ -36,6 +36,8 @@ NO_GREP = "fail protection: no Grep tool"
         (USER_SETTINGS, '[[lint.commands]]\nrun = ["bin/eslint"]', "note protection: in this project"),
         (PROFILE, '[[lint.commands]]\nrun = ["src/app.py"]', "fail protection: cannot be run"),
         (USER_SETTINGS, '[[lint.commands]]\npaths = ["*.py"]\nrun = ["./lint.sh"]', None),
+        (USER_SETTINGS, '[[lint.commands]]\npaths = ["*.py", "*.pyi"]\nrun = ["./lint.sh"]', None),
+        (USER_SETTINGS, '[[lint.commands]]\npaths = ["*.pyi"]\nrun = ["./lint.sh"]', "note protection: `*.pyi`"),
         (USER_SETTINGS, '[[gates.commands]]\nrun = ["no-tests"]', "fail protection: `no-tests` is missing"),
         (PROFILE, '[[lint.commands]]\nrun = ["./lint.sh"]', "fail profile: waits for approval"),
         (PROFILE, '[frozen]\npath = ["src/"]', "fail profile: line 2"),

@@ -53,9 +53,9 @@ class _TableInUse:
         for need in self.table.settings.needs():
             match need:
                 case NeedsFiles() | NeedsText():
-                    for pattern in need.patterns:
-                        if not is_negation(pattern):
-                            yield from self._unmatched(pattern, need)
+                    dead = [list(self._unmatched(line, need)) for line in need.patterns if not is_negation(line)]
+                    if all(dead) or not (isinstance(need, NeedsFiles) and need.one_is_enough):
+                        yield from chain.from_iterable(dead)
                 case NeedsProgram(name) if not self._has_program(name):
                     yield self._missing_program(name)
                 case NeedsGrep():
