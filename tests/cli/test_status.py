@@ -18,7 +18,7 @@ def test_the_overview_and_the_detail(live):
     overview = live.run("status").stdout
     assert f"pid {live.pid}" in overview
     assert "\x1b" not in overview
-    row = overview.splitlines()[5].split()
+    row = overview.splitlines()[6].split()
     assert row[:3] + row[4:6] + row[-4:] == [
         "second",
         "claude",

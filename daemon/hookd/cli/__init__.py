@@ -12,7 +12,7 @@ JOBS = {
     "Set up": {
         "install": "Register with your agents and start the daemon.",
         "uninstall": "Take hookd out of your agents' settings and stop it.",
-        "doctor": "Prove that the guard is live, and name what is dead.",
+        "doctor": "Prove that the guard is live, or say how to mend it.",
         "status": "Show the daemon and its sessions.",
     },
     "Decide what to stop": {
@@ -41,7 +41,7 @@ JOBS = {
         "report": "Count the findings, and show where they cluster.",
         "reflect": "Propose changes to your rules from the ledger.",
         "mark": "Record that a rule should not have fired.",
-        "audit": "Replay past sessions against today's rules.",
+        "audit": "Replay Claude Code's past sessions against today's rules.",
     },
     "Control the daemon": {
         "start": "Start the daemon.",
@@ -59,6 +59,16 @@ class LazyGroup(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return getattr(import_module(f"hookd.cli.{cmd_name}"), cmd_name) if cmd_name in COMMANDS else None
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in COMMANDS and not ctx.resilient_parsing:
+            from difflib import get_close_matches
+
+            if close := get_close_matches(args[0], COMMANDS, n=1):
+                ctx.fail(f"No such command {args[0]!r}. Did you mean {close[0]!r}?")
+        return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, COMMANDS))

@@ -57,7 +57,7 @@ def audit(
     rule: str | None,
     as_json: bool,
 ) -> None:
-    """Read past sessions: how files were reached, which rules loaded, and what hookd would have refused.
+    """Read Claude Code's past sessions: how files were reached, which rules loaded, and what hookd would refuse.
 
     PATHS are transcripts or folders of them; by default, this project's. It needs no install and writes nothing.
 
@@ -77,7 +77,7 @@ def audit(
         which = "transcripts that recent" if since else "transcripts"
         where = "there" if paths else f"in {host.show(clients.past_sessions().folder(here.places))}"
         whose = f" for {host.show(only)}. Give a file or a folder, or --all" if only else ""
-        raise HookdError(printable(f"no {which} {where}{whose}."))
+        raise HookdError(printable(f"no {which} {where}{whose}. Only {clients.client().title}'s can be read."))
 
     layers = list(here.layers)
     if proposed:

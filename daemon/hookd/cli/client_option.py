@@ -8,5 +8,15 @@ from hookd import clients
 Command = TypeVar("Command", bound=Callable[..., None])
 
 
+class InstallableClient(click.Choice[str]):
+    def get_invalid_choice_message(self, value: str, ctx: click.Context | None) -> str:
+        if value not in clients.NAMES:
+            return super().get_invalid_choice_message(value, ctx)
+        guest = clients.client(value)
+        host = clients.client(guest.dialect.runs_entries_of)
+        return f"{guest.title} runs {host.title}'s entries, and has none of its own. Use `--client {host.name}`."
+
+
 def client_option(help_: str) -> Callable[[Command], Command]:
-    return click.option("--client", "names", type=click.Choice(clients.installable()), multiple=True, help=help_)
+    choice = InstallableClient(clients.installable())
+    return click.option("--client", "names", type=choice, multiple=True, help=help_)

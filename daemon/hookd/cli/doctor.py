@@ -23,11 +23,11 @@ COLOURS = {Status.OK: "green", Status.NOTE: "blue", Status.WARN: "yellow", Statu
 @click.option(
     "--settings",
     type=click.Path(exists=True, dir_okay=False),
-    help="Also load this file, as the agent's own `--settings FILE` does.",
+    help="Also load this file, as `claude --settings FILE` does.",
 )
 @json_option
 def doctor(names: tuple[str, ...], settings: str | None, as_json: bool) -> None:
-    """Prove that the guard is live in this folder, and name what is dead.
+    """Prove that the guard is live in this folder, and name the rules that can have no effect.
 
     Each failure comes with its fix. Exits with 1 if there is one.
 

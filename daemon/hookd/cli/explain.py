@@ -2,6 +2,7 @@ import asyncio
 import json
 import math
 import os
+import shlex
 import sys
 from typing import Any
 
@@ -32,9 +33,17 @@ MAX_LISTED = 60
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
-@click.argument("command", required=False)
+@click.argument("words", metavar="[COMMAND]", nargs=-1)
+@click.option(
+    "--client",
+    "name",
+    type=click.Choice(clients.NAMES),
+    default=clients.DEFAULT,
+    show_default=True,
+    help="The agent that makes the call, or sent the event.",
+)
 @json_option
-def explain(command: str | None, as_json: bool) -> None:
+def explain(words: tuple[str, ...], name: str, as_json: bool) -> None:
     """Show what a shell COMMAND would do here, and what hookd would answer. Nothing is run or recorded.
 
     Without COMMAND, a hook event is read from standard input.
@@ -43,9 +52,12 @@ def explain(command: str | None, as_json: bool) -> None:
     Example:
       hookd explain "find . -name '*.txt' -exec sed -i s/a/b/ {} +"
     """
+    if len(words) > 1:
+        raise click.UsageError(f"Put the command in quotes: hookd explain {shlex.quote(shlex.join(words))}")
+    command = words[0] if words else None
     if command is None and sys.stdin.isatty():
         raise click.UsageError("Give a command, or a hook event on standard input.")
-    client = clients.client()
+    client = clients.client(name)
     try:
         event = (
             client.decode(sys.stdin.buffer.read()) if command is None else client.command_event(command, os.getcwd())

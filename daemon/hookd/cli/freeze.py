@@ -6,7 +6,7 @@ import tomlkit
 
 from hookd.cli.here import Here
 from hookd.cli.init import PROFILE_MODE, template
-from hookd.cli.output import print_line
+from hookd.cli.output import NOT_INSTALLED, print_line
 from hookd.config.document import read_document
 from hookd.config.editing import Draft
 from hookd.config.patterns import literal_pattern
@@ -15,6 +15,7 @@ from hookd.host.saving import write_atomically
 from hookd.model.errors import HookdError
 from hookd.model.paths import is_within, relative
 from hookd.model.places import PROFILE_NAME
+from hookd.store.installed import record
 
 
 @click.command()
@@ -44,6 +45,8 @@ def freeze(paths: tuple[str, ...]) -> None:
     for path in paths:
         if not os.path.lexists(path) and not is_glob(path):
             print_line(f"{path} does not exist, so the agent cannot create it.", fg="yellow")
+    if not record.record_path(here.places).exists():
+        print_line(NOT_INSTALLED, fg="yellow", err=True)
 
 
 def is_glob(spelled: str) -> bool:

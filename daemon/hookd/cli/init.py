@@ -37,8 +37,8 @@ def template(tables: str | None = None) -> bytes:
 def init(dry_run: bool) -> None:
     """Read the project in the current folder, and write a commented profile for it.
 
-    It freezes lock files, generated and vendored files and committed migrations, adds the project's linters and the
-    client's denials, and tries the result on past sessions. It runs none of the project's code.
+    It freezes lock files, generated and vendored files and committed migrations, adds the project's linters and
+    Claude Code's denials, and tries the result on Claude Code's past sessions. It runs none of the project's code.
 
     \b
     Example:
@@ -117,7 +117,7 @@ def _print_survey(found: Survey) -> None:
 def _print_past(past: PastSessions, tables: list[Table]) -> None:
     click.echo()
     if not past.transcripts:
-        print_line("There are no past sessions here to try it on.")
+        print_line("There are no past sessions of Claude Code here to try it on.")
         return
     tally = past.tally(tables)
     trial = _trial_of(tally)

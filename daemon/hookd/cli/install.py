@@ -8,16 +8,16 @@ from hookd.setup.install.installation import Installation
 
 
 @click.command()
-@client_option("Guard this agent too. Without it: those of the last install, or else Claude Code.")
+@client_option("Guard this agent too. May be repeated. Without it: those of the last install, or else Claude Code.")
 @click.option(
     "--settings",
     type=click.Path(dir_okay=False, path_type=Path),
-    help="Register in this file, for runs that skip the user's settings.",
+    help="Register in this file, as for `claude --settings FILE`.",
 )
 @click.option(
     "--transport",
     type=click.Choice(["shim", "http"]),
-    help="How tool events reach the daemon. The shim at first, and then whatever was chosen last.",
+    help="How Claude Code's tool events reach the daemon. The shim at first, and then whatever was chosen last.",
 )
 @click.option("--single-user", is_flag=True, help="State that nobody else runs programs here, for --transport http.")
 @click.option("--dry-run", is_flag=True, help="Show the diff and change nothing.")

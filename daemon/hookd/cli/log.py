@@ -43,7 +43,7 @@ def log(ledgers: Ledgers, wanted: Filter, entry: str | None, limit: int, follow:
         if as_json:
             print_json({"entries": cases, "skipped": dict(ledgers.skipped)})
         else:
-            _print_list(cases, ledgers, is_cut=bool(cases) and len(cases) == limit)
+            _print_list(cases, ledgers, wanted, is_cut=bool(cases) and len(cases) == limit)
 
 
 def _follow(ledgers: Ledgers, wanted: Filter, limit: int, as_json: bool) -> None:
@@ -59,11 +59,11 @@ def _follow(ledgers: Ledgers, wanted: Filter, limit: int, as_json: bool) -> None
         click.echo(describe_skipped(ledgers.skipped), err=True)
 
 
-def _print_list(cases: list[Case], ledgers: Ledgers, *, is_cut: bool) -> None:
+def _print_list(cases: list[Case], ledgers: Ledgers, wanted: Filter, *, is_cut: bool) -> None:
     if cases:
         _print_header()
     else:
-        print_line(f"No entries for {ledgers.title}.")
+        print_line(f"No entries for {ledgers.title}{' match those options' if wanted.is_narrow else ''}.")
     for case in cases:
         _print_row(case, ledgers)
     if is_cut:
@@ -80,7 +80,8 @@ def _print_row(case: Case, ledgers: Ledgers) -> None:
     moment = moment_of(case.time)
     when = "" if moment == NO_TIME else time.strftime("%m-%d %H:%M", time.localtime(moment))
     subject = case.path if ledgers.everywhere and case.path else case.subject
-    subject = shorten_start(subject, SUBJECT_CHARACTERS) if case.file else shorten(subject, SUBJECT_CHARACTERS)
+    is_path = subject in (case.path, case.file)
+    subject = shorten_start(subject, SUBJECT_CHARACTERS) if is_path else shorten(subject, SUBJECT_CHARACTERS)
     outcome = "mistake" if case.mistake else case.outcome
     line = _columns(case.id, when, case.client, case.decision, case.rule, outcome, subject)
     click.secho(line, fg=COLOURS.get(case.decision or ""))

@@ -7,6 +7,8 @@ import msgspec
 
 from hookd.model.text import printable
 
+NOT_INSTALLED = "hookd is not installed, so no agent is guarded. Run `hookd install`."
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 

@@ -15,10 +15,10 @@ from hookd.reports.reflection import reflect_on, save, sections
 @since_option
 @ledger_option
 @click.option("--dry-run", is_flag=True, help="Write no file, so that the last one stays the baseline.")
-@click.option("--install-skill", is_flag=True, help="Only put the /reflect skill among your agent's skills.")
+@click.option("--install-skill", is_flag=True, help="Only add the /reflect skill to Claude Code.")
 @json_option
 def reflect(since: str | None, file: str | None, dry_run: bool, install_skill: bool, as_json: bool) -> None:
-    """Propose changes from this project's clusters and your feedback memories, and compare with the last time.
+    """Propose changes from this project's findings and Claude Code's memories, and compare with the last time.
 
     It applies nothing. The figures are saved in a dated file under .harness/.
 

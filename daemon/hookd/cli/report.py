@@ -48,7 +48,7 @@ def report(ledgers: Ledgers, wanted: Filter, html: str | None, as_json: bool) ->
     if html:
         print_line(f"Wrote {html}, with {counted(summary.total, 'finding')}.")
     else:
-        _print_report(summary, ledgers)
+        _print_report(summary, ledgers, wanted)
     for note in summary.notes:
         click.echo()
         print_line(note, fg="yellow")
@@ -62,9 +62,9 @@ def _write_private(path: str, text: str) -> None:
         file.write(text)
 
 
-def _print_report(summary: Report, ledgers: Ledgers) -> None:
+def _print_report(summary: Report, ledgers: Ledgers, wanted: Filter) -> None:
     if not summary.total:
-        print_line(f"No findings in {summary.title}.")
+        print_line(f"No findings in {summary.title}{' match those options' if wanted.is_narrow else ''}.")
         return
     period = f", {summary.period}" if summary.period else ""
     print_line(f"{counted(summary.total, 'finding')} in {summary.title}{period}")

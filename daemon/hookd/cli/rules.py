@@ -30,7 +30,7 @@ _EXAMPLE = re.compile(r"(?<=\n\n) {4}\[.*\n(?:\n* {4}.*\n)*")
 
 @click.command()
 @click.argument("name", required=False)
-@click.option("--claude-md", is_flag=True, help="Print lines for CLAUDE.md, from the rules in force here.")
+@click.option("--claude-md", is_flag=True, help="Print the rules in force here as lines for CLAUDE.md or AGENTS.md.")
 @click.option("--markdown", is_flag=True, help="Print the pages of all built-in policies.")
 @json_option
 def rules(name: str | None, claude_md: bool, markdown: bool, as_json: bool) -> None:

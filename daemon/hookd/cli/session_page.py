@@ -18,14 +18,16 @@ def page_for(ledgers: Ledgers, wanted: Filter) -> tuple[str, str]:
     selection = Selection(session=wanted.session, since=wanted.since, paths=paths, skips_folders=True)
     with open_history() as history:
         calls = [call for call in reversed(selected_calls(history, selection)) if call.time < wanted.until]
+        known = (calling.status(ledgers.places, wanted.session) or {"sessions": []})["sessions"]
         if not ledgers.file:
             ledgers = Ledgers(everywhere=True)
             # The list of all projects is saved only now and then, so it may lack one that is new.
-            live = calling.status(ledgers.places, wanted.session) or {"sessions": []}
-            projects = {*(call.project.root for call in calls), *(known["project"] for known in live["sessions"])}
+            projects = {*(call.project.root for call in calls), *(one["project"] for one in known)}
             ledgers.include(map(ledgers.host.main_checkout, projects))
         found = [(row, source) for source in ledgers.sources for row in ledgers.rows(source, wanted)]
         sessions = {*(call.session for call in calls), *(row.session or "" for row, _ in found)}
+        if not (sessions or known):
+            raise HookdError(f"nothing is recorded for a session {wanted.session!r}. `hookd changes` lists the ids.")
         if len(sessions) > 1 and wanted.session not in sessions:
             raise HookdError(f"several sessions have an id that starts with {wanted.session!r}. Give more of it.")
         session = sessions.pop() if len(sessions) == 1 else wanted.session

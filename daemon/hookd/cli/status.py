@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from hookd.cli.here import Here
-from hookd.cli.output import json_option, print_json, print_line, print_table
+from hookd.cli.output import NOT_INSTALLED, json_option, print_json, print_line, print_table
 from hookd.cli.times import age
 from hookd.clients.outdated import outdated_events
 from hookd.journal.usage import Usage, usage
@@ -15,6 +15,7 @@ from hookd.model.session import short_id
 from hookd.model.text import counted, printable
 from hookd.setup.install import calling
 from hookd.store.installed import record
+from hookd.store.installed.record import Record
 from hookd.store.report import pause_phrase
 
 EXIT_STOPPED = 3
@@ -36,12 +37,13 @@ def status(session: str | None, as_json: bool) -> None:
       hookd status 5f3a
     """
     places = Places.from_environment()
-    report = calling.status(places, session)
+    report, installed = calling.status(places, session), record.load_if_sound(places)
     if report is None:
         if as_json:
             print_json({"daemon": None, "sessions": [], "journal": _usage({})})
         else:
-            print_line("hookd is stopped. Once it is installed, the next event or `hookd start` starts it.")
+            print_line("hookd is stopped." + (" The next event or `hookd start` starts it." if installed else ""))
+            _print_clients(installed)
         sys.exit(EXIT_STOPPED)
     sessions, methods = report["sessions"], report.pop("methods", {})
     if session and len(sessions) != 1:
@@ -54,7 +56,7 @@ def status(session: str | None, as_json: bool) -> None:
     elif session:
         _print_detail(sessions[0])
     else:
-        _print_overview(report["daemon"], sessions, places.home, _usage(methods))
+        _print_overview(report["daemon"], sessions, places.home, _usage(methods), installed)
         _print_outdated_entries(places)
 
 
@@ -63,8 +65,18 @@ def _usage(methods: dict[str, str]) -> Usage:
     return usage(here.host, here.layers, methods)
 
 
-def _print_overview(daemon: dict[str, Any], sessions: list[Session], home: str, journal: Usage) -> None:
+def _print_clients(installed: Record | None) -> None:
+    if installed:
+        print_line(f"Installed for: {', '.join(installed.registrations)}.")
+    else:
+        print_line(NOT_INSTALLED, fg="yellow")
+
+
+def _print_overview(
+    daemon: dict[str, Any], sessions: list[Session], home: str, journal: Usage, installed: Record | None
+) -> None:
     print_line(f"hookd {daemon['version']} is running: pid {daemon['pid']}, up {age(daemon['started'])}.")
+    _print_clients(installed)
     if fault := daemon.get("state_fault"):
         print_line(f"Its state cannot be saved ({fault}), so a restart loses sessions and refusals.", fg="yellow")
     for pause in daemon.get("pauses", ()):

@@ -44,7 +44,7 @@ MANY_PATHS = 500  # From here on, a terminal shows progress.
 def undo(operands: tuple[str, ...], session: str, since: str | None, dry_run: bool, force: bool, as_json: bool) -> None:
     """Put back what a call, a ledger entry, a session or a time changed, or only some paths of that.
 
-    With --session or --since, all operands are paths. With none of those, it lists this project's calls.
+    With --session or --since, all operands are paths. With no argument, it lists this project's calls.
     Other people's changes are kept. What is replaced is kept too, so an undo can be undone.
 
     \b
@@ -77,7 +77,7 @@ def undo(operands: tuple[str, ...], session: str, since: str | None, dry_run: bo
 def _calls(history: History, selection: Selection) -> list[PastCall]:
     """`CALL.NUMBER` is one change of a call, as `--json` lists it."""
     id_, _, number = selection.id.partition(".")
-    if selection.id and not id_:
+    if selection.id and not (id_.isalnum() and (number.isdigit() or not number)):
         raise UnknownId(f"{selection.id!r} is no ID. To undo some paths, give an ID, --session or --since too.")
     calls = selected_calls(history, replace(selection, id=id_))
     if not id_:  # A migrated copy does not say whose the changes after it were, so only its own ID selects it.

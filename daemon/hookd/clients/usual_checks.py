@@ -59,6 +59,8 @@ class UsualChecks(BaseSetup, Checks):
 
     def probes(self) -> Iterator[Result]:
         """`hooks` has shown whether this command is the registered one."""
+        if not self.record:
+            return iter([fail("none was sent, because hookd is not installed", self.reinstall)])
         client = self.host.client
         command = ["/bin/sh", "-c", entry_command(client.name, client.dialect, client.dialect.guarding_events[0])]
         return send_probes(partial(run_entry, command, self.host.environment), self.answer_in, self.host)

@@ -46,6 +46,10 @@ class Filter(Struct, frozen=True):
     since: float = NO_TIME
     until: float = math.inf
 
+    @property
+    def is_narrow(self) -> bool:
+        return self != Filter()
+
     def takes(self, row: Row, project: str) -> bool:
         return (
             (not self.rules or row.rule in self.rules)

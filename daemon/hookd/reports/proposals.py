@@ -142,7 +142,7 @@ class Proposer:
 
 
 def _record_reason(cluster: Cluster) -> Proposal:
-    title = f"Record why {cluster.rule} holds in {cluster.place}, in a path-scoped rule that Claude reads first"
+    title = f"Record why {cluster.rule} holds in {cluster.place}, in a path-scoped rule that the agent reads first"
     return _proposal("decision-record", cluster, title)
 
 

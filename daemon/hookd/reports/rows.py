@@ -48,7 +48,8 @@ class Case(Row, gc=False):
 
     @property
     def subject(self) -> str:
-        return self.file or self.command or self.message or ""
+        """A command says more than `.`, the project as a whole."""
+        return (self.file != "." and self.file) or self.command or self.file or self.message or ""
 
 
 def clean(text: str) -> str:

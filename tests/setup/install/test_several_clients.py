@@ -14,6 +14,15 @@ def registered(lab):
     return [name for name in clients.installable() if user_file(lab, name).exists()]
 
 
+def fixes(lab, name):
+    rows = json.loads(lab.run("doctor", "--client", name, "--json", check=False).stdout)["checks"]
+    return {row["fix"] for row in rows if row["status"] == "fail"}
+
+
+def test_before_any_install_each_fix_names_the_client(lab):
+    assert fixes(lab, "codex") == {"Run `hookd install --client codex`."}
+
+
 def test_a_plain_install_renews_its_clients_and_names_the_others_that_it_finds(lab):
     lab.write("../bin/gemini", "#!/bin/sh\n").chmod(0o755)
     lab.env["PATH"] += f":{lab.path}/bin"
@@ -21,8 +30,10 @@ def test_a_plain_install_renews_its_clients_and_names_the_others_that_it_finds(l
     user_file(lab, "copilot").unlink()
     said = lab.run("install").stdout
     assert registered(lab) == list(lab.record.registrations) == ["copilot", "opencode"]
-    assert "`hookd install --client gemini`" in said
-    assert "Gemini CLI is here too, and not guarded" in lab.run("doctor").stdout
+    assert said.endswith("Run `hookd install --client gemini`.\n")
+    assert "Gemini CLI is on this machine, and is not guarded" in lab.run("doctor").stdout
+    assert "Installed for: copilot, opencode.\n" in lab.run("status").stdout
+    assert "nothing was changed" in lab.run("uninstall", "--client", "gemini").stdout
 
 
 def test_one_client_can_leave_while_another_stays(live):
@@ -33,7 +44,7 @@ def test_one_client_can_leave_while_another_stays(live):
     }
     assert "stays installed" in live.run("uninstall", "--client", "claude").stdout
     assert list(live.record.registrations) == ["copilot"] and live.pid
-    assert live.run("doctor", "--client", "claude", check=False).returncode == 1
+    assert fixes(live, "claude") == {"Run `hookd install --client claude`."}
     live.run("uninstall")
     assert (live.record, live.pid, user_file(live, "copilot").exists()) == (None, None, False)
 

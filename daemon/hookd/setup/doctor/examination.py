@@ -1,6 +1,6 @@
 """Every check, in the order of the report."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 
 from msgspec import Struct
@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from hookd import clients
 from hookd.analysis.redaction.text import redact
-from hookd.clients.checks import Checks, Result, Status, fail, note
+from hookd.clients.checks import REINSTALL, Checks, Result, Status, fail, note
 from hookd.config.layers import Layer
 from hookd.config.rules import Plan
 from hookd.model.errors import HookdError
@@ -32,7 +32,7 @@ class Row(Struct, frozen=True):
 def examine(setup: Setup, layers: tuple[Layer, ...], plan: Plan) -> Iterator[Row]:
     checks = {
         "hooks": _of_clients(setup, lambda checks: checks.hooks()),
-        "install": check_install(setup),
+        "install": _with_client_options(check_install(setup), setup.names, setup),
         "settings": _of_clients(setup, lambda checks: checks.settings()),
         "client": chain(_of_clients(setup, lambda checks: checks.program()), _unguarded_clients(setup)),
         "git": check_git(setup.host),
@@ -52,15 +52,26 @@ def examine(setup: Setup, layers: tuple[Layer, ...], plan: Plan) -> Iterator[Row
 
 def _of_clients(setup: Setup, check: Callable[[Checks], Iterable[Result]]) -> Iterator[Result]:
     for client, checks in setup.client_checks.items():
-        prefix = f"{client.title}: " if len(setup.client_checks) > 1 else ""
-        for result in _with_errors_as_failures(check(checks)):
-            yield replace(result, message=prefix + result.message)
+        for result in _with_client_options(_with_errors_as_failures(check(checks)), [client.name], setup):
+            needs_name = len(setup.client_checks) > 1 and not result.message.startswith(client.title)
+            yield replace(result, message=f"{client.title}: {result.message}") if needs_name else result
+
+
+def _with_client_options(results: Iterable[Result], names: Sequence[str], setup: Setup) -> Iterator[Result]:
+    """Where a fix is to install, name the clients that a plain `hookd install` would leave out."""
+    for result in results:
+        if REINSTALL in result.fix and not {*names} <= {*setup.registrations.chosen((), None)}:
+            command = " ".join(["hookd install", *(f"--client {name}" for name in names)])
+            yield replace(result, fix=result.fix.replace(REINSTALL, f"Run `{command}`."))
+        else:
+            yield result
 
 
 def _unguarded_clients(setup: Setup) -> Iterator[Result]:
     for client in map(clients.client, setup.registrations.on_this_machine()):
         if not setup.names and client not in setup.client_checks and not setup.settings_file:
-            yield note(f"{client.title} is here too, and not guarded", f"Run `hookd install --client {client.name}`.")
+            fix = f"Run `hookd install --client {client.name}`."
+            yield note(f"{client.title} is on this machine, and is not guarded", fix)
 
 
 def _with_errors_as_failures(results: Iterable[Result]) -> Iterator[Result]:

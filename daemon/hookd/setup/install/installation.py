@@ -80,6 +80,7 @@ class Installation:
         if not (self.own_changes or self.unit_changes or self.settings_changes):
             yield "Nothing to change."
         yield from self._notes()
+        yield from self._unguarded_clients()
 
     def carry_out(self) -> Iterator[str]:
         make_private_folder(self.places.data)
@@ -105,6 +106,7 @@ class Installation:
         yield from self._notes()
         yield str(running)
         yield from self._steps_left()
+        yield from self._unguarded_clients()
 
     def _client_of(self, path: Path) -> str:
         return next(name for name, files in self.files.items() if path.resolve() in files)
@@ -160,9 +162,12 @@ class Installation:
             yield f"systemd starts the daemon on demand ({SOCKET}, {SERVICE})."
         else:
             yield "There is no systemd user manager for this home, so the shim starts the daemon on demand."
+
+    def _unguarded_clients(self) -> Iterator[str]:
         for name in self.registrations.on_this_machine():
             if name not in self.files:
-                yield f"{clients.client(name).title} is here too, and not guarded: `hookd install --client {name}`."
+                title = clients.client(name).title
+                yield f"{title} is on this machine, and is not guarded. Run `hookd install --client {name}`."
 
     def _notes_on(self, name: str, target: HookFile) -> Iterator[str]:
         events = clients.installer_of(name).events

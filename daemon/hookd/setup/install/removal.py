@@ -76,7 +76,9 @@ class Removal:
             yield SHARED_FILES
         yield from self._side_effects()
         if self.remaining:
-            yield f"hookd stays installed for {', '.join(map(str, self.remaining))}."
+            if not self.settings_changes:
+                yield "hookd is not registered there, so nothing was changed."
+            yield f"hookd stays installed in {', '.join(map(str, self.remaining))}."
             return
         if self.extras.installed_skill(self.places):
             self.extras.remove_skill(self.places)
