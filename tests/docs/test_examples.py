@@ -76,18 +76,19 @@ def test_the_install_and_doctor_pages(live):
         check_console(block, live)
 
 
-def test_the_ledger_pages_columns(lab, served):
-    """Its rows come from weeks of use, so only each example's first line is looked for."""
+@pytest.mark.parametrize("page", ["docs/ledger.md", "docs/undo.md"])
+def test_the_columns_of_the_lists(lab, served, page):
+    """Their rows come from weeks of use, so only each example's first line is looked for."""
     lab.begin("rm protected/config.txt")
     lab.call("touch new.txt")
-    for block in blocks("docs/ledger.md", "console"):
+    for block in blocks(page, "console"):
         for command, shown in exchanges(block):
             assert shows(f"...\n{shown.splitlines()[0]}\n...\n", output_of(command, lab)), command
 
 
 def test_no_other_page_has_a_console_example():
     pages = {page for page in PAGES for block in blocks(page, "console") if re.search(r"^\$ (.* )?hookd ", block, re.M)}
-    assert pages == {"README.md", "docs/shell.md", "docs/doctor.md", "docs/ledger.md"}
+    assert pages == {"README.md", "docs/shell.md", "docs/doctor.md", "docs/ledger.md", "docs/undo.md"}
 
 
 @pytest.mark.parametrize(
