@@ -79,6 +79,15 @@ def test_a_command_is_judged_in_its_folder(refusal):
     assert refusal("run_shell_command", command="touch a", dir_path="docs") == ""
 
 
+def test_a_command_is_judged_without_the_wrapper_that_the_client_takes_off(refusal):
+    for command in (
+        *("bash -c touch {}/a", " /bin/SH -c 'zsh -c touch {}/a'", 'bash -c "d={}; touch \\"$d/a\\""'),
+        *("cmd.exe /d /c touch {}/a", 'pwsh -NoProfile -Command "touch {}/a"', "bash -c 'true' > {}/a"),
+    ):
+        assert "frozen: " in refusal("run_shell_command", command=command.format("protected")), command
+        assert refusal("run_shell_command", command=command.format("docs")) == "", command
+
+
 def test_a_loose_match_does_not_slip_past_keep_text(refusal, lab):
     lab.write(".hookd.toml", '[[keep-text.entries]]\ntext = "Copyright Acme"\n')
     lab.write("a.py", "if x:\r\n    notice('Copyright Acme')\r\n    other('something else')\r\n")

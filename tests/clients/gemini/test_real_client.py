@@ -52,6 +52,16 @@ def test_the_predicted_file_and_text_are_those_that_the_client_writes(long, lab)
     assert written == predicted
 
 
+def test_the_client_takes_off_the_wrappers_that_hookd_does(long, lab):
+    commands = ["bash -c touch a", 'sh -c "f=b; touch \\"$f\\""', "cmd /c touch c", "pwsh -nop -c 'touch d'"]
+    commands += ["bash -c 'touch e' f", "true; bash -c touch g", "bash -c bash -c touch h", "bash -lc touch i"]
+    requests = (CLIENT.tool_event("run_shell_command", {"command": each}, "/").request for each in commands)
+    predicted, before = {path for request in requests for path in lab.changed(request.command)}, lab.snapshot()
+    GEMINI.trust(lab.path, lab.project)
+    GEMINI.run(lab.path, lab.project, list(map(Shell, commands)))
+    assert lab.snapshot().keys() - before.keys() == predicted == set("abcdeh")
+
+
 def test_other_policies_hold(run, lab):
     lab.write(".env", f"API_TOKEN={SECRET}\n")
     lab.write("area.py", CODE)

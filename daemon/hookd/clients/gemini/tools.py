@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Raw, Struct
 from msgspec.structs import replace
 
+from hookd.clients.gemini.wrappers import unwrapped
 from hookd.clients.payloads import Path
 from hookd.clients.tool_inputs import as_opened, other_tool, tool
 from hookd.model.effects import Replacement
@@ -78,7 +79,7 @@ class _Shell(Struct):
 
     def request(self) -> RunShell:
         folder = as_opened(self.dir_path) if self.dir_path else None
-        return RunShell(self.command, folder, leaves_sandbox=bool(self.additional_permissions))
+        return RunShell(unwrapped(self.command), folder, leaves_sandbox=bool(self.additional_permissions))
 
 
 class _File(Struct):
