@@ -58,7 +58,9 @@ def test_install_doctor_and_uninstall_say_what_is_left_to_the_user(lab):
     path = INSTALLER.user_file(lab.places)
     assert "/hooks" in lab.run("install", "--client", "codex").stdout
     lab.write(".codex/config.toml", "[features]\nhooks = false\n")
+    lab.env["BASH_ENV"] = str(lab.write("noisy.sh", "echo Welcome"))
     doctor = lab.run("doctor", "--client", "codex", check=False)
+    assert "Welcome" in doctor.stdout
     assert doctor.returncode and "/hooks" in doctor.stdout and "`features.hooks`" in doctor.stdout
     assert list(path.parent.iterdir()) == [path]
     values = json.loads(path.read_text())
