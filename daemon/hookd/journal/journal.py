@@ -241,7 +241,7 @@ def _is_due(project: Project, event: Event) -> bool:
     if event.session in project.background_sessions:
         return True
     is_boundary = event.ends_turn or event.moment in (Moment.SESSION_START, Moment.SESSION_END)
-    return is_boundary and event.session in project.open_sessions
+    return (is_boundary or event.opens_prompt) and event.session in project.open_sessions
 
 
 def _observe(recording: Recording, event: Event, host: Host, ended: float) -> Observation:

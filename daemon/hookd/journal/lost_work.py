@@ -61,7 +61,7 @@ class _Search:
         writes = call.flight.writes
         self._edited = {write.path for write in writes if write.action is Action.EDIT and not write.cause.is_git}
         # A person has heard what hookd foresaw of this call, and let it run.
-        self._is_approved = call.is_asked or bool(call.flight.excused)
+        self._is_approved = (call.is_asked and not call.is_prompted) or bool(call.flight.excused)
 
     def repositories(self) -> Iterator[LostWork]:
         mirrors = self._contents.mirrors

@@ -34,6 +34,7 @@ class OpenCall(Struct, kw_only=True, omit_defaults=True):
     since: int  # the last transition before it, or the last that is recorded of it
     named: frozenset[str] = frozenset()  # files that are compared for it wherever they are
     is_asked: bool = False  # it runs only if a person says so
+    is_prompted: bool = False  # the client has asked a person about it, for reasons of its own
     seems_refused: bool = False  # it was put to a person, and its agent has moved on
     has_ending: bool = True
     # Where a client does not report every end: the last transition before its agent began another call.

@@ -107,6 +107,8 @@ class Recording:
         """Record the call that this event ends, and what the session's background calls have done so far."""
         self.expire()
         self._being_observed.add(event.session)
+        if event.opens_prompt:
+            self._note_prompt(event, host)
         mine = [call for call in self.calls if call.session == event.session]
         # Newest first: where calls have no ids, an earlier one with the same input may never have run.
         ending = (call for call in reversed(mine) if call.call_id == event.call_id and not call.in_background)
@@ -228,7 +230,7 @@ class Recording:
         doubt = None
         if goes_on:
             doubt = "goes on in the background"
-        elif call.is_asked or _end_of_wait(call, ending, ended):
+        elif call.is_asked or call.is_prompted or _end_of_wait(call, ending, ended):
             doubt = "waited at a prompt"
         elif has_company or (self._ended and self._ended[-1][0] > call.uptime):
             doubt = "overlapped another"
@@ -246,6 +248,12 @@ class Recording:
         for call in self.calls:
             if call.is_asked and (call.session, call.agent) == (event.session, event.agent):
                 call.seems_refused = not call.in_background
+
+    def _note_prompt(self, event: Event, host: Host) -> None:
+        """The event names no call, and none follows with the answer. Only a call's end shows that it was a yes."""
+        for call in self._unended(event):
+            call.is_prompted, call.is_asked = True, host.client.capabilities.reports_every_end
+            self.calls.save(call)
 
     def _unended(self, event: Event) -> list[OpenCall]:
         """This agent's calls that may have run, or still run, and have reported no end."""

@@ -142,6 +142,7 @@ class Event(Struct, frozen=True):
     added_folder: str = ""
     tool_aliases: tuple[str, ...] = ()  # what profiles call this tool, where that differs from the client's name
     has_own_folder: bool = False  # `cwd` is where the agent chose to run this call, and may be anywhere
+    opens_prompt: bool = False  # the client is about to ask a person whether a call that hookd has passed may run
     may_repeat: bool = False  # the client may have announced this very call already
 
     def seen_from(self, folder: str) -> "Event":

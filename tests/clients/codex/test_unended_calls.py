@@ -65,3 +65,20 @@ def test_a_failed_patch_does_not_keep_a_frozen_file_from_being_put_back(codex, l
     codex.begin("apply_patch", PATCH)
     codex.run("make -s regen")
     assert (lab.project / FROZEN_FILE).read_text().startswith("theme_colour")
+
+
+def test_a_command_that_was_approved_is_recorded_without_an_end(codex, lab):
+    codex.begin("Bash", "./serve")
+    assert codex.fire("PermissionRequest", tool_name="Bash") == {}
+    lab.write("a.txt")
+    codex.fire("Stop")
+    assert recorded(lab) == [("./serve", ["a.txt"])]
+
+
+def test_what_a_person_may_have_saved_at_a_prompt_is_not_put_back(codex, lab):
+    lab.write(".hookd.toml", '[frozen]\npaths = ["protected/"]\nrestore = true\n')
+    _, end = codex.begin("Bash", "./build")
+    codex.fire("PermissionRequest", tool_name="Bash")
+    lab.write(FROZEN_FILE, "a person's\n")
+    assert "waited at a prompt" in end()["systemMessage"]
+    assert (lab.project / FROZEN_FILE).read_text() == "a person's\n"

@@ -41,6 +41,9 @@ class Codex(Client):
         "A masked result comes without its exit code, and ends the `exec` script that made the call.",
         "`codex exec` prints none of hookd's lines for you. `hookd log` has the findings.",
         "What a command changes after its turn has ended is not recorded.",
+        "Your answer at an approval prompt is not reported, so what you change while it is open is listed as the "
+        "command's work, even after a no.",
+        "Codex ignores refusals if your shell prints anything as it starts a hook. `hookd doctor` checks that.",
         "hookd is not told of exit codes, so a file counts as read even if the command failed before showing it.",
     )
 

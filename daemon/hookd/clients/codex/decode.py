@@ -22,6 +22,7 @@ MOMENTS = {
     "SessionEnd": Moment.SESSION_END,
     "Interrupt": Moment.INTERRUPT,
     "PostCompact": Moment.OTHER,
+    "PermissionRequest": Moment.OTHER,
     "Stop": Moment.FINISH,
     "SubagentStop": Moment.FINISH,
 }
@@ -72,7 +73,9 @@ def decode(body: bytes) -> Event:
 
 def _event(payload: _Payload) -> Event:
     event = payload.as_event(MOMENTS.get(payload.hook_event_name, Moment.OTHER))
-    return _call(event, payload) if payload.is_call(event.moment) else event
+    if payload.is_call(event.moment):
+        return _call(event, payload)
+    return replace(event, opens_prompt=event.name == "PermissionRequest")
 
 
 def _call(event: Event, payload: _Payload) -> Event:

@@ -8,7 +8,7 @@ from msgspec import Meta, Struct, field
 
 from hookd.clients.codex.decode import MOMENTS
 
-_EVENTS = (*MOMENTS, "PermissionRequest", "PreCompact", "SubagentStart")  # Codex passes over any other.
+_EVENTS = (*MOMENTS, "PreCompact", "SubagentStart")  # Codex passes over any other.
 
 _Count = Annotated[int, Meta(ge=0)]
 

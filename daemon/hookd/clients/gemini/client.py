@@ -44,6 +44,7 @@ class GeminiCli(Client):
         "A `!` command that you type, `!{command}` in a custom command, and `@file` in a prompt fire no tool event.",
         "A result with masked secrets reaches the model as an error, with a note that the call did run.",
         "A `replace` that the client has a model correct (`tools.disableLLMCorrection` off) is checked afterwards.",
+        "What you change while a command waits for your approval is listed as its work, if you then let it run.",
         "Subagents cannot be told from their parent, and compaction is not reported: a file once read stays read.",
         "A relative path that leads into a folder of `--include-directories`, or is taken from the file open in your "
         "IDE, is judged as if it led into the project.",

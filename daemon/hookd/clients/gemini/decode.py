@@ -19,6 +19,7 @@ MOMENTS = {
     "AfterTool": Moment.AFTER_CALL,
     "BeforeAgent": Moment.PROMPT,
     "AfterAgent": Moment.FINISH,
+    "Notification": Moment.OTHER,
     "SessionStart": Moment.SESSION_START,
     "SessionEnd": Moment.SESSION_END,
 }
@@ -35,6 +36,7 @@ class _McpTool(Struct):
 
 class _Payload(Payload):
     mcp_context: _McpTool | None = None
+    notification_type: Name = ""
 
 
 _payload = msgspec.json.Decoder(_Payload)
@@ -55,6 +57,7 @@ def _event(payload: _Payload) -> Event:
         tool_aliases=(payload.tool_name,) if mcp else ALIASES.get(tool, ()),
         request=decode_request(tool, payload.tool_input) if payload.is_call(moment) else None,
         outcome=decode_outcome(tool, payload.tool_response) if moment is Moment.AFTER_CALL else None,
+        opens_prompt=payload.notification_type == "ToolPermission",
         prompt=_HOOK_CONTEXT.sub("", typed),
         mentions=tuple(found[1] for found in islice(_ATTACHED_FILE.finditer(attached), MAX_MENTIONS)),
     )
