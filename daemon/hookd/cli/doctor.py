@@ -23,7 +23,7 @@ COLOURS = {Status.OK: "green", Status.NOTE: "blue", Status.WARN: "yellow", Statu
 @click.option(
     "--settings",
     type=click.Path(exists=True, dir_okay=False),
-    help="Also load this file, as `claude --settings FILE` does.",
+    help="Also load this file, as Claude Code's own `--settings FILE` does.",
 )
 @json_option
 def doctor(names: tuple[str, ...], settings: str | None, as_json: bool) -> None:

@@ -12,7 +12,7 @@ from hookd.setup.install.installation import Installation
 @click.option(
     "--settings",
     type=click.Path(dir_okay=False, path_type=Path),
-    help="Register in this file, as for `claude --settings FILE`.",
+    help="Register in this file, as for Claude Code's own `--settings FILE`.",
 )
 @click.option(
     "--transport",
