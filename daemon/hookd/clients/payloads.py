@@ -6,9 +6,10 @@ from typing import Annotated
 
 import msgspec
 from msgspec import Meta, Raw, Struct
+from msgspec.structs import replace
 
 from hookd.model.client import BadEvent
-from hookd.model.events import Event, Moment
+from hookd.model.events import Event, Moment, Outcome
 from hookd.model.paths import MAX_PATH_CHARACTERS
 
 MAX_NAME_CHARACTERS = 1024
@@ -36,12 +37,16 @@ class Payload(Named):
     tool_use_id: Name = ""
     tool_input: Raw = Raw(b"null")
     tool_response: Raw = Raw(b"null")
+    duration_ms: float | None = None
     prompt: str = ""
     source: str = ""
     stop_hook_active: bool = False
 
     def is_call(self, moment: Moment) -> bool:
         return moment in (Moment.BEFORE_CALL, Moment.AFTER_CALL) and bool(self.tool_name)
+
+    def timed(self, outcome: Outcome) -> Outcome:
+        return outcome if self.duration_ms is None else replace(outcome, seconds=self.duration_ms / 1000)
 
     def as_event(self, moment: Moment) -> Event:
         """With what these fields say by themselves."""

@@ -63,8 +63,8 @@ def send(served, recording, **changes):
     return accepted(recording, served.run(served.service.answer(body.encode(), served.environment, entries="copilot")))
 
 
-def notify(served, message):
-    note = {"hook_event_name": "Notification", "notification_type": "shell_completed", "message": message}
+def notify(served, message, kind="shell_completed"):
+    note = {"hook_event_name": "Notification", "notification_type": kind, "message": message}
     session = json.loads(RECORDED["PostToolUse.bash.async"])["session_id"]
     body = json.dumps(note | {"sessionId": session, "cwd": str(served.lab.project)}).encode()
     return served.run(served.service.answer(body, served.environment, entries="copilot"))
@@ -253,6 +253,15 @@ def test_what_is_found_at_a_notification_is_heard_with_the_next_call(served):
     served.lab.write("protected/config.txt")
     notify(served, 'Shell command "Build" (shellId: bg) has completed successfully.')
     assert "protected/config.txt" in str([send(served, f"{name}.bash.async") for name in ("PreToolUse", "PostToolUse")])
+
+
+def test_what_a_person_may_have_saved_at_a_prompt_is_not_put_back(served):
+    served.lab.write(".hookd.toml", '[frozen]\npaths = ["protected/"]\nrestore = true\n')
+    send(served, "PreToolUse.bash", tool_input={"command": "./build"})
+    notify(served, "Run command: ./build", kind="permission_prompt")
+    saved = served.lab.write("protected/config.txt", "a person's")
+    assert "waited at a prompt" in str(send(served, "PostToolUse.bash", tool_input={"command": "./build"}))
+    assert saved.read_text() == "a person's"
 
 
 def test_the_shim_gives_up_long_before_a_timeout_lets_a_call_run():

@@ -13,7 +13,8 @@ const client = {
 const [plugin, ...others] = Object.values(await import(`data:text/javascript,${encodeURIComponent(source)}`))
 if (others.length) throw new Error("more than one export")
 const hooks = await plugin({ client, directory: process.cwd() })
-for (const { hook, input, output } of steps) {
+for (const { hook, input, output, pause } of steps) {
+  if (pause) await new Promise((resolve) => setTimeout(resolve, pause))
   try {
     await hooks[hook]?.(input, output)
     seen.steps.push({ output })

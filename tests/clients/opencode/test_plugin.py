@@ -105,6 +105,14 @@ def test_the_life_of_a_session(lab):
     assert [finish.moment, interrupt.moment, end.moment] == [Moment.FINISH, Moment.INTERRUPT, Moment.SESSION_END]
 
 
+@pytest.mark.parametrize("answered", ["own", "another"])
+def test_a_call_has_run_only_since_its_prompt_was_answered(lab, answered):
+    asked = bus("permission.asked", id="own", tool={"callID": "c"})
+    replied = bus("permission.replied", requestID=answered) | {"pause": 600}
+    _, end = events_of(lab, before("bash", command="make"), asked, replied, after("bash", {}, command="make"))
+    assert (end.outcome.seconds < 0.5) == (answered == "own")
+
+
 def test_with_a_daemon_and_after_an_uninstall(lab):
     lab.write(".env", f"API_TOKEN={SECRET}\n")
     lab.write(".hookd.toml", '[frozen]\npaths = ["protected/"]\n[gates]\ncommands = [{ run = ["false"] }]\n')

@@ -34,7 +34,6 @@ _LINE_RANGE = re.compile(r"#L\d+(-\d+)?$")
 
 class _Payload(Payload):
     error: Raw = Raw(b'""')
-    duration_ms: float | None = None
     reason: str = ""
     file_path: Path | None = None
     directory: Path | None = None
@@ -84,9 +83,7 @@ def _outcome(payload: _Payload) -> Outcome:
         error = msgspec.json.decode(payload.error, type=str)
         _exit_code, _, output = error.partition("\n")
         outcome = Outcome(False, output, texts=(error,))
-    if payload.duration_ms is None:
-        return outcome
-    return replace(outcome, seconds=payload.duration_ms / 1000)
+    return payload.timed(outcome)
 
 
 def _mentions(prompt: str) -> tuple[str, ...]:

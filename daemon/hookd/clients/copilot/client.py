@@ -42,6 +42,8 @@ class CopilotCli(Client):
         "A call runs unchecked if its hook times out. hookd's entries refuse it well before that.",
         "Another hook can change a call after hookd has judged it. The check afterwards still holds.",
         "The end of a background command can be reported late, and your own edits until then count as its work.",
+        "Your answer at a permission prompt is not reported, so what you change while it is open can be listed as the "
+        "command's work.",
         "Secrets cannot be masked in a tool's error, or in the output that comes when a background command ends.",
     )
 

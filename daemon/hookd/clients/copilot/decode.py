@@ -66,6 +66,7 @@ def _event(body: bytes) -> Event:
         outcome=_outcome(payload) if moment is Moment.AFTER_CALL else None,
         prompt=payload.prompt if moment is Moment.PROMPT and SENT_BACK not in payload.prompt else "",
         finished_call=_finished_shell(payload),
+        opens_prompt=payload.notification_type == "permission_prompt",
         compacted=payload.hook_event_name == "PreCompact",
     )
 

@@ -45,7 +45,9 @@ def config_folder(places: Places) -> str:
 
 def entry_for(event: str) -> dict[str, Any]:
     seconds = timeout_at(MOMENTS[event]) + SPARE_SECONDS
-    matcher = {"matcher": "shell_completed|shell_detached_completed"} if event == "Notification" else {}
+    matcher = (
+        {"matcher": "shell_completed|shell_detached_completed|permission_prompt"} if event == "Notification" else {}
+    )
     return {"type": "command", **matcher, "bash": entry_command(NAME, DIALECT, event), "timeoutSec": seconds}
 
 

@@ -89,5 +89,5 @@ def _moment(payload: _Payload) -> Moment:
 
 def _outcome(payload: _Payload) -> Outcome | None:
     if payload.hook_event_name == FAILED:
-        return Outcome(succeeded=False, texts=(payload.error,), is_error=True)
-    return payload.result.outcome(payload.tool_name) if payload.hook_event_name == AFTER else None
+        return payload.timed(Outcome(succeeded=False, texts=(payload.error,), is_error=True))
+    return payload.timed(payload.result.outcome(payload.tool_name)) if payload.hook_event_name == AFTER else None

@@ -73,7 +73,7 @@ export const Hookd = async ({ client, directory }) => {
   const sessions = new Map()
 
   function sessionOf(id) {
-    if (!sessions.has(id)) sessions.set(id, { id, openCalls: new Set(), backlog: Promise.resolve() })
+    if (!sessions.has(id)) sessions.set(id, { id, openCalls: new Map(), backlog: Promise.resolve() })
     return sessions.get(id)
   }
 
@@ -125,6 +125,13 @@ export const Hookd = async ({ client, directory }) => {
     }
   }
 
+  /** The fields that end a call. It has run since its last permission prompt was answered, or else since its start. */
+  function endOf(session, callID, tool, args) {
+    const { since } = session.openCalls.get(callID) ?? {}
+    session.openCalls.delete(callID)
+    return { call_id: callID, tool_name: tool, tool_input: args ?? {}, duration_ms: since && performance.now() - since }
+  }
+
   const listeners = {
     "session.created": (session, { info }) => Object.assign(session, { info, isNew: true }),
     "session.compacted": (session) => enqueue(session, () => send("session.compacted", session)),
@@ -132,9 +139,13 @@ export const Hookd = async ({ client, directory }) => {
       if (info.role === "assistant") session.lastMessage = info
     },
     "message.part.updated": (session, { part: { callID, tool, state } }) => {
-      if (state?.status !== "error" || !session.openCalls.delete(callID)) return
-      const call = { call_id: callID, tool_name: tool, tool_input: state.input ?? {}, error: state.error }
+      if (state?.status !== "error" || !session.openCalls.has(callID)) return
+      const call = { ...endOf(session, callID, tool, state.input), error: state.error }
       enqueue(session, () => send("message.part.updated", session, call))
+    },
+    "permission.asked": (session, { id, tool }) => session.openCalls.get(tool?.callID)?.prompts.add(id),
+    "permission.replied": (session, { requestID }) => {
+      for (const call of session.openCalls.values()) if (call.prompts.has(requestID)) call.since = performance.now()
     },
     "session.idle": (session) => {
       const message = session.lastMessage
@@ -166,14 +177,13 @@ export const Hookd = async ({ client, directory }) => {
       await session.backlog
       const { refusal } = await send(BEFORE, session, { call_id: callID, tool_name: tool, tool_input: args ?? {} })
       if (refusal !== undefined) throw new Error(refusal)
-      session.openCalls.add(callID)
+      session.openCalls.set(callID, { since: performance.now(), prompts: new Set() })
     },
 
     "tool.execute.after": async ({ sessionID, callID, tool, args }, result) => {
       const session = sessionOf(sessionID)
-      session.openCalls.delete(callID)
+      const call = { ...endOf(session, callID, tool, args), result }
       await session.backlog
-      const call = { call_id: callID, tool_name: tool, tool_input: args ?? {}, result }
       const reply = await send("tool.execute.after", session, call)
       if (reply.result) Object.assign(result, reply.result)
     },
