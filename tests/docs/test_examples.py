@@ -8,8 +8,8 @@ import tomllib
 
 import pytest
 
-from hookd.cli.init import template
 from hookd.config.document import read_document
+from hookd.setup.init.template import template
 from tests.docs.pages import PAGES, blocks, check_console, exchanges, faults_in, output_of, shows, text_of
 from tests.support import client
 from tests.support.installed import user_env

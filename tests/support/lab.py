@@ -61,6 +61,7 @@ for d in protected docs; do
   git diff -R > assets/$d.patch; tar -cf assets/$d.tar $d
   git add -A && git commit -qm "resize $d"
 done
+git repack -adq; rm .git/hooks/*.sample  # Every test copies the project, so it has few files.
 """
 UNSAVED_WORK = "echo \"print('unsaved')\" >> src/app.py; echo draft > draft.md; echo 'x = 1' > src/new.py"
 

@@ -8,6 +8,8 @@ import click
 
 from hookd.model.errors import HookdError
 
+ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000  # Imports make many objects and little garbage.
+
 JOBS = {
     "Set up": {
         "install": "Register with your agents and start the daemon.",
@@ -89,6 +91,8 @@ def hookd() -> None:
 
 
 def main() -> None:
+    gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)
+    sys.modules.setdefault("rich", None)  # type: ignore[arg-type]  # or structlog imports it, for nothing
     try:
         hookd()
     except (HookdError, OSError) as error:

@@ -5,7 +5,6 @@ import click
 import tomlkit
 
 from hookd.cli.here import Here
-from hookd.cli.init import PROFILE_MODE, template
 from hookd.cli.output import NOT_INSTALLED, print_line
 from hookd.config.document import read_document
 from hookd.config.editing import Draft
@@ -15,6 +14,7 @@ from hookd.host.saving import write_atomically
 from hookd.model.errors import HookdError
 from hookd.model.paths import is_within, relative
 from hookd.model.places import PROFILE_NAME
+from hookd.setup.init.template import PROFILE_MODE, template
 from hookd.store.installed import record
 
 

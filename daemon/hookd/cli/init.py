@@ -4,7 +4,6 @@ from pathlib import Path
 
 import click
 
-from hookd import clients, config
 from hookd.cli.here import Here
 from hookd.cli.output import print_line, print_table
 from hookd.config.document import read_document
@@ -20,16 +19,9 @@ from hookd.reports.audit.tally import Tally
 from hookd.setup.init.floods import Trial, leave_off_floods
 from hookd.setup.init.survey import Survey, survey
 from hookd.setup.init.tables import Table, text_of
+from hookd.setup.init.template import PROFILE_MODE, template
 
-PROFILE_MODE = 0o644
 MAX_REPLAYED_BYTES = 32 << 20
-
-
-def template(tables: str | None = None) -> bytes:
-    """A new profile. `tables` take the place of its empty `[frozen]`."""
-    opening, frozen, *rest = Path(config.__file__).with_name("template.toml").read_text("utf-8").split("\n\n")
-    common = "\n\n".join([opening, tables.rstrip() if tables else frozen, *rest])
-    return common.encode() + b"\n" + clients.extras().profile_template()
 
 
 @click.command()

@@ -1,6 +1,5 @@
 import gc
 import os
-import sys
 
 import click
 
@@ -14,8 +13,7 @@ def serve() -> None:
       hookd stop && hookd serve
     """
     gc.disable()  # Until the daemon is ready: imports make little garbage, and a call is waiting.
-    # Skip a fifth of the start-up time: structlog would import rich, and aiohttp would load certificates.
-    sys.modules.setdefault("rich", None)  # type: ignore[arg-type]
+    # aiohttp would spend a tenth of the start-up time on loading certificates.
     os.environ |= {"SSL_CERT_FILE": os.devnull, "SSL_CERT_DIR": os.devnull}  # `run` replaces the environment
     from hookd.server.lifecycle import run
 

@@ -1,12 +1,14 @@
 """The `[journal]` table of the user settings."""
 
 from collections.abc import Iterable
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta
 
-from hookd.config.layers import Layer
 from hookd.config.schema import Settings
+
+if TYPE_CHECKING:
+    from hookd.config.layers import Layer
 
 Amount = Annotated[float, Meta(ge=0)]
 MEGABYTE = 1 << 20
@@ -34,7 +36,7 @@ class JournalSettings(Settings, frozen=True):
 DEFAULTS = JournalSettings()
 
 
-def journal_settings(layers: Iterable[Layer]) -> JournalSettings:
+def journal_settings(layers: Iterable["Layer"]) -> JournalSettings:
     """A held version of the user settings comes first, and so wins."""
     for layer in layers:
         if layer.root is None:

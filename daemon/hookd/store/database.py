@@ -5,9 +5,8 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-import structlog
-
 from hookd.model.errors import HookdError
+from hookd.model.log import logger
 
 # The loop must not wait long for a lock that some other program holds.
 LOCK_SECONDS = 0.05
@@ -44,8 +43,6 @@ MIGRATIONS = (
     ALTER TABLE refusals ADD COLUMN spent INTEGER NOT NULL DEFAULT 0;
     """,
 )
-
-log = structlog.get_logger()
 
 
 class Database:
@@ -133,7 +130,7 @@ def tolerating_failure() -> Iterator[None]:
     try:
         yield
     except (sqlite3.Error, ValueError, TypeError) as error:
-        log.error("state could not be read or saved", cause=str(error))
+        logger().error("state could not be read or saved", cause=str(error))
 
 
 def _migrate(connection: sqlite3.Connection, path: str, migrations: Sequence[str]) -> None:

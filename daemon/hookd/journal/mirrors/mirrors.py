@@ -8,8 +8,6 @@ from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-import structlog
-
 from hookd.config.journal import DEFAULTS, MEGABYTE
 from hookd.host.saving import make_private_folder
 from hookd.journal.mirrors.git_folder import entries_of, is_repository, pointer_in, refs_of, witnesses_of
@@ -19,12 +17,11 @@ from hookd.journal.mirrors.reader import Reader, lines_from
 from hookd.journal.mirrors.restoring import CannotRestore, restore
 from hookd.journal.mirrors.trash import Trash
 from hookd.journal.mirrors.worktrees import is_of_checkout, restore_worktree
+from hookd.model.log import logger
 from hookd.model.paths import child, is_within, name_of, parent
 
 READER, TRASH = "reader", "trash"
 SHARE_OF_FREE_SPACE = 0.25  # the most that one copy of unpushed commits may take
-
-log = structlog.get_logger()
 
 
 class Mirrors:
@@ -203,7 +200,7 @@ class Mirrors:
         try:
             return mirror.update(lambda: self._room(min(max_bytes, self.max_bytes)))
         except OSError as error:
-            log.warning("a mirror is behind", repository=mirror.about.git_folder, cause=str(error))
+            logger().warning("a mirror is behind", repository=mirror.about.git_folder, cause=str(error))
             return [mirror.about.git_folder]
         finally:
             self._publish(mirror)

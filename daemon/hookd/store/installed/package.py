@@ -3,7 +3,6 @@
 import hashlib
 import os
 from collections.abc import Iterator, Mapping
-from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -24,6 +23,8 @@ SOURCE_FOLDERS = (HOOKD, SHIM, folder_of("hookd_policies"))
 
 
 def version() -> str:
+    from importlib import metadata  # slow to import, and most commands only want the paths here
+
     try:
         return metadata.version("hookd")
     except metadata.PackageNotFoundError:
