@@ -21,21 +21,10 @@ ROUNDS = 3
 TRANSCRIPT = CASES / "transcript.jsonl"
 SWEEP = "find . -name '*.txt' | xargs sed -i s/a/b/"
 COMMANDS = (
-    *(["status"], ["status", "s1"], ["explain", SWEEP], ["config"], ["rules"], ["test"], ["init"], ["trust"]),
-    *(
-        ["freeze", "docs/gen"],
-        ["changes"],
-        ["diff", "--since", "1h"],
-        ["undo"],
-        ["allow"],
-        ["mark"],
-        ["pause", "1s"],
-        ["resume"],
-        ["log"],
-        ["report"],
-    ),
-    *(["reflect"], ["audit"], ["doctor"], ["start"], ["restart"], ["stop"], ["uninstall", "--dry-run"], ["install"]),
-    *(["install", "--client", "codex", "--client", "gemini"], ["--help"], ["forget", "notes.txt"]),
+    *(["--help"], ["status"], ["status", "s1"], ["explain", SWEEP], ["config"], ["rules"], ["test"], ["init"]),
+    *(["trust"], ["freeze", "docs/gen"], ["changes"], ["diff", "--since", "1h"], ["undo"], ["allow"], ["mark"]),
+    *(["pause", "1s"], ["resume"], ["log"], ["report"], ["reflect"], ["audit"], ["doctor"], ["forget", "notes.txt"]),
+    *(["start"], ["restart"], ["stop"], ["uninstall", "--dry-run"], ["install"], ["install", "--client", "codex"]),
 )
 
 
