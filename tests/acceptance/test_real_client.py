@@ -78,7 +78,7 @@ def test_a_mention_counts_as_a_read_but_not_for_a_subagent(live):
 
 @pytest.mark.parametrize("fork", [[], ["--fork-session"]], ids=["resume", "fork"])
 @pytest.mark.parametrize("joins_late", [False, True], ids=["installed", "joins-late"])
-def test_reads_carry_over_to_a_continued_session(lab, fork, joins_late):
+def test_reads_carry_over_to_a_continued_session(long, lab, fork, joins_late):
     notes, app = lab.project / "notes.txt", lab.project / "src/app.py"
     if not joins_late:
         lab.run("install")

@@ -57,7 +57,7 @@ def test_scoped_rules_has_each_rule_arrive_once(live):
 
 
 @pytest.mark.parametrize("more_tools", [(), ("Grep", "Glob")], ids=["usual-tools", "search-tools"])
-def test_the_calls_that_route_tools_names_work_and_load_each_rule(live, more_tools):
+def test_the_calls_that_route_tools_names_work_and_load_each_rule(long, live, more_tools):
     commands = prepare(live, "route-tools", SPELLINGS)
     arguments = (*client.ACCEPT_EDITS, *more_tools)
     refused = client.run(live.path, live.project, [*map(bash, ["find . -name '*.py'", *commands])], arguments)

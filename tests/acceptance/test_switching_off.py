@@ -39,7 +39,7 @@ def _npm():
 
 
 @pytest.mark.parametrize("samples", SAMPLES, ids=lambda samples: next(iter(samples[0])))
-def test_hookd_knows_which_values_drop_a_files_hooks(lab, samples):
+def test_hookd_knows_which_values_drop_a_files_hooks(long, lab, samples):
     files, predicted = (lab.settings, ".claude/settings.json", ".claude/settings.local.json"), []
     for number, values in enumerate(samples):
         witness = {"hooks": [HOOK | {"command": f"touch {lab.path}/ran-{number}"}]}

@@ -6,11 +6,13 @@ SCANNED_ONLY_WITH_LONG = (
     "test_changes_and_diff",
     "test_coming_back",
     "test_forget",
+    "test_lost_work",
     "test_session_page",
     "test_space",
     "test_undo",
     "test_undo_checkouts",
     "test_undo_killed",
+    "test_unheld",
     "test_unused_copies",
 )
 

@@ -42,34 +42,34 @@ def test_the_model_the_user_and_the_ledger_are_told(live, does, told):
     "does",
     ["echo x >> notes.txt", "touch protected/config.txt", "cp protected/config.txt t; mv t protected/config.txt"],
 )
-def test_the_same_content_is_no_change(live, does):
-    assert live.call("make", does)[1].outcome == "pass"
+def test_the_same_content_is_no_change(lab, served, does):
+    assert lab.call("make", does)[1].outcome == "pass"
 
 
-def test_nothing_is_restored_unasked(live):
-    live.call("make", REGEN)
-    assert (live.project / "protected/config.txt").read_text() == "v=3\n"
+def test_nothing_is_restored_unasked(lab, served):
+    lab.call("make", REGEN)
+    assert (lab.project / "protected/config.txt").read_text() == "v=3\n"
 
 
-def test_a_failed_command_and_an_mcp_tool_are_checked(live):
-    _, end = live.begin("make")
-    live.bash(REGEN)
+def test_a_failed_command_and_an_mcp_tool_are_checked(lab, served):
+    _, end = lab.begin("make")
+    lab.bash(REGEN)
     assert end(hook_event_name="PostToolUseFailure", error="Exit code 2").outcome == "block"
 
-    event = live.event("PreToolUse", "mcp__design__sync", {})
-    live.send(event)
-    live.bash("rm src/styles/tokens.css")
-    after = live.send(event | {"hook_event_name": "PostToolUse", "tool_response": []})
+    event = lab.event("PreToolUse", "mcp__design__sync", {})
+    lab.send(event)
+    lab.bash("rm src/styles/tokens.css")
+    after = lab.send(event | {"hook_event_name": "PostToolUse", "tool_response": []})
     assert "`mcp__design__sync` deleted src/styles/tokens.css" in after.text
 
 
-def test_a_git_hook_is_checked(live):
-    assert live.call("git commit -m x", REGEN)[1].outcome == "block"
+def test_a_git_hook_is_checked(lab, served):
+    assert lab.call("git commit -m x", REGEN)[1].outcome == "block"
 
 
-def test_an_inner_profile_is_watched(live):
-    live.write("docs/.hookd.toml", '[frozen]\npaths = ["gen/"]\n')
-    assert "changed docs/gen/api.json" in live.call("make", "echo x > docs/gen/api.json")[1].text
+def test_an_inner_profile_is_watched(lab, served):
+    lab.write("docs/.hookd.toml", '[frozen]\npaths = ["gen/"]\n')
+    assert "changed docs/gen/api.json" in lab.call("make", "echo x > docs/gen/api.json")[1].text
 
 
 def test_a_new_inner_profile_is_watched_from_the_next_call(served, lab):
@@ -126,23 +126,23 @@ def test_the_clients_settings_are_watched_in_the_folder_where_the_session_starte
     assert "disableAllHooks" in after.json["reason"]
 
 
-def test_a_call_that_another_hook_rewrote_is_judged_as_it_ran(live):
-    _, end = live.begin("ls")
-    live.bash(REGEN)
+def test_a_call_that_another_hook_rewrote_is_judged_as_it_ran(lab, served):
+    _, end = lab.begin("ls")
+    lab.bash(REGEN)
     assert "changed protected/config.txt" in end(tool_input={"command": REGEN}).text
 
 
-def test_a_change_between_calls_is_not_blamed(live):
-    live.call("make", "true")
-    live.bash(REGEN)
-    assert live.call("make", "true")[1].outcome == "pass"
+def test_a_change_between_calls_is_not_blamed(lab, served):
+    lab.call("make", "true")
+    lab.bash(REGEN)
+    assert lab.call("make", "true")[1].outcome == "pass"
 
 
-def test_overlapping_calls_are_listed_and_told_once(live):
-    _, end_first = live.begin("make one")
-    _, end_second = live.begin("make two", session_id="other")
-    live.call("make three", "true", session_id="third")
-    live.bash(REGEN)
+def test_overlapping_calls_are_listed_and_told_once(lab, served):
+    _, end_first = lab.begin("make one")
+    _, end_second = lab.begin("make two", session_id="other")
+    lab.call("make three", "true", session_id="third")
+    lab.bash(REGEN)
     assert "while `make one`, `make two` and `make three` ran" in end_first().text
     assert end_second().outcome == "pass"
 
@@ -159,52 +159,52 @@ def test_nor_does_one_that_was_asked_about_because_no_copy_could_be_kept(served,
     assert "`make` changed protected/config.txt" in lab.call("make", REGEN)[1].text
 
 
-def test_a_background_call_is_watched_until_it_ends(live):
-    _, end = live.begin("make watch", tool_use_id="toolu_1")
+def test_a_background_call_is_watched_until_it_ends(lab, served):
+    _, end = lab.begin("make watch", tool_use_id="toolu_1")
     assert end(tool_response={"backgroundTaskId": "b1"}).outcome == "pass"
-    live.bash(REGEN)
-    reply = live.pre("Read", {"file_path": "notes.txt"})
+    lab.bash(REGEN)
+    reply = lab.pre("Read", {"file_path": "notes.txt"})
     assert reply.outcome == "note"
     assert "while `make watch` ran in the background" in reply.text
 
-    live.bash("echo v=4 > protected/config.txt")
+    lab.bash("echo v=4 > protected/config.txt")
     ending = "<task-notification>\n<tool-use-id>toolu_1</tool-use-id>\n<status>completed</status>"
-    assert live.send(live.event("UserPromptSubmit", prompt=ending)).outcome == "note"
-    live.bash("echo v=5 > protected/config.txt")
-    assert live.pre("Read", {"file_path": "notes.txt"}).outcome == "pass"
+    assert lab.send(lab.event("UserPromptSubmit", prompt=ending)).outcome == "note"
+    lab.bash("echo v=5 > protected/config.txt")
+    assert lab.pre("Read", {"file_path": "notes.txt"}).outcome == "pass"
 
 
-def test_an_ampersand_and_a_skill_command_are_watched_too(live):
-    live.send(live.event("PreSkillShellCommand", "Bash", {"command": "make skill"}))
-    live.bash(REGEN)
-    assert "`make skill`" in live.post("Skill", {"skill": "x"}, {}).text
-    live.call("make slow &", "true")
-    live.bash("echo v=4 > protected/config.txt")
-    assert "while `make slow &` ran in the background" in live.send(live.event("UserPromptSubmit", prompt="")).text
+def test_an_ampersand_and_a_skill_command_are_watched_too(lab, served):
+    lab.send(lab.event("PreSkillShellCommand", "Bash", {"command": "make skill"}))
+    lab.bash(REGEN)
+    assert "`make skill`" in lab.post("Skill", {"skill": "x"}, {}).text
+    lab.call("make slow &", "true")
+    lab.bash("echo v=4 > protected/config.txt")
+    assert "while `make slow &` ran in the background" in lab.send(lab.event("UserPromptSubmit", prompt="")).text
 
 
-def test_a_whole_tree_git_operation_stays_a_warning(live):
-    before, after = live.call("git checkout -q HEAD~2")
+def test_a_whole_tree_git_operation_stays_a_warning(lab, served):
+    before, after = lab.call("git checkout -q HEAD~2")
     assert (before.outcome, after.outcome) == ("note", "note")
     assert "will change protected/config.txt" in before.text
     assert "changed protected/config.txt" in after.text
-    assert [reply.outcome for reply in live.call("git checkout -q -b topic")] == ["pass", "pass"]
+    assert [reply.outcome for reply in lab.call("git checkout -q -b topic")] == ["pass", "pass"]
 
 
-def test_a_writer_may_change_its_frozen_files_and_is_frozen_itself(live):
-    live.write(".hookd.toml", '[frozen]\npaths = ["protected/"]\nwriters = ["scripts/bump.sh", "make regen"]\n')
+def test_a_writer_may_change_its_frozen_files_and_is_frozen_itself(lab, served):
+    lab.write(".hookd.toml", '[frozen]\npaths = ["protected/"]\nwriters = ["scripts/bump.sh", "make regen"]\n')
     for command in ("bash scripts/bump.sh", "cd scripts && ./bump.sh", "make -s regen"):
-        outcomes = [reply.outcome for reply in live.call(command)]
+        outcomes = [reply.outcome for reply in lab.call(command)]
         assert outcomes == ["pass", "block" if "make" in command else "pass"]
-    assert [reply.outcome for reply in live.call("make regen", "echo v=9 > protected/config.txt")] == ["pass", "pass"]
+    assert [reply.outcome for reply in lab.call("make regen", "echo v=9 > protected/config.txt")] == ["pass", "pass"]
     for command in ("echo x >> scripts/bump.sh", "scripts/bump.sh > protected/log", "scripts/bump.sh; rm protected/*"):
-        assert live.decide(command) == "deny"
-    assert "changed scripts/bump.sh" in live.call("make regen", "echo >> scripts/bump.sh")[1].text
+        assert lab.decide(command) == "deny"
+    assert "changed scripts/bump.sh" in lab.call("make regen", "echo >> scripts/bump.sh")[1].text
 
 
-def test_a_change_that_a_person_approved_is_not_reported_again(live):
-    live.write(".hookd.toml", '[frozen]\npaths = ["protected/"]\naction = "ask"\n')
-    assert [reply.outcome for reply in live.call(REGEN)] == ["ask", "pass"]
+def test_a_change_that_a_person_approved_is_not_reported_again(lab, served):
+    lab.write(".hookd.toml", '[frozen]\npaths = ["protected/"]\naction = "ask"\n')
+    assert [reply.outcome for reply in lab.call(REGEN)] == ["ask", "pass"]
 
 
 def test_a_secret_in_the_blamed_command_is_redacted(live):

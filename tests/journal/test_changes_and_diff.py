@@ -140,9 +140,9 @@ def test_open_calls_show_after_a_restart_and_a_shared_change_is_in_the_patch_onc
     assert patch_of(live, "--since", "1h").count(b"+once") == 1
 
 
-def test_changes_works_in_a_deleted_project(live):
-    live.call("make", "echo 1 > new")
-    assert "new (new)" in live.bash(f"cd src; rm -rf {live.project}; {live.program} changes")
+def test_changes_works_in_a_deleted_project(lab, served):
+    lab.call("make", "echo 1 > new")
+    assert "new (new)" in lab.bash(f"cd src; rm -rf {lab.project}; {lab.program} changes")
 
 
 @pytest.mark.parametrize(
@@ -159,10 +159,10 @@ def test_changes_works_in_a_deleted_project(live):
     ],
     ids=["edited", "renamed", "copied", "credentials", "key", "removed token", "removed password", "binary"],
 )
-def test_diff_gives_no_secret_away(live, name, content, work, secret):
-    live.write(name, content)
-    live.call("make", work)
-    done = live.run("diff")
+def test_diff_gives_no_secret_away(lab, served, name, content, work, secret):
+    lab.write(name, content)
+    lab.call("make", work)
+    done = lab.run("diff")
     assert secret not in done.stdout
     assert "Its content is not shown" in done.stdout
     assert "does not change" in done.stderr

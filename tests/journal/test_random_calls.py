@@ -132,7 +132,7 @@ def top(live):
 
 
 def pytest_generate_tests(metafunc):
-    metafunc.parametrize("seed", range(40 if metafunc.config.getoption("long") else 2))
+    metafunc.parametrize("seed", range(40 if metafunc.config.getoption("long") else 1))
 
 
 def test_each_list_is_exact_and_each_call_is_undone_exactly(live, top, seed):

@@ -345,19 +345,19 @@ def test_an_interrupted_call_is_recorded_up_to_the_interrupt(live, command, name
     assert (live.project / "draft.md").read_text() == "only here\n"
 
 
-def test_a_call_that_was_refused_at_the_clients_prompt_changed_nothing(live):
-    live.begin("make")
-    live.write("mine.md", "a person's\n")
-    live.send(live.event("Interrupt", reason="permission_denied"))
-    assert changed_names(live) == []
+def test_a_call_that_was_refused_at_the_clients_prompt_changed_nothing(lab, served):
+    lab.begin("make")
+    lab.write("mine.md", "a person's\n")
+    lab.send(lab.event("Interrupt", reason="permission_denied"))
+    assert changed_names(lab) == []
 
 
 @pytest.mark.parametrize(
     "command", ["h=$(echo {}); make KEY=x --token=$h", "git -c http.extraHeader='Authorization: Bearer {}' push; make"]
 )
-def test_an_open_call_is_stored_without_its_secrets(live, command):
+def test_an_open_call_is_stored_without_its_secrets(lab, served, command):
     token = "ghp_" + "a1B2c3D4e5F6" * 3
-    assert "journal:" not in live.begin(command.format(token))[0].text
-    stored = [path.read_bytes() for path in Path(live.places.state, "journal").rglob("*") if path.is_file()]
+    assert "journal:" not in lab.begin(command.format(token))[0].text
+    stored = [path.read_bytes() for path in Path(lab.places.state, "journal").rglob("*") if path.is_file()]
     assert any(b"make" in data for data in stored)
     assert not any(token.encode() in data for data in stored)

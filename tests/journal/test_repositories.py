@@ -37,17 +37,17 @@ def mirrors_of(live):
 
 
 @pytest.mark.parametrize("loss", ["rm -rf .git notes.txt", "rm -rf .git notes.txt; git init -q"])
-def test_a_deleted_repository_is_a_change_with_its_latest_commits(live, loss):
-    live.call("make", "git checkout -qb topic/new; git commit -q --allow-empty -m first")
-    live.call("make", "git commit -q --allow-empty -m second")
-    log, notes = live.bash("git log --all"), (live.project / "notes.txt").read_bytes()
-    assert not is_copied(live, live.project / "notes.txt")
-    live.call("make", loss)
-    found = changes(live)
+def test_a_deleted_repository_is_a_change_with_its_latest_commits(lab, served, loss):
+    lab.call("make", "git checkout -qb topic/new; git commit -q --allow-empty -m first")
+    lab.call("make", "git commit -q --allow-empty -m second")
+    log, notes = lab.bash("git log --all"), (lab.project / "notes.txt").read_bytes()
+    assert not is_copied(lab, lab.project / "notes.txt")
+    lab.call("make", loss)
+    found = changes(lab)
     assert (found.keys(), found["notes.txt"][1]) == ({".git", "notes.txt"}, notes)
-    live.bash("rm -rf .git")
-    mirrors_of(live).restore(found[".git"][0].content.decode(), f"{live.project}/.git")
-    assert live.bash("git fsck; git log --all") == log
+    lab.bash("rm -rf .git")
+    mirrors_of(lab).restore(found[".git"][0].content.decode(), f"{lab.project}/.git")
+    assert lab.bash("git fsck; git log --all") == log
 
 
 def test_using_git_is_no_change(live):
@@ -57,28 +57,28 @@ def test_using_git_is_no_change(live):
     assert changes(live) == {}
 
 
-def test_a_nested_repository_that_a_call_made_outlasts_the_next(live):
-    live.call("make", "git clone -q . inner")
-    live.bash("echo between > free.txt")
-    log = live.bash("git -C inner log")
-    live.call("make", "rm -rf inner")
-    with closing(read_only(folder_of(str(live.project), live.places))) as database:
+def test_a_nested_repository_that_a_call_made_outlasts_the_next(lab, served):
+    lab.call("make", "git clone -q . inner")
+    lab.bash("echo between > free.txt")
+    log = lab.bash("git -C inner log")
+    lab.call("make", "rm -rf inner")
+    with closing(read_only(folder_of(str(lab.project), lab.places))) as database:
         query = "SELECT before_content FROM changes WHERE path = ? AND after_mode IS NULL"
-        (name,) = database.execute(query, (os.fsencode(live.project / "inner/.git"),)).fetchone()
-    mirrors_of(live).restore(name.decode(), f"{live.project}/inner/.git")
-    assert live.bash("git -C inner fsck; git -C inner log") == log
+        (name,) = database.execute(query, (os.fsencode(lab.project / "inner/.git"),)).fetchone()
+    mirrors_of(lab).restore(name.decode(), f"{lab.project}/inner/.git")
+    assert lab.bash("git -C inner fsck; git -C inner log") == log
 
 
 @pytest.mark.parametrize(
     "script", ["git worktree add -q ../side", "git clone -q --bare . ../bare; git -C ../bare worktree add -q ../side"]
 )
-def test_a_worktrees_clean_files_need_no_copy(live, script):
-    live.bash(script)
-    side, notes = live.project.parent / "side", (live.project / "notes.txt").read_bytes()
-    live.call("make", "true", cwd=str(side))
-    assert not is_copied(live, side / "notes.txt", side)
-    live.call("make", "rm -rf .git ../bare ../side/notes.txt", cwd=str(side))
-    assert changes(live, side)["notes.txt"][1] == notes
+def test_a_worktrees_clean_files_need_no_copy(lab, served, script):
+    lab.bash(script)
+    side, notes = lab.project.parent / "side", (lab.project / "notes.txt").read_bytes()
+    lab.call("make", "true", cwd=str(side))
+    assert not is_copied(lab, side / "notes.txt", side)
+    lab.call("make", "rm -rf .git ../bare ../side/notes.txt", cwd=str(side))
+    assert changes(lab, side)["notes.txt"][1] == notes
 
 
 def test_clean_files_are_left_to_git_again_after_the_links_are_erased(live):

@@ -16,13 +16,13 @@ def sections_of(page):
     return [" ".join(html.unescape(re.sub("<[^>]*>", " ", part)).split()) for part in page.split("<section")[1:]]
 
 
-def test_the_page_has_the_calls_in_order_with_diffs_findings_and_undo(live):
-    live.call("make", "echo first >> notes.txt")
-    live.begin("rm protected/config.txt src/styles/tokens.css")
-    live.call("make again", "echo second >> protected/config.txt")
-    live.call("make", "echo foreign > other.txt", session_id="other")
-    newer, older = json.loads(live.run("changes", "--session", "lab", "--json").stdout)["calls"]
-    page = page_of(live)
+def test_the_page_has_the_calls_in_order_with_diffs_findings_and_undo(lab, served):
+    lab.call("make", "echo first >> notes.txt")
+    lab.begin("rm protected/config.txt src/styles/tokens.css")
+    lab.call("make again", "echo second >> protected/config.txt")
+    lab.call("make", "echo foreign > other.txt", session_id="other")
+    newer, older = json.loads(lab.run("changes", "--session", "lab", "--json").stdout)["calls"]
+    page = page_of(lab)
     first, refused, last = sections_of(page)
     assert "+first" in first
     assert first.endswith(f"hookd undo {older['id']}")
@@ -45,10 +45,10 @@ def test_a_session_with_only_refusals_has_a_page_and_a_vague_id_has_none(live):
     assert "several sessions" in done.stderr
 
 
-def test_the_page_shows_no_secret_and_runs_nothing(live):
-    live.write("conf.py", f"x = '{TOKEN}'\n")
-    live.call("make", "echo B=plainword >> .env; echo y >> conf.py; echo '<script>x</script>' > '<img src=x>'")
-    page = page_of(live)
+def test_the_page_shows_no_secret_and_runs_nothing(lab, served):
+    lab.write("conf.py", f"x = '{TOKEN}'\n")
+    lab.call("make", "echo B=plainword >> .env; echo y >> conf.py; echo '<script>x</script>' > '<img src=x>'")
+    page = page_of(lab)
     assert not re.search(f"plainword|not-a-real-token|{TOKEN}|<script|<img|https?:", page)
     (section,) = sections_of(page)
     for shown in (".env modified · not shown", "x = '[redacted]'", "+<script>x</script>", "<img src=x> created"):

@@ -29,7 +29,7 @@ def test_a_failed_command_is_not_masked_and_the_user_is_warned(live, sent):
     assert "hookd: secrets: a secret (DB_PASSWORD)" in transcript.read_text()
 
 
-def test_an_attached_file_is_not_masked(sent):
+def test_an_attached_file_is_not_masked(long, sent):
     assert PASSWORD in sent(prompt="Look at @.env please")
 
 
@@ -37,13 +37,13 @@ def test_an_encoded_secret_is_not_masked(sent):
     assert base64.b64encode(ENV.encode()).decode() in sent(bash("base64 -w0 .env"))
 
 
-def test_the_events_of_a_monitor_are_not_masked(sent):
+def test_the_events_of_a_monitor_are_not_masked(long, sent):
     search = {"name": "ToolSearch", "input": {"query": "select:Monitor"}}
     watch = {"command": "cat .env", "description": "Watch", "timeout_ms": 5000, "persistent": False}
     assert PASSWORD in sent(search, {"name": "Monitor", "input": watch}, bash("sleep 2"), bash("true"))
 
 
-def test_the_note_on_a_file_that_changed_is_not_masked(live, sent):
+def test_the_note_on_a_file_that_changed_is_not_masked(long, live, sent):
     def after_changing(path):
         return sent(read(path), edit(path, "8080", "9090"), bash(f"echo A=1 >> {path}"), bash("true"))
 

@@ -31,45 +31,45 @@ def answer(live, command):
         ("mkdir data", "echo A=1 > data/.env", "echo > data/.env"),
     ],
 )
-def test_only_what_its_calls_put_there_is_the_sessions(live, making, adding, deleting):
-    live.bash("git rm -q .hookd.toml && git commit -qm defaults")
-    live.call(making)
-    live.call("mystery", does=adding)
-    assert answer(live, deleting) == "pass"
-    live.bash("rm -rf data ../data")
-    live.call(making)
-    between_calls(live, adding)
-    assert answer(live, deleting) == "ask"
+def test_only_what_its_calls_put_there_is_the_sessions(lab, served, making, adding, deleting):
+    lab.bash("git rm -q .hookd.toml && git commit -qm defaults")
+    lab.call(making)
+    lab.call("mystery", does=adding)
+    assert answer(lab, deleting) == "pass"
+    lab.bash("rm -rf data ../data")
+    lab.call(making)
+    between_calls(lab, adding)
+    assert answer(lab, deleting) == "ask"
 
 
 @pytest.mark.parametrize(
     "handling", ["sed -i s/x/y/ data/a.csv", "chmod -R go-r data", "mv data/a.csv data/b.csv", "mv data data2"]
 )
-def test_handling_a_persons_file_does_not_make_it_the_sessions(live, handling):
-    live.call("mkdir data")
-    between_calls(live, "echo x > data/a.csv")
-    live.call(handling)
-    assert answer(live, "rm -rf data data2") == "ask"
-    live.bash("rm -rf data data2")
-    live.call("mkdir own; echo x > own/a.csv")
-    live.call(handling.replace("data", "own"))
-    assert answer(live, "rm -rf own own2") == "pass"
+def test_handling_a_persons_file_does_not_make_it_the_sessions(lab, served, handling):
+    lab.call("mkdir data")
+    between_calls(lab, "echo x > data/a.csv")
+    lab.call(handling)
+    assert answer(lab, "rm -rf data data2") == "ask"
+    lab.bash("rm -rf data data2")
+    lab.call("mkdir own; echo x > own/a.csv")
+    lab.call(handling.replace("data", "own"))
+    assert answer(lab, "rm -rf own own2") == "pass"
 
 
-def test_work_that_was_moved_in_stays_the_users_when_the_folder_is_renamed(live):
-    live.write("draft.md", "x")
+def test_work_that_was_moved_in_stays_the_users_when_the_folder_is_renamed(lab, served):
+    lab.write("draft.md", "x")
     for command in ("mkdir data", "mv draft.md data", "mv data old"):
-        live.call(command)
-    assert answer(live, "rm -rf old") == "ask"
+        lab.call(command)
+    assert answer(lab, "rm -rf old") == "ask"
 
 
-def test_the_wait_at_a_permission_prompt_is_not_part_of_the_call(live):
-    live.call("mkdir data")
-    _, end = live.begin("mystery")
-    live.write("data/a.csv", "x")
+def test_the_wait_at_a_permission_prompt_is_not_part_of_the_call(lab, served):
+    lab.call("mkdir data")
+    _, end = lab.begin("mystery")
+    lab.write("data/a.csv", "x")
     time.sleep(REPORT_SECONDS + 0.1)
     end(duration_ms=5)
-    assert answer(live, "rm -rf data") == "ask"
+    assert answer(lab, "rm -rf data") == "ask"
 
 
 @pytest.mark.parametrize(("seconds_later", "is_own"), [(1, True), (FORMATTER_SECONDS + 1, False)])

@@ -65,12 +65,12 @@ def test_an_edit_says_what_it_loosens(lab):
     assert findings(lab, "Edit", edit | {"new_string": '"protected/", "docs/", '}) == []
 
 
-def test_a_whole_worktree_or_a_throwaway_project_may_go(live, tmp_path):
-    live.bash(f"git worktree add -q ../tree; git clone -q . ../clone; git clone -q . {tmp_path}/copy")
-    assert [decide(live, f"rm -rf {path}") for path in ("../clone", "../tree/.hookd.toml")] == ["ask", "ask"]
-    live.call("mkdir made && cp .hookd.toml made/")
+def test_a_whole_worktree_or_a_throwaway_project_may_go(lab, served, tmp_path):
+    lab.bash(f"git worktree add -q ../tree; git clone -q . ../clone; git clone -q . {tmp_path}/copy")
+    assert [decide(lab, f"rm -rf {path}") for path in ("../clone", "../tree/.hookd.toml")] == ["ask", "ask"]
+    lab.call("mkdir made && cp .hookd.toml made/")
     for command in ("rm -rf ../tree", f"rm -rf {tmp_path}/copy", "rm -rf made"):
-        assert "self-protect" not in "".join(reply.text for reply in live.call(command)), command
+        assert "self-protect" not in "".join(reply.text for reply in lab.call(command)), command
 
 
 @pytest.mark.parametrize(
@@ -82,16 +82,16 @@ def test_a_whole_worktree_or_a_throwaway_project_may_go(live, tmp_path):
         "ln -sf /dev/null .hookd.toml",
     ],
 )
-def test_a_profile_that_loosens_unseen_is_held_until_it_is_put_back(live, script):
-    reply = unseen(live, script)
+def test_a_profile_that_loosens_unseen_is_held_until_it_is_put_back(lab, served, script):
+    reply = unseen(lab, script)
     assert reply.outcome == "block"
     assert "stay in force" in reply.json["reason"]
     assert ("hookd trust" in reply.json["reason"], "hookd trust" in reply.json["systemMessage"]) == (False, True)
-    assert is_frozen(live)
-    live.bash("rm -f .hookd.toml; git checkout .hookd.toml")
-    assert is_frozen(live)
-    live.bash("rm .hookd.toml")
-    assert not is_frozen(live)
+    assert is_frozen(lab)
+    lab.bash("rm -f .hookd.toml; git checkout .hookd.toml")
+    assert is_frozen(lab)
+    lab.bash("rm .hookd.toml")
+    assert not is_frozen(lab)
 
 
 def test_a_hold_survives_a_restart_and_a_freeze_until_it_is_trusted(live):
@@ -104,48 +104,48 @@ def test_a_hold_survives_a_restart_and_a_freeze_until_it_is_trusted(live):
 
 
 @pytest.mark.parametrize("is_linked", [False, True])
-def test_the_user_settings_are_held(live, is_linked):
-    path = live.write(live.places.user_settings, '[frozen]\npaths = ["notes.txt"]\n')
+def test_the_user_settings_are_held(lab, served, is_linked):
+    path = lab.write(lab.places.user_settings, '[frozen]\npaths = ["notes.txt"]\n')
     if is_linked:
-        path.symlink_to(path.rename(live.path / "dotfile.toml"))
-        assert decide(live, ": > ~/dotfile.toml") == "ask"
-    assert unseen(live, f"echo '[self-protect]\naction = \"off\"' > {path}").outcome == "block"
-    assert is_frozen(live, "notes.txt")
-    live.run("trust", "--yes")
-    assert not is_frozen(live, "notes.txt")
+        path.symlink_to(path.rename(lab.path / "dotfile.toml"))
+        assert decide(lab, ": > ~/dotfile.toml") == "ask"
+    assert unseen(lab, f"echo '[self-protect]\naction = \"off\"' > {path}").outcome == "block"
+    assert is_frozen(lab, "notes.txt")
+    lab.run("trust", "--yes")
+    assert not is_frozen(lab, "notes.txt")
 
 
-def test_user_settings_that_are_put_back_are_released(live):
+def test_user_settings_that_are_put_back_are_released(lab, served):
     text = '[frozen]\npaths = ["notes.txt"]\n'
-    path = live.write(live.places.user_settings, text)
-    unseen(live, f"rm {path}")
+    path = lab.write(lab.places.user_settings, text)
+    unseen(lab, f"rm {path}")
     path.write_text(text)
-    assert is_frozen(live, "notes.txt")
+    assert is_frozen(lab, "notes.txt")
     path.unlink()
-    assert not is_frozen(live, "notes.txt")
+    assert not is_frozen(lab, "notes.txt")
 
 
-def test_new_user_settings_cannot_switch_off_the_check_of_their_own_call(live):
-    Path(live.places.config).mkdir(parents=True)
-    assert unseen(live, f"echo '[self-protect]\naction = \"off\"' > {USER}").outcome == "block"
-    assert live.pre("Bash", {"command": "hookd stop"}).outcome == "deny"
+def test_new_user_settings_cannot_switch_off_the_check_of_their_own_call(lab, served):
+    Path(lab.places.config).mkdir(parents=True)
+    assert unseen(lab, f"echo '[self-protect]\naction = \"off\"' > {USER}").outcome == "block"
+    assert lab.pre("Bash", {"command": "hookd stop"}).outcome == "deny"
 
 
-def test_tightening_is_silent(live):
-    live.env["PATH"] += f":{live.program.parent}"
-    assert [reply.outcome for reply in live.call("hookd freeze docs/")] == ["pass", "pass"]
-    assert unseen(live, "echo '[keep-text]' >> .hookd.toml").outcome == "pass"
+def test_tightening_is_silent(lab, served):
+    lab.env["PATH"] += f":{lab.program.parent}"
+    assert [reply.outcome for reply in lab.call("hookd freeze docs/")] == ["pass", "pass"]
+    assert unseen(lab, "echo '[keep-text]' >> .hookd.toml").outcome == "pass"
 
 
-def test_an_approved_loosening_is_held_without_blame(live):
-    before, after = live.call("rm .hookd.toml")
-    assert (before.outcome, after.outcome, is_frozen(live)) == ("ask", "note", True)
+def test_an_approved_loosening_is_held_without_blame(lab, served):
+    before, after = lab.call("rm .hookd.toml")
+    assert (before.outcome, after.outcome, is_frozen(lab)) == ("ask", "note", True)
 
 
-def test_a_moved_folder_does_not_take_its_rules_along(live):
-    live.write("docs/.hookd.toml", '[frozen]\npaths = ["config.txt"]\n')
-    assert "self-protect" in unseen(live, "mv docs ../docs").text
-    assert is_frozen(live, "docs/config.txt")
+def test_a_moved_folder_does_not_take_its_rules_along(lab, served):
+    lab.write("docs/.hookd.toml", '[frozen]\npaths = ["config.txt"]\n')
+    assert "self-protect" in unseen(lab, "mv docs ../docs").text
+    assert is_frozen(lab, "docs/config.txt")
 
 
 @pytest.mark.parametrize(
@@ -156,16 +156,16 @@ def test_a_moved_folder_does_not_take_its_rules_along(live):
         ("make", "git checkout -q loose", True),
     ],
 )
-def test_only_a_checkout_by_git_loosens_at_once(live, command, does, is_held):
-    live.bash("git checkout -qb loose; git rm -q .hookd.toml; git commit -qm loose; git checkout -q main")
-    live.call(command, does)
-    assert is_frozen(live) == is_held
+def test_only_a_checkout_by_git_loosens_at_once(lab, served, command, does, is_held):
+    lab.bash("git checkout -qb loose; git rm -q .hookd.toml; git commit -qm loose; git checkout -q main")
+    lab.call(command, does)
+    assert is_frozen(lab) == is_held
 
 
-def test_a_stash_is_no_checkout(live):
-    live.run("freeze", "docs/")
-    live.call("git stash -q")
-    assert is_frozen(live, "docs/config.txt")
+def test_a_stash_is_no_checkout(lab, served):
+    lab.run("freeze", "docs/")
+    lab.call("git stash -q")
+    assert is_frozen(lab, "docs/config.txt")
 
 
 def test_a_sweep_that_happens_to_reach_a_profile_is_left_to_the_check_afterwards(lab):
