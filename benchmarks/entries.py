@@ -18,6 +18,8 @@ from tests.support.installed import Home, answer, installed_home
 LIMIT = 1.1
 COMMANDS = {"reads": "cat app.py", "writes": "cat app.py | head -5 > out.txt"}
 AFTER_CALL = {"gemini": "AfterTool", "opencode": "tool.execute.after", "cursor": "postToolUse"}
+# Without an exit code, Copilot's command would count as still running.
+RESULT = {"tool_response": {}, "tool_result": {"text_result_for_llm": "<shellId: 0 completed with exit code 0>"}}
 
 
 def events_of(name: str, command: str, home: Home) -> list[tuple[list[str], bytes]]:
@@ -25,7 +27,7 @@ def events_of(name: str, command: str, home: Home) -> list[tuple[list[str], byte
     client = clients.client(name)
     before = json.loads(client.command_payload(command, str(home.project), session=name))
     before |= dict.fromkeys(("tool_use_id", "call_id") if client.capabilities.has_call_ids else (), uuid.uuid4().hex)
-    after = before | {"hook_event_name": AFTER_CALL.get(name, "PostToolUse"), "tool_response": {}}
+    after = before | RESULT | {"hook_event_name": AFTER_CALL.get(name, "PostToolUse")}
     if name in (clients.DEFAULT, "cursor"):
         entries = [home.command_of("PreToolUse"), home.command_of("PostToolUse")]
     else:
