@@ -1,5 +1,6 @@
 """Commands that reach many files, in a large checkout: `python -m benchmarks.sweeps`."""
 
+import json
 import time
 
 from benchmarks.corpus import fresh_lab, percentile
@@ -26,6 +27,13 @@ def fill(lab: Lab) -> None:
     lab.bash("git add -A && git -c gc.auto=0 commit -qm more")
 
 
+def wait_for_the_journal(lab: Lab) -> None:
+    """Its start is timed in `benchmarks.journal`."""
+    lab.send(lab.event("SessionStart"))
+    while json.loads(lab.run("status", "--json").stdout)["journal"]["files_held"] < FILES:
+        time.sleep(0.5)
+
+
 def milliseconds(lab: Lab, command: str) -> tuple[float, float]:
     """Both events of the command, and then a `git status`."""
     event, start = lab.event("PreToolUse", "Bash", {"command": command}), time.perf_counter()
@@ -40,6 +48,7 @@ if __name__ == "__main__":
     with fresh_lab() as lab:
         fill(lab)
         lab.run("install")
+        wait_for_the_journal(lab)
         for command in COMMANDS:
             rounds = [milliseconds(lab, command) for _ in range(ROUNDS)]
             own, status = (percentile(times, 50) for times in zip(*rounds, strict=True))

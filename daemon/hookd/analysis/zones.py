@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from hookd.catalogue.caches import CACHE_NAMES, PACKAGE_CACHES
+from hookd.catalogue.caches import CACHES_BY_NAME
 from hookd.host import Host
 from hookd.model.caching import cached_property
 from hookd.model.effects import HOLE, Action, FileEffect, Step, Unknown
@@ -28,6 +28,7 @@ class Zones:
     def __init__(self, host: Host, session_project: str) -> None:
         self._host = host
         self._session_project = session_project
+        self._caches: dict[str, list[str]] = {}
 
     @cached_property
     def temp_folders(self) -> set[str]:
@@ -125,10 +126,15 @@ class Zones:
         return {effect.step.group: (effect, folder) for effect, folder in outermost_last}
 
     def _is_in_package_cache(self, path: str) -> bool:
+        names = CACHES_BY_NAME.keys() & path.split("/")
+        return any(is_within(path, cache) for name in names for cache in self._caches_called(name))
+
+    def _caches_called(self, name: str) -> list[str]:
         """A cache that is itself a symlink may lead anywhere, so it is not followed."""
-        host, names = self._host, CACHE_NAMES.intersection(path.split("/"))
-        caches = (cache for cache in PACKAGE_CACHES if name_of(cache) in names) if names else ()
-        return any(is_within(path, host.files.resolve(cache, host.places.home, follow=False)) for cache in caches)
+        if name not in self._caches:
+            files, home = self._host.files, self._host.places.home
+            self._caches[name] = [files.resolve(cache, home, follow=False) for cache in CACHES_BY_NAME[name]]
+        return self._caches[name]
 
     def _has_vital_contents(self, folder: str) -> bool:
         return self.is_vital(folder) and folder not in self.temp_folders

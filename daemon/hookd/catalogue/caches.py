@@ -1,5 +1,7 @@
 """The folders where package managers and compilers keep what they can fetch or build again."""
 
+from itertools import groupby
+
 from hookd.model.paths import name_of
 
 _CACHE_HOMES = (".cache", "Library/Caches")
@@ -16,8 +18,8 @@ _IN_THE_HOME = """
 """
 
 # Relative to the home folder.
-PACKAGE_CACHES = (
+_CACHES = (
     *(f"{folder}/{name}" for folder in _CACHE_HOMES for name in _IN_A_CACHE_HOME.split()),
     *_IN_THE_HOME.split(),
 )
-CACHE_NAMES = frozenset(map(name_of, PACKAGE_CACHES))
+CACHES_BY_NAME = {name: tuple(caches) for name, caches in groupby(sorted(_CACHES, key=name_of), name_of)}

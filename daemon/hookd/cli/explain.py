@@ -4,6 +4,7 @@ import math
 import os
 import shlex
 import sys
+from functools import cache
 from typing import Any
 
 import click
@@ -89,8 +90,15 @@ def _masked(verdict: Verdict, shape: Shape) -> Verdict:
     return replace(verdict, findings=tuple(findings), effects=effects)
 
 
+@cache
+def _masked_step(program: str, source: str, shape: Shape) -> tuple[str, str]:
+    """A sweep repeats one step for thousands of files."""
+    return shape.conceal(program), shape.step(source)
+
+
 def _masked_effect(effect: Effect, shape: Shape) -> Effect:
-    effect = replace(effect, program=shape.conceal(effect.program), source=shape.step(effect.source))
+    program, source = _masked_step(effect.program, effect.source, shape)
+    effect = replace(effect, program=program, source=source)
     match effect:
         case Run():
             variables = tuple((name, shape.conceal(value)) for name, value in effect.variables)
