@@ -1,11 +1,13 @@
 import sys
 import tempfile
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 from tests.support.lab import Lab, build_project
+from tests.support.preloaded import preloaded_hookd
 from tests.support.served import served  # noqa: F401
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -25,7 +27,7 @@ sys.addaudithook(keep_out_of_real_settings)
 
 def pytest_addoption(parser):
     parser.addoption(
-        "--long", action="store_true", help="run many more generated commands, kills and interactive sessions"
+        "--long", action="store_true", help="run many more cases, and start a new Python for every hookd command"
     )
 
 
@@ -41,11 +43,19 @@ def lab_template(tmp_path_factory):
     return build_project(tmp_path_factory.mktemp("template"))
 
 
+@pytest.fixture(scope="session")
+def stand_in(request):
+    """With `--long` there is none, and every command starts an interpreter of its own."""
+    with nullcontext() if request.config.getoption("--long") else preloaded_hookd() as words:
+        yield words
+
+
 @pytest.fixture
-def lab(lab_template):
+def lab(lab_template, stand_in):
     """A fresh project in a throwaway home. It is outside the temp folders, which policies treat as disposable."""
     with tempfile.TemporaryDirectory(prefix="hookd-test-", dir=Path.home()) as folder:
         home = Lab(folder, lab_template)
+        home.stand_in = stand_in
         yield home
         home.stop_daemon()
 

@@ -153,6 +153,7 @@ def test_installed_plugins_run_and_a_broken_or_usurping_one_is_reported(lab):
     entries = "".join(f"{name} = {name}\n" for name in modules)
     lab.write("../site/pack-1.dist-info/entry_points.txt", f"[hookd.policies]\n{entries}")
     lab.env["PYTHONPATH"] = str(lab.path / "site")
+    lab.stand_in = None  # Only a new interpreter reads that variable.
     lab.write(".hookd.toml", '[frozen]\npaths = ["a"]\n[mine]\n[other]\nword = "x"\n')
     findings = json.loads(lab.run("explain", "--json", "touch a").stdout)["findings"]
     decisions = {finding["rule"]: finding["decision"] for finding in findings}

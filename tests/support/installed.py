@@ -83,6 +83,7 @@ class Home:
     def __init__(self, path, program=HOOKD):
         self.path = Path(path).resolve()
         self.program = program
+        self.stand_in = None  # words that `run` uses in place of the program
         self.env = user_env(self.path)
         self.project = self.path / "project"
         self.project.mkdir(parents=True, exist_ok=True)
@@ -116,7 +117,7 @@ class Home:
 
     def run(self, *arguments, check=True, cwd=None, input=""):
         """Run the `hookd` command."""
-        command = [self.program, *map(str, arguments)]
+        command = [*(self.stand_in or [self.program]), *map(str, arguments)]
         done = subprocess.run(
             command, env=self.env, cwd=cwd or self.project, input=input, capture_output=True, text=True, timeout=60
         )
