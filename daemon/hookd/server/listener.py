@@ -29,8 +29,15 @@ class Listener(web.Server):
     """A protocol factory for `loop.create_server`."""
 
     def __init__(self, router: Router, **limits: Any) -> None:
-        # Idle connections stay open: closing one just as the client sends on it would leave that call unguarded.
-        super().__init__(self._handle, access_log=None, auto_decompress=False, keepalive_timeout=math.inf, **limits)
+        super().__init__(
+            self._handle,
+            access_log=None,
+            auto_decompress=False,
+            # Idle connections stay open: closing one just as the client sends on it would leave that call unguarded.
+            keepalive_timeout=math.inf,
+            lingering_time=CLOSING_PATIENCE_SECONDS,  # for a refused request's body, even after its caller has gone
+            **limits,
+        )
         self._router = router
         self._is_closing = False
         self._idle: set[web.RequestHandler] = set()  # connections that are kept open between requests
