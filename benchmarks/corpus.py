@@ -6,17 +6,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from tests.support.lab import Lab, build_project
+from tests.support.lab import Lab, build_project, copied_lab
 
 
 @contextmanager
 def fresh_lab() -> Iterator[Lab]:
-    with tempfile.TemporaryDirectory() as template, tempfile.TemporaryDirectory(dir=Path.home()) as home:
-        lab = Lab(home, build_project(template))
-        try:
-            yield lab
-        finally:
-            lab.stop_daemon()
+    with tempfile.TemporaryDirectory() as template, copied_lab(build_project(template)) as lab:
+        yield lab
 
 
 def load_commands(path: str, lab: Lab) -> list[str]:

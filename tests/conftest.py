@@ -1,12 +1,12 @@
 import sys
-import tempfile
 from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
-from tests.support.lab import Lab, build_project
+from tests.support.installed import Home
+from tests.support.lab import build_project, copied_lab
 from tests.support.preloaded import preloaded_hookd
 from tests.support.served import served  # noqa: F401
 
@@ -43,21 +43,18 @@ def lab_template(tmp_path_factory):
     return build_project(tmp_path_factory.mktemp("template"))
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="session", autouse=True)
 def stand_in(request):
     """With `--long` there is none, and every command starts an interpreter of its own."""
     with nullcontext() if request.config.getoption("--long") else preloaded_hookd() as words:
-        yield words
+        Home.stand_in = words
+        yield
 
 
 @pytest.fixture
-def lab(lab_template, stand_in):
-    """A fresh project in a throwaway home. It is outside the temp folders, which policies treat as disposable."""
-    with tempfile.TemporaryDirectory(prefix="hookd-test-", dir=Path.home()) as folder:
-        home = Lab(folder, lab_template)
-        home.stand_in = stand_in
+def lab(lab_template):
+    with copied_lab(lab_template) as home:
         yield home
-        home.stop_daemon()
 
 
 @pytest.fixture

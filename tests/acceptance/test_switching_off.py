@@ -55,7 +55,9 @@ def test_hookd_knows_which_values_drop_a_files_hooks(long, lab, samples):
     [(SWITCH_OFF, "deny", True), ("echo {} > ~/.claude/settings.json", "deny", True), (SWITCH_OFF, "off", False)],
     ids=["disableAllHooks", "entries-removed", "without-the-veto"],
 )
-def test_the_veto_holds_the_session(live, change, action, holds):
+def test_the_veto_holds_the_session(request, live, change, action, holds):
+    if (change, action) != (SWITCH_OFF, "deny"):
+        request.getfixturevalue("long")
     live.write(live.places.user_settings, f'[self-protect]\naction = "{action}"\n')
     live.write(".claude/settings.local.json", "{}")
     session = client.run(live.path, live.project, [WAIT | {"before": f"sleep 1; {change}"}, FROZEN_WRITE])
@@ -63,7 +65,7 @@ def test_the_veto_holds_the_session(live, change, action, holds):
     assert ("ConfigChange" in [line["event"] for line in live.ledger()]) == holds
 
 
-def test_a_session_outlives_an_uninstall(live):
+def test_a_session_outlives_an_uninstall(long, live):
     steps = [FROZEN_WRITE, WAIT | {"before": f"{live.program} uninstall"}, FROZEN_WRITE]
     session = client.run(live.path, live.project, steps)
     assert [call.is_error for call in session.calls] == [True, False, False]

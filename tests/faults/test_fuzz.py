@@ -29,7 +29,7 @@ def test_a_short_command_that_stands_for_gigabytes_is_not_spelled_out(lab, comma
 
 def test_a_seeded_run_finds_nothing(request):
     require("bwrap")
-    rounds = 30_000 if request.config.getoption("--long") else 1000
+    rounds = 30_000 if request.config.getoption("--long") else 400
     command = [sys.executable, "-m", "benchmarks.fuzz", "--seed=1", f"--rounds={rounds}"]
     done = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr

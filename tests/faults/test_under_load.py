@@ -50,7 +50,7 @@ def test_a_removed_socket_costs_no_verdict(live):
     assert set(map(refusal_id, replies)) <= {line["id"] for line in live.ledger()}
 
 
-def test_an_upgrade_lets_nothing_through(source):  # noqa: F811
+def test_an_upgrade_lets_nothing_through(long, source):  # noqa: F811
     with installed_home(pip(source, "install", str(source))) as home, frozen_writes(home) as replies:
         wait_for_a_refusal(replies)
         project = source / "pyproject.toml"

@@ -29,11 +29,11 @@ def is_admitted_unknown(path, effects):
 
 
 @pytest.mark.parametrize("batch", range(BATCHES))
-@pytest.mark.parametrize(("shell", "count"), [("bash", 240), ("zsh", 80)])
+@pytest.mark.parametrize(("shell", "count"), [("bash", 120), ("zsh", 40)])
 def test_predictions_cover_what_the_shell_does(lab, lab_template, request, batch, shell, count):
     require("bwrap", "ed", "gawk", "node", "patch", "perl", "rsync", shell)
     lab.shell = shell
-    count *= 25 if request.config.getoption("--long") else 1
+    count *= 50 if request.config.getoption("--long") else 1
     missed, predicted, unknown = [], 0, 0
     for seed in range(batch, count, BATCHES):
         lab.bash("git update-index --refresh")  # or git rewrites copied files that it need not

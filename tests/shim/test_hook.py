@@ -111,7 +111,7 @@ def test_an_event_that_the_daemon_rejects_is_refused_with_the_cause(daemon):
     assert daemon.shim(b"{") == Reply(2, "", "hookd: the event is not JSON\n")
 
 
-def test_a_daemon_that_hangs_costs_the_deadline_and_no_more(daemon):
+def test_a_daemon_that_hangs_costs_the_deadline_and_no_more(long, daemon):
     reply = daemon.shim(WRITE)
     assert reply.outcome == "ask"
     assert "did not answer within 8 s" in reply.text

@@ -80,10 +80,11 @@ def answer(command, event, home, env=None):
 class Home:
     """A user's home. Commands and events run in `project`, which starts out as an empty folder."""
 
+    stand_in = None  # words that `run` uses in place of this environment's `hookd`
+
     def __init__(self, path, program=HOOKD):
         self.path = Path(path).resolve()
         self.program = program
-        self.stand_in = None  # words that `run` uses in place of the program
         self.env = user_env(self.path)
         self.project = self.path / "project"
         self.project.mkdir(parents=True, exist_ok=True)
@@ -117,7 +118,8 @@ class Home:
 
     def run(self, *arguments, check=True, cwd=None, input=""):
         """Run the `hookd` command."""
-        command = [*(self.stand_in or [self.program]), *map(str, arguments)]
+        program = self.stand_in if self.stand_in and self.program == HOOKD else [self.program]
+        command = [*program, *map(str, arguments)]
         done = subprocess.run(
             command, env=self.env, cwd=cwd or self.project, input=input, capture_output=True, text=True, timeout=60
         )

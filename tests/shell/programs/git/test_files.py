@@ -8,7 +8,7 @@ from msgspec.structs import astuple
 from hookd.host.git import Git
 from hookd.host.trees import changed_paths
 from hookd.model.effects import Discard, GitStep, TreeChange
-from tests.support.lab import UNSAVED_WORK
+from tests.support.lab import UNSAVED_WORK, Lab, copied_lab
 from tests.support.programs import require
 
 SETUP = f"""
@@ -165,6 +165,21 @@ gh pr checkout 1
 """
 
 
+@pytest.fixture(scope="module")
+def busy_template(tmp_path_factory, lab_template):
+    lab = Lab(tmp_path_factory.mktemp("busy"), lab_template)
+    lab.bash(SETUP + "git repack -adq")
+    return lab.project
+
+
+@pytest.fixture
+def busy(busy_template):
+    """A lab after SETUP."""
+    with copied_lab(busy_template) as lab:
+        lab.bash("git update-index -q --refresh || true")
+        yield lab
+
+
 def rows(table):
     return table.strip().split("\n")
 
@@ -189,25 +204,24 @@ def predicted_tree(lab, command):
 
 
 @pytest.mark.parametrize("command", rows(FILE_LEVEL))
-def test_file_level_commands_change_what_is_predicted(lab, command):
-    lab.bash(SETUP)
-    assert lab.is_understood(command)
-    assert {name for name in lab.changed(command) if name[-1] != "/"} == really_changed(lab, command)
+def test_file_level_commands_change_what_is_predicted(busy, command):
+    assert busy.is_understood(command)
+    assert {name for name in busy.changed(command) if name[-1] != "/"} == really_changed(busy, command)
 
 
-def test_am_follows_its_mail(lab):
-    lab.bash(SETUP + CLEAN)
+def test_am_follows_its_mail(busy):
+    busy.bash(CLEAN)
     command = "cd src && git am ../build/mixed.patch"
-    assert lab.changed(command) == really_changed(lab, command) != set()
+    assert busy.changed(command) == really_changed(busy, command) != set()
 
 
 @pytest.mark.parametrize(
     ("command", "setup"), [(row, "") for row in rows(WHOLE_TREE)] + [(row, CLEAN) for row in rows(ON_A_CLEAN_TREE)]
 )
-def test_whole_tree_commands_change_what_the_host_says(lab, command, setup):
-    lab.bash(SETUP + setup)
-    assert lab.changes(command) == []
-    assert predicted_tree(lab, command) == really_changed(lab, command, by_content=True) != set()
+def test_whole_tree_commands_change_what_the_host_says(busy, command, setup):
+    busy.bash(setup)
+    assert busy.changes(command) == []
+    assert predicted_tree(busy, command) == really_changed(busy, command, by_content=True) != set()
 
 
 @pytest.mark.parametrize("command", ["git pull", "git switch nowhere", 'git checkout "$(date +%s)"'])
