@@ -55,7 +55,7 @@ def test_a_wheel_works_until_it_is_removed(source):
         assert home.send(home.frozen_write()).outcome == "ask"
 
 
-def test_a_git_url_works_and_its_daemon_gives_way_to_an_upgrade(source):
+def test_a_git_url_works_and_its_daemon_gives_way_to_an_upgrade(long, source):
     require("git")
 
     def release(version):
