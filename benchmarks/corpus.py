@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from tests.support.lab import Lab, build_project, copied_lab
+from tests.support.installed import scratch_home
+from tests.support.lab import Lab, build_project
 
 
 @contextmanager
 def fresh_lab() -> Iterator[Lab]:
-    with tempfile.TemporaryDirectory() as template, copied_lab(build_project(template)) as lab:
+    with tempfile.TemporaryDirectory() as template, scratch_home(Lab, template=build_project(template)) as lab:
         yield lab
 
 

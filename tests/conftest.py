@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from tests.support.installed import Home
-from tests.support.lab import build_project, copied_lab
+from tests.support.installed import Home, scratch_home
+from tests.support.lab import Lab, build_project
 from tests.support.preloaded import preloaded_hookd
 from tests.support.served import served  # noqa: F401
 
@@ -53,7 +53,8 @@ def stand_in(request):
 
 @pytest.fixture
 def lab(lab_template):
-    with copied_lab(lab_template) as home:
+    """A fresh project in a throwaway home."""
+    with scratch_home(Lab, template=lab_template) as home:
         yield home
 
 

@@ -171,10 +171,10 @@ class Home:
 
 
 @contextmanager
-def scratch_home(program=HOOKD):
+def scratch_home(kind=Home, **options):
     """A home with nothing installed. It is outside the temp folders, which policies treat as disposable."""
     with tempfile.TemporaryDirectory(prefix="hookd-test-", dir=Path.home()) as folder:
-        home = Home(folder, program)
+        home = kind(folder, **options)
         try:
             yield home
         finally:
@@ -183,7 +183,7 @@ def scratch_home(program=HOOKD):
 
 @contextmanager
 def installed_home(program=HOOKD):
-    with scratch_home(program) as home:
+    with scratch_home(program=program) as home:
         home.run("install")
         yield home
 

@@ -7,8 +7,6 @@ import os
 import shutil
 import subprocess
 import sys
-import tempfile
-from contextlib import contextmanager
 from pathlib import Path
 
 from hookd import clients
@@ -204,14 +202,3 @@ class Lab(Home):
         return subprocess.run(
             [*jail, self.shell, "-c", command], env=self.env, stdin=subprocess.DEVNULL, capture_output=True, timeout=20
         )
-
-
-@contextmanager
-def copied_lab(template):
-    """A copy of the project in a throwaway home. It is outside the temp folders, which policies treat as disposable."""
-    with tempfile.TemporaryDirectory(prefix="hookd-test-", dir=Path.home()) as folder:
-        lab = Lab(folder, template)
-        try:
-            yield lab
-        finally:
-            lab.stop_daemon()

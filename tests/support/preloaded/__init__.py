@@ -19,7 +19,8 @@ def preloaded_hookd():
         path, descriptor = f"{home}/socket", listener.fileno()
         listener.bind(path)
         listener.listen()
-        server = [sys.executable, "-I", HERE / "server.py", path, str(descriptor)]
+        client = [sys.executable, "-IS", HERE / "client.py", path]
+        server = [sys.executable, "-I", HERE / "server.py", str(descriptor), *client]
         with subprocess.Popen(server, env=user_env(home), cwd=home, stdin=subprocess.PIPE, pass_fds=[descriptor]):
             listener.close()
-            yield [sys.executable, "-IS", HERE / "client.py", path]
+            yield client

@@ -1,6 +1,6 @@
 """`python -IS client.py SOCKET ARGUMENT...` stands in for `hookd ARGUMENT...`, which the server then runs.
 
-Like the shim, it imports only what is built in.
+It does without `socket` and `json`, which are slow to import.
 """
 
 import _socket

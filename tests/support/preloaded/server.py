@@ -1,4 +1,4 @@
-"""`python -I server.py SOCKET FD` imports hookd once, and forks a real `hookd` for each client until stdin closes."""
+"""`python -I server.py FD CLIENT...` imports hookd once, and forks it for each client until stdin closes."""
 
 import gc
 import marshal
@@ -11,15 +11,16 @@ import time
 from contextlib import suppress
 from dataclasses import replace
 from importlib import import_module
-from pathlib import Path
 
 from hookd import cli, clients
 from hookd.config.registry import policies
 from hookd.host.modules import import_with_submodules
+from hookd.model.places import Places
 from hookd.shell.programs import models
+from hookd.store.installed.record import describe_daemon
 from hookd_shim.launch import Daemon
 
-CLIENT = [sys.executable, "-IS", str(Path(__file__).with_name("client.py")), sys.argv[1]]
+LISTENER, *CLIENT = sys.argv[1:]
 
 
 def preload():
@@ -35,7 +36,7 @@ def preload():
 
 def fork_daemons_too():
     """The install record keeps the real command, so a daemon that the shim starts is a new interpreter."""
-    spawn, usual = Daemon._spawn, [sys.executable, "-I", "-m", "hookd", "serve"]
+    spawn, usual = Daemon._spawn, describe_daemon(Places.from_environment()).command
 
     def spawn_forked(daemon, output):
         return spawn(replace(daemon, command=[*CLIENT, "serve"]) if daemon.command == usual else daemon, output)
@@ -46,7 +47,7 @@ def fork_daemons_too():
 def next_client():
     """Returns only in a new process, with the connection that it is to serve."""
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-    with socket.socket(fileno=int(sys.argv[2])) as listener:
+    with socket.socket(fileno=int(LISTENER)) as listener:
         while sys.stdin not in select.select([listener, sys.stdin], [], [])[0]:
             connection, _ = listener.accept()
             if not os.fork():

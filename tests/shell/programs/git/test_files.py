@@ -8,7 +8,8 @@ from msgspec.structs import astuple
 from hookd.host.git import Git
 from hookd.host.trees import changed_paths
 from hookd.model.effects import Discard, GitStep, TreeChange
-from tests.support.lab import UNSAVED_WORK, Lab, copied_lab
+from tests.support.installed import scratch_home
+from tests.support.lab import UNSAVED_WORK, Lab
 from tests.support.programs import require
 
 SETUP = f"""
@@ -175,7 +176,7 @@ def busy_template(tmp_path_factory, lab_template):
 @pytest.fixture
 def busy(busy_template):
     """A lab after SETUP."""
-    with copied_lab(busy_template) as lab:
+    with scratch_home(Lab, template=busy_template) as lab:
         lab.bash("git update-index -q --refresh || true")
         yield lab
 
